@@ -1,0 +1,213 @@
+//! Writes that leave a file wholly old or wholly new, whenever the process or the power stops.
+//!
+//! New contents are staged in a hidden file beside the target, flushed to the disk, and renamed
+//! over it. Staging many files and flushing once is what makes thousands of durable writes cheap.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::interrupt::Cleanup;
+
+const MARK: &str = ".dpbatch-";
+
+/// The folder that holds `path`, which is `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The absolute path that a write to `path` reaches, through any links. It need not exist yet.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match (fs::canonicalize(path), path.file_name()) {
+        (Err(error), Some(name)) if error.kind() == io::ErrorKind::NotFound => {
+            match fs::read_link(path) {
+                Ok(target) => resolve(&folder_of(path).join(target)),
+                Err(_) => Ok(resolve(folder_of(path))?.join(name)),
+            }
+        }
+        (resolved, _) => resolved,
+    }
+}
+
+/// How the names of files staged for `target` begin.
+fn staging_prefix(target: &Path) -> String {
+    let name = target.file_name().unwrap_or_default();
+    format!("{MARK}{:016x}-", xxh3_64(name.as_encoded_bytes()))
+}
+
+/// Contents that wait to take the place of a file. Dropping them leaves no trace.
+pub struct Staged {
+    temporary: TempPath,
+    target: PathBuf,
+    replaces: bool,
+    cleanup: Cleanup,
+}
+
+impl Staged {
+    /// Starts the contents for `target`, a [`resolve`]d path, with the mode and owner that it has.
+    pub fn create(target: &Path) -> io::Result<(Staged, File)> {
+        let old = fs::metadata(target).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let ((file, temporary), cleanup) = Cleanup::guard(|| {
+            let mut builder = tempfile::Builder::new();
+            let prefix = staging_prefix(target);
+            let made = builder
+                .prefix(&prefix)
+                .make_in(folder_of(target), |path| File::create_new(path))?;
+            let path = made.path().to_owned();
+            io::Result::Ok((made.into_parts(), move || drop(fs::remove_file(path))))
+        })?;
+        if let Some(old) = &old {
+            // Only root may give a file away, and the contents matter more than the owner.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                let _ = fchown(&file, Some(old.uid()), Some(old.gid()))
+                    .or_else(|_| fchown(&file, None, Some(old.gid())));
+            }
+            file.set_permissions(old.permissions())?;
+        }
+        Ok((
+            Staged { temporary, target: target.to_owned(), replaces: old.is_some(), cleanup },
+            file,
+        ))
+    }
+
+    /// Stages what `fill` writes.
+    pub fn write(
+        target: &Path,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<Staged> {
+        let (staged, file) = Staged::create(target)?;
+        let mut file = BufWriter::new(file);
+        fill(&mut file)?;
+        file.flush()?;
+        Ok(staged)
+    }
+
+    /// The paths of the new and the old contents, if there are old ones.
+    pub fn replacement(&self) -> Option<[&Path; 2]> {
+        self.replaces.then_some([&self.temporary, &self.target])
+    }
+
+    /// Puts the contents in place, durably, and removes what killed runs staged for this file.
+    pub fn commit(self) -> io::Result<()> {
+        let target = self.target.clone();
+        commit_all(vec![self])?;
+        Litter::default().sweep(&target);
+        Ok(())
+    }
+
+    fn rename(self) -> io::Result<()> {
+        // A file that has appeared since staging is somebody's work.
+        let renamed = match self.replaces {
+            true => self.temporary.persist(&self.target),
+            false => self.temporary.persist_noclobber(&self.target),
+        };
+        renamed.map_err(|failed| cannot_write(&self.target, failed.error))?;
+        self.cleanup.cancel();
+        Ok(())
+    }
+}
+
+/// `error`, saying which file it kept from being written.
+pub fn cannot_write(path: &Path, error: io::Error) -> io::Error {
+    const LEAD: &str = "cannot write ";
+    match error.to_string() {
+        said if said.starts_with(LEAD) => error,
+        cause => io::Error::new(error.kind(), format!("{LEAD}{}: {cause}", path.display())),
+    }
+}
+
+/// Puts all of `files` in place, durably.
+pub fn commit_all(files: Vec<Staged>) -> io::Result<()> {
+    let folders: BTreeSet<&Path> = files.iter().map(|file| folder_of(&file.target)).collect();
+    let folders: Vec<PathBuf> = folders.into_iter().map(Path::to_owned).collect();
+    flush_contents(&files, &folders)?;
+    files.into_iter().try_for_each(Staged::rename)?;
+    // Windows cannot open a folder, and journals a rename by itself.
+    if cfg!(unix) {
+        for folder in &folders {
+            File::open(folder)
+                .and_then(|open| open.sync_all())
+                .map_err(|e| cannot_write(folder, e))?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn flush_contents(files: &[Staged], folders: &[PathBuf]) -> io::Result<()> {
+    // One flush of the file system costs about as much as a few flushes of single files.
+    #[cfg(target_os = "linux")]
+    if files.len() > 8 * folders.len() {
+        return folders.iter().try_for_each(|folder| {
+            let flushed = File::open(folder).and_then(|open| Ok(rustix::fs::syncfs(open)?));
+            flushed.map_err(|error| cannot_write(folder, error))
+        });
+    }
+    files.iter().try_for_each(|file| {
+        let open = File::options().read(true).write(cfg!(windows)).open(&file.temporary);
+        open.and_then(|open| open.sync_all()).map_err(|error| cannot_write(&file.target, error))
+    })
+}
+
+/// Staged files that killed runs left behind, listed once for each folder.
+#[derive(Default)]
+pub struct Litter(HashMap<OsString, HashMap<String, Vec<PathBuf>>>);
+
+impl Litter {
+    /// Removes those for `target`. Those for other files may belong to a run that is still going.
+    pub fn sweep(&mut self, target: &Path) {
+        let folder = folder_of(target);
+        let found = self.0.entry(folder.into()).or_insert_with(|| list_staged(folder));
+        if !found.is_empty() {
+            for path in found.remove(&staging_prefix(target)).unwrap_or_default() {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+fn list_staged(folder: &Path) -> HashMap<String, Vec<PathBuf>> {
+    let mut found = HashMap::<_, Vec<_>>::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if let Some(name) = entry.file_name().to_str().filter(|name| name.starts_with(MARK)) {
+            let prefix = name.trim_end_matches(|c: char| c.is_ascii_alphanumeric());
+            found.entry(prefix.to_owned()).or_default().push(entry.path());
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_appears_after_staging_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("1.out");
+        let staged = Staged::write(&target, |out| out.write_all(b"ours")).unwrap();
+        fs::write(&target, "theirs").unwrap();
+        assert!(staged.commit().is_err());
+        assert_eq!(fs::read_to_string(&target).unwrap(), "theirs");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_sweep_leaves_what_is_staged_for_other_files() {
+        let folder = tempfile::tempdir().unwrap();
+        let stage = |name| Staged::write(&folder.path().join(name), |_| Ok(())).unwrap();
+        let (mine, theirs) = (stage("1.out"), stage("2.out"));
+        Litter::default().sweep(&mine.target);
+        assert!(!mine.temporary.exists() && theirs.temporary.exists());
+    }
+}

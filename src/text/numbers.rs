@@ -1,0 +1,373 @@
+//! A stream of integers that can say where a bad one stands.
+
+use std::fmt::Display;
+use std::io::{self, BufRead};
+use std::ops::{Range, RangeInclusive};
+
+use super::clean::Text;
+use super::scan::{BLOCK, LEAD, UNUSUAL, is_space, parse, scan};
+use super::show;
+use crate::support::isa::Isa;
+
+/// A run of this many bytes without white space is no number, and is not read further.
+const LONGEST_WORD: usize = 1000;
+
+/// The reason that a text is not a valid input: what was expected, and where.
+#[derive(Debug)]
+pub struct Fault(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    word: u64,
+    expected: String,
+    context: String,
+}
+
+impl Fault {
+    /// Adds the part of the input that was being read, such as `row 3`. Inner parts come first.
+    pub fn within(mut self, part: impl Display) -> Fault {
+        let comma = if self.0.context.is_empty() { "" } else { ", " };
+        self.0.context = format!("{part}{comma}{}", self.0.context);
+        self
+    }
+
+    /// How many words were read before the fault.
+    pub(crate) fn position(&self) -> u64 {
+        self.0.word
+    }
+}
+
+/// A line and a column, both from 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub line: u64,
+    pub column: u64,
+}
+
+impl Place {
+    const START: Place = Place { line: 1, column: 1 };
+
+    fn after(self, text: &[u8]) -> Place {
+        let last_line = memchr::memrchr(b'\n', text).map(|at| &text[at + 1..]);
+        let lines = memchr::memchr_iter(b'\n', text).count() as u64;
+        let column =
+            last_line.map_or(self.column + text.len() as u64, |line| 1 + line.len() as u64);
+        Place { line: self.line + lines, column }
+    }
+}
+
+/// The integers of an input, in order, with white space of any kind between them.
+pub struct Numbers<'a> {
+    isa: Isa,
+    text: Text<'a>,
+    /// [`LEAD`] spaces, the scanned text up to `scanned`, then the start of an unfinished word.
+    window: Vec<u8>,
+    scanned: usize,
+    window_place: Place,
+    words_before: u64,
+    values: Vec<i32>,
+    count: usize,
+    next: usize,
+    /// A word's index and offset, so that looking words up in order takes linear time.
+    bookmark: (usize, usize),
+    ended: bool,
+    /// While set, the window stays, so that it can be read again.
+    pinned: bool,
+    in_cell: bool,
+    failure: Option<io::Error>,
+}
+
+impl Numbers<'_> {
+    /// Reads a number in `range`. `what` names it in the error, as in `a length`.
+    #[inline]
+    pub fn integer(&mut self, range: RangeInclusive<i64>, what: &str) -> Result<i64, Fault> {
+        match self.peek(1).first() {
+            Some(&value) if value != UNUSUAL && range.contains(&value.into()) => {
+                self.next += 1;
+                Ok(value.into())
+            }
+            _ => self.wide_integer(range, what),
+        }
+    }
+
+    #[cold]
+    fn wide_integer(&mut self, range: RangeInclusive<i64>, what: &str) -> Result<i64, Fault> {
+        let unusual = self.peek(1) == [UNUSUAL];
+        let word = unusual.then(|| self.find_word(self.next));
+        match word.and_then(|word| parse(&self.window[word])).filter(|wide| range.contains(wide)) {
+            Some(wide) => {
+                self.next += 1;
+                Ok(wide)
+            }
+            None if *range.end() == i64::MAX => {
+                Err(self.fault(format_args!("{what}, {} or more", range.start())))
+            }
+            None => {
+                Err(self.fault(format_args!("{what} from {} to {}", range.start(), range.end())))
+            }
+        }
+    }
+
+    /// The next numbers, for reading in bulk: at most `most`, and none only at the end.
+    /// A word that is not a 32-bit integer shows as [`i32::MIN`].
+    #[inline]
+    pub fn peek(&mut self, most: usize) -> &[i32] {
+        if self.next == self.count && !self.ended && !self.pinned {
+            self.move_window();
+        }
+        let ahead = &self.values[self.next..self.count];
+        &ahead[..most.min(ahead.len())]
+    }
+
+    /// Passes over `count` of the numbers that [`Numbers::peek`] showed.
+    #[inline]
+    pub fn advance(&mut self, count: usize) {
+        self.next = self.count.min(self.next + count);
+    }
+
+    /// Whether nothing is left.
+    pub fn is_empty(&mut self) -> bool {
+        self.peek(1).is_empty()
+    }
+
+    /// The fault of finding the next word where `expected` should be.
+    #[cold]
+    pub fn fault(&self, expected: impl Display) -> Fault {
+        let (expected, context) = (expected.to_string(), String::new());
+        Fault(Box::new(Details { word: self.position(), expected, context }))
+    }
+}
+
+impl<'a> Numbers<'a> {
+    /// Starts on `text`, with the window pinned.
+    pub(crate) fn new(text: Text<'a>, isa: Isa) -> Self {
+        let mut numbers = Numbers {
+            isa,
+            window: Vec::with_capacity(LEAD + text.weight() + 1 + BLOCK),
+            text,
+            scanned: LEAD,
+            window_place: Place::START,
+            words_before: 0,
+            values: Vec::new(),
+            count: 0,
+            next: 0,
+            bookmark: (0, 0),
+            ended: false,
+            pinned: true,
+            in_cell: false,
+            failure: None,
+        };
+        numbers.window.extend([b' '; LEAD]);
+        numbers.widen_window();
+        numbers
+    }
+
+    /// Starts again on a spreadsheet cell, in which a list may have commas and brackets.
+    pub(crate) fn load_cell(&mut self, cell: &[u8]) {
+        self.window.truncate(LEAD);
+        self.window.extend_from_slice(cell);
+        self.window.push(b' ');
+        (self.next, self.scanned, self.in_cell) = (0, self.window.len(), true);
+        if self.scan_window() {
+            blank_punctuation(&mut self.window);
+            self.scan_window();
+        }
+    }
+
+    /// How many words have been read.
+    pub(crate) fn position(&self) -> u64 {
+        self.words_before + self.next as u64
+    }
+
+    pub(crate) fn text(&self) -> &Text<'a> {
+        &self.text
+    }
+
+    /// Whether the window holds all that is left of the text.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.ended
+    }
+
+    /// The bytes in the window.
+    pub(crate) fn window_size(&self) -> usize {
+        self.window.len()
+    }
+
+    /// Goes back to the start of the pinned window.
+    pub(crate) fn rewind(&mut self) {
+        self.next = 0;
+    }
+
+    pub(crate) fn unpin(&mut self) {
+        self.pinned = false;
+    }
+
+    /// Fails unless the text has been read without error, to its end.
+    pub(crate) fn finish(&mut self) -> Result<(), Fault> {
+        match self.is_empty() && self.failure.is_none() {
+            true => Ok(()),
+            false => Err(self.fault("the end of the input")),
+        }
+    }
+
+    /// The number of words on each line of the window, leaving out blank lines.
+    pub(crate) fn line_lengths(&self) -> impl Iterator<Item = usize> {
+        let words =
+            |line: &[u8]| line.split(|&b| is_space(b)).filter(|word| !word.is_empty()).count();
+        self.window.split(|&byte| byte == b'\n').map(words).filter(|&count| count > 0)
+    }
+
+    /// Where `fault` stands and what is wrong there. The window must not have moved since.
+    pub(crate) fn describe(&mut self, fault: &Fault) -> (Place, String) {
+        let Details { word, expected, context } = &*fault.0;
+        let word = self.find_word((word - self.words_before) as usize);
+        let place = self.window_place.after(&self.window[LEAD..word.start]);
+        let found = match (&self.window[word], &self.failure) {
+            (_, Some(error)) => return (place, format!("cannot read on: {error}")),
+            ([], _) if self.in_cell => "no more numbers".to_owned(),
+            ([], _) if self.words_before == 0 && self.count == 0 => "an empty file".to_owned(),
+            ([], _) => "the end of the input".to_owned(),
+            (word, _) => show::word(word),
+        };
+        let context = if context.is_empty() { String::new() } else { format!(" ({context})") };
+        (place, format!("found {found}, expected {expected}{context}"))
+    }
+
+    /// Where the window's word number `index` is, or else the empty range after its last word.
+    fn find_word(&mut self, index: usize) -> Range<usize> {
+        let text = &self.window[..self.scanned];
+        let (mut seen, mut from) = if self.bookmark.0 <= index { self.bookmark } else { (0, 0) };
+        while let Some(gap) = text[from..].iter().position(|&byte| !is_space(byte)) {
+            let start = from + gap;
+            from = start + text[start..].iter().take_while(|&&byte| !is_space(byte)).count();
+            if seen == index {
+                self.bookmark = (index, start);
+                return start..from;
+            }
+            seen += 1;
+        }
+        from.max(LEAD)..from.max(LEAD)
+    }
+
+    #[cold]
+    fn move_window(&mut self) {
+        while self.next == self.count && !self.ended {
+            self.window_place = self.window_place.after(&self.window[LEAD..self.scanned]);
+            self.window.drain(LEAD..self.scanned);
+            self.words_before += self.count as u64;
+            self.next = 0;
+            self.widen_window();
+        }
+    }
+
+    /// Takes the next chunk of text into the window.
+    pub(crate) fn widen_window(&mut self) {
+        self.ended = self.take_chunk().unwrap_or_else(|error| {
+            self.failure = Some(error);
+            true
+        });
+        let finished = self.window.iter().rposition(|&byte| is_space(byte)).map_or(0, |at| at + 1);
+        self.scanned = finished;
+        if self.ended || self.window.len() - finished > LONGEST_WORD {
+            // The mark keeps the head of an endless word from passing as a number.
+            self.window.extend_from_slice(if self.ended { b" " } else { "… ".as_bytes() });
+            self.scanned = self.window.len();
+        }
+        self.scan_window();
+    }
+
+    /// Returns whether the chunk was the last.
+    fn take_chunk(&mut self) -> io::Result<bool> {
+        let chunk = self.text.fill_buf()?;
+        let length = chunk.len();
+        self.window.extend_from_slice(chunk);
+        self.text.consume(length);
+        Ok(self.text.fill_buf()?.is_empty())
+    }
+
+    /// Returns whether any word is unusual.
+    fn scan_window(&mut self) -> bool {
+        self.window.extend([b' '; BLOCK]);
+        let (count, unusual) = scan(self.isa.0, &self.window, self.scanned, &mut self.values);
+        self.window.truncate(self.window.len() - BLOCK);
+        (self.count, self.bookmark) = (count, (0, 0));
+        unusual
+    }
+}
+
+/// Blanks what people and spreadsheets put around the numbers of a list, and the `.0` of `34.0`.
+fn blank_punctuation(cell: &mut [u8]) {
+    for at in 0..cell.len() {
+        let blank = match cell[at..] {
+            // In `1,000` the comma groups digits, which no list can be told apart from.
+            [b',', b'0', b'0'..=b'9', ..] => 0,
+            [b',' | b';' | b'/' | b'|' | b'[' | b']' | b'(' | b')' | b'{' | b'}', ..] => 1,
+            [b'.', b'0', ..] if cell[at - 1].is_ascii_digit() => {
+                let end = 1 + cell[at + 1..].iter().take_while(|&&byte| byte == b'0').count();
+                if cell[at + end].is_ascii_alphanumeric() || cell[at + end] == b'.' {
+                    0
+                } else {
+                    end
+                }
+            }
+            // The no-break space, and the full-width comma of Chinese keyboards.
+            [0xc2, 0xa0, ..] => 2,
+            [0xef, 0xbc, 0x8c, ..] => 3,
+            _ => 0,
+        };
+        cell[at..at + blank].fill(b' ');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn numbers(text: &str) -> Numbers<'_> {
+        let mut numbers =
+            Numbers::new(Text::new(Box::new(text.as_bytes()), None).unwrap(), Isa::default());
+        numbers.unpin();
+        numbers
+    }
+
+    fn read_all(numbers: &mut Numbers) -> (Vec<i64>, Place, String) {
+        let mut read = Vec::new();
+        loop {
+            match numbers.integer(-1_000_000_000_000..=1_000_000_000_000, "a number") {
+                Ok(value) => read.push(value),
+                Err(fault) => {
+                    let (place, message) = numbers.describe(&fault);
+                    return (read, place, message);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn values_and_places_hold_across_windows() {
+        let wanted: Vec<i64> = (0..60_000).map(|n: i64| (n - 20) * n.pow(n as u32 % 2)).collect();
+        let text: String = wanted.iter().map(|value| format!("{value}\r\n")).collect();
+        let (read, place, message) = read_all(&mut numbers(&format!("{text}  12x")));
+        assert!(read == wanted);
+        assert_eq!(place, Place { line: 60_001, column: 3 });
+        assert!(message.starts_with("found \"12x\", expected a number from"), "{message}");
+    }
+
+    #[test]
+    fn an_endless_word_is_not_cut_into_numbers() {
+        let (read, place, _) = read_all(&mut numbers(&format!("5 {}", "0".repeat(200_000))));
+        assert_eq!((read, place), (vec![5], Place { line: 1, column: 3 }));
+    }
+
+    #[test]
+    fn cells_may_have_punctuation_but_no_fractions_or_digit_groups() {
+        let read = |cell: &str| {
+            let mut numbers = numbers("");
+            numbers.load_cell(cell.as_bytes());
+            read_all(&mut numbers).0
+        };
+        assert_eq!(read("[2, 8.0,-4.00]\u{a0}0，1"), [2, 8, -4, 0, 1]);
+        assert_eq!(read("2 8.05 4"), [2]);
+        assert_eq!(read("2 -1,000"), [2]);
+    }
+}

@@ -1,0 +1,39 @@
+//! Aligned tables for a terminal.
+
+use std::fmt;
+
+use comfy_table::{CellAlignment, presets};
+
+use super::show;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Align {
+    Left,
+    Right,
+}
+
+pub struct Table(comfy_table::Table);
+
+impl Table {
+    pub fn new(columns: &[(&str, Align)]) -> Table {
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING).set_header(columns.iter().map(|&(name, _)| name));
+        for (column, &(_, align)) in table.column_iter_mut().zip(columns) {
+            column.set_padding((0, 2));
+            if align == Align::Right {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        Table(table)
+    }
+
+    pub fn push(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.0.add_row(cells.into_iter().map(|cell| show::plain(cell.as_ref()).into_owned()));
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.lines().try_for_each(|line| writeln!(f, "{}", line.trim_end()))
+    }
+}
