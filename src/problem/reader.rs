@@ -1,0 +1,173 @@
+//! Reads a judge-format text as batches of cases, after working out which problem it is for.
+
+use super::cases::Cases;
+use super::registry::Kind;
+use crate::support::isa::Isa;
+use crate::text::clean::Text;
+use crate::text::numbers::{Fault, Numbers, Place};
+
+/// The numbers in one batch: enough work to be worth handing to a thread.
+const BATCH_WORDS: u64 = 16_000;
+/// How much of a text may fit several problems before it counts as ambiguous.
+const DETECTION_BYTES: usize = 16 << 20;
+
+/// Why a text is not a valid input.
+#[derive(Debug)]
+pub struct Invalid {
+    pub problem: Option<&'static str>,
+    pub place: Option<Place>,
+    pub message: String,
+}
+
+/// How far a text has been read as one problem.
+struct Reading {
+    kind: Kind,
+    total: Option<u64>,
+    done: u64,
+}
+
+impl Reading {
+    fn new(kind: Kind) -> Self {
+        Reading { kind, total: (!kind.counted()).then_some(1), done: 0 }
+    }
+
+    fn is_finished(&self) -> bool {
+        self.total == Some(self.done)
+    }
+
+    fn batch(&mut self, numbers: &mut Numbers, words: u64) -> Result<Box<dyn Cases>, Fault> {
+        let total = match self.total {
+            Some(total) => total,
+            None => {
+                *self.total.insert(numbers.integer(0..=i64::MAX, "the number of cases")? as u64)
+            }
+        };
+        let mut cases = self.kind.no_cases();
+        let read = cases.read(numbers, total - self.done, words);
+        self.done += cases.len() as u64;
+        match read {
+            Err(fault) if self.kind.counted() => {
+                Err(fault.within(format_args!("case {}", self.done + 1)))
+            }
+            Err(fault) => Err(fault),
+            Ok(()) if !self.is_finished() => Ok(cases),
+            Ok(()) => numbers
+                .finish()
+                .map(|()| cases)
+                .map_err(|fault| fault.within("after the last case")),
+        }
+    }
+}
+
+/// An iterator over the batches of one text. It ends after the first error.
+pub struct CaseReader<'a> {
+    numbers: Numbers<'a>,
+    reading: Reading,
+    /// All the cases, if choosing the problem has read them already.
+    whole: Option<Box<dyn Cases>>,
+    ended: bool,
+}
+
+impl<'a> CaseReader<'a> {
+    /// Takes `text` as the one of `candidates` whose format it fits exactly.
+    pub fn open(text: Text<'a>, candidates: &[Kind], isa: Isa) -> Result<Self, Invalid> {
+        let mut numbers = Numbers::new(text, isa);
+        let (kind, whole) = match candidates {
+            [only] => (*only, None),
+            _ => detect(&mut numbers, candidates)?,
+        };
+        numbers.rewind();
+        numbers.unpin();
+        Ok(CaseReader { numbers, reading: Reading::new(kind), whole, ended: false })
+    }
+
+    /// A reader of cases that are at hand already, as if from their judge-format text.
+    pub fn of(kind: Kind, cases: Box<dyn Cases>, hashed: bool, isa: Isa) -> Self {
+        let text = if hashed {
+            Text::from_lines(cases.text().as_bytes()).hashed()
+        } else {
+            Text::default()
+        };
+        CaseReader {
+            numbers: Numbers::new(text, isa),
+            reading: Reading::new(kind),
+            whole: Some(cases),
+            ended: false,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.reading.kind
+    }
+
+    /// The hash of a hashed text, once the last batch has been read.
+    pub fn hash(&self) -> Option<u64> {
+        self.numbers.text().hash()
+    }
+}
+
+impl Iterator for CaseReader<'_> {
+    type Item = Result<Box<dyn Cases>, Invalid>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if std::mem::replace(&mut self.ended, true) {
+            return None;
+        }
+        if let Some(cases) = self.whole.take() {
+            return Some(Ok(cases));
+        }
+        let batch = self.reading.batch(&mut self.numbers, BATCH_WORDS);
+        self.ended = batch.is_err() || self.reading.is_finished();
+        Some(batch.map_err(|fault| invalid(&mut self.numbers, self.reading.kind, &fault)))
+    }
+}
+
+fn invalid(numbers: &mut Numbers, kind: Kind, fault: &Fault) -> Invalid {
+    let (place, message) = numbers.describe(fault);
+    Invalid { problem: Some(kind.name()), place: Some(place), message }
+}
+
+/// Tries each problem on the head of the text, and on more of it while several still fit.
+fn detect(
+    numbers: &mut Numbers,
+    candidates: &[Kind],
+) -> Result<(Kind, Option<Box<dyn Cases>>), Invalid> {
+    loop {
+        let (mut fits, mut misfits) = (Vec::new(), Vec::new());
+        for &kind in candidates {
+            numbers.rewind();
+            match Reading::new(kind).batch(numbers, u64::MAX) {
+                Ok(cases) => fits.push((kind, numbers.is_whole().then_some(cases))),
+                Err(_) if !numbers.is_whole() && numbers.is_empty() => fits.push((kind, None)),
+                Err(fault) => misfits.push((kind, fault)),
+            }
+        }
+        if fits.len() < 2 {
+            return fits.pop().ok_or_else(|| likeliest(numbers, misfits));
+        }
+        let size = numbers.window_size();
+        if numbers.is_whole() || size > DETECTION_BYTES {
+            let names: Vec<_> = fits.iter().map(|(kind, _)| kind.name()).collect();
+            let message = format!("fits both {}; choose one with --problem", names.join(" and "));
+            return Err(Invalid { problem: None, place: None, message });
+        }
+        while !numbers.is_whole() && numbers.window_size() < 2 * size {
+            numbers.widen_window();
+        }
+    }
+}
+
+/// The error of the problem that the lines look like, or else of the one that read furthest.
+fn likeliest(numbers: &mut Numbers, misfits: Vec<(Kind, Fault)>) -> Invalid {
+    let mut lengths = numbers.line_lengths();
+    let lines = [(); 2].map(|()| lengths.next().unwrap_or(0));
+    drop(lengths);
+    let likeness = |(kind, fault): &(Kind, Fault)| (kind.resembles(lines), fault.position());
+    match misfits.into_iter().rev().max_by_key(likeness) {
+        Some((kind, fault)) if fault.position() == 0 => {
+            Invalid { problem: None, ..invalid(numbers, kind, &fault) }
+        }
+        Some((kind, fault)) => invalid(numbers, kind, &fault),
+        None => Invalid { problem: None, place: None, message: "no problem is registered".into() },
+    }
+}

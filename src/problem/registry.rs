@@ -1,0 +1,99 @@
+//! The problems that a run can choose from, behind one interface.
+
+use std::marker::PhantomData;
+
+use super::cases::{Cases, CasesOf};
+use super::{Problem, easy2048::Easy2048, snake::Snake};
+use crate::support::rng::Rng;
+
+/// A [`Problem`] without its types.
+pub trait AnyProblem: Sync {
+    fn name(&self) -> &'static str;
+    fn counted(&self) -> bool;
+    fn judge_size(&self) -> usize;
+    fn max_size(&self) -> usize;
+    fn columns(&self) -> &'static [&'static str];
+    fn resembles(&self, line_lengths: [usize; 2]) -> bool;
+    /// The name and the description of each shape.
+    fn shapes(&self) -> Vec<(&'static str, &'static str)>;
+    fn no_cases(&self) -> Box<dyn Cases>;
+    fn suite(&self, rng: &mut Rng) -> Vec<(&'static str, Box<dyn Cases>)>;
+}
+
+pub type Kind = &'static dyn AnyProblem;
+
+struct Erased<P>(PhantomData<fn() -> P>);
+
+impl<P: Problem> AnyProblem for Erased<P> {
+    fn name(&self) -> &'static str {
+        P::NAME
+    }
+
+    fn counted(&self) -> bool {
+        P::COUNTED
+    }
+
+    fn judge_size(&self) -> usize {
+        P::JUDGE_SIZE
+    }
+
+    fn max_size(&self) -> usize {
+        P::MAX_SIZE
+    }
+
+    fn columns(&self) -> &'static [&'static str] {
+        P::COLUMNS
+    }
+
+    fn resembles(&self, line_lengths: [usize; 2]) -> bool {
+        P::resembles(line_lengths)
+    }
+
+    fn shapes(&self) -> Vec<(&'static str, &'static str)> {
+        P::SHAPES.iter().map(|shape| (shape.name, shape.about)).collect()
+    }
+
+    fn no_cases(&self) -> Box<dyn Cases> {
+        CasesOf::<P>::boxed(Vec::new())
+    }
+
+    fn suite(&self, rng: &mut Rng) -> Vec<(&'static str, Box<dyn Cases>)> {
+        P::suite(rng).into_iter().map(|(name, cases)| (name, CasesOf::<P>::boxed(cases))).collect()
+    }
+}
+
+/// The problems that inputs are matched against.
+#[derive(Clone, Default)]
+pub struct Problems(Vec<Kind>);
+
+impl Problems {
+    /// Easy 2048 Again and Snake vs Block.
+    pub fn builtin() -> Self {
+        Problems::default().with::<Easy2048>().with::<Snake>()
+    }
+
+    /// These problems and `P`.
+    pub fn with<P: Problem>(mut self) -> Self {
+        self.0.push(const { &Erased::<P>(PhantomData) });
+        self
+    }
+
+    /// Their names, in the order in which they were added.
+    pub fn names(&self) -> Vec<&'static str> {
+        self.0.iter().map(|kind| kind.name()).collect()
+    }
+
+    pub(crate) fn all(&self) -> &[Kind] {
+        &self.0
+    }
+
+    /// The CSV columns of each problem.
+    pub(crate) fn columns(&self) -> Vec<&'static [&'static str]> {
+        self.0.iter().map(|kind| kind.columns()).collect()
+    }
+
+    /// The position of the problem called `name`, in any letter case.
+    pub(crate) fn position(&self, name: &[u8]) -> Option<usize> {
+        self.0.iter().position(|kind| kind.name().as_bytes().eq_ignore_ascii_case(name))
+    }
+}
