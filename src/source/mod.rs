@@ -1,0 +1,133 @@
+//! Finding inputs and their expected outputs in folders, zips and tables, and opening them.
+
+mod archive;
+pub mod destination;
+mod discover;
+mod folder;
+pub mod naming;
+pub mod order;
+mod pairing;
+pub mod table;
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+pub use discover::{Found, Search, Shard};
+
+use crate::text::clean::Bytes;
+
+/// A file to read, wherever it is kept.
+#[derive(Clone)]
+pub struct Source {
+    /// As reached from the argument: `data.zip/tests/1.in` inside an archive.
+    pub path: PathBuf,
+    pub access: Access,
+}
+
+#[derive(Clone)]
+pub enum Access {
+    Stdin,
+    File,
+    Link,
+    Zipped(Box<archive::Entry>),
+    /// An expected output that is yet to be written.
+    Missing,
+    /// Something that must not or cannot be opened, and why.
+    Refused(Box<str>),
+}
+
+impl Source {
+    pub fn name(&self) -> Cow<'_, str> {
+        self.path.to_string_lossy()
+    }
+
+    pub fn open(&self) -> io::Result<Bytes<'_>> {
+        match &self.access {
+            Access::Stdin => Ok(Box::new(io::stdin())),
+            Access::File | Access::Link => Ok(Box::new(File::open(&self.path)?)),
+            Access::Zipped(entry) => entry.open(),
+            Access::Missing => Err(io::ErrorKind::NotFound.into()),
+            Access::Refused(reason) => Err(io::Error::other(&**reason)),
+        }
+    }
+
+    /// The size in bytes, if it can be known beforehand.
+    pub fn size(&self) -> Option<u64> {
+        match &self.access {
+            Access::Stdin => None,
+            Access::Zipped(entry) => Some(entry.size()),
+            _ => Some(self.path.metadata().map_or(0, |metadata| metadata.len())),
+        }
+    }
+
+    /// The zip that it is in.
+    pub fn archive(&self) -> Option<&Path> {
+        if let Access::Zipped(entry) = &self.access { Some(entry.archive_path()) } else { None }
+    }
+
+    pub fn is_missing(&self) -> bool {
+        match self.access {
+            Access::Link => matches!(self.path.try_exists(), Ok(false)),
+            ref access => matches!(access, Access::Missing),
+        }
+    }
+}
+
+/// A judge-format file or a table.
+pub struct Input {
+    pub source: Source,
+    pub format: Format,
+    /// How many of the path's components came from the argument, not from the search.
+    given: usize,
+}
+
+pub enum Format {
+    /// `expected` is `None` where no name can be given to it, or none was asked for.
+    Judge {
+        expected: Option<Source>,
+    },
+    Table,
+}
+
+impl Input {
+    /// The path below the argument that led here, which is the same wherever the data is kept.
+    pub fn relative_path(&self) -> &Path {
+        below(&self.source.path, self.given)
+    }
+
+    /// The same for its expected output, without any part that leads out of a folder.
+    pub fn relative_expected_path(&self) -> Option<PathBuf> {
+        let parts = below(&self.expected()?.path, self.given).components();
+        Some(parts.filter(|part| matches!(part, Component::Normal(_))).collect())
+    }
+
+    pub fn expected(&self) -> Option<&Source> {
+        match &self.format {
+            Format::Judge { expected } => expected.as_ref(),
+            Format::Table => None,
+        }
+    }
+
+    pub fn is_table(&self) -> bool {
+        matches!(self.format, Format::Table)
+    }
+}
+
+/// `path` without its first `skipped` components.
+fn below(path: &Path, skipped: usize) -> &Path {
+    let mut components = path.components();
+    components.by_ref().take(skipped).for_each(drop);
+    components.as_path()
+}
+
+/// Whether the name of `path` ends in one of `extensions`, in any letter case.
+pub fn has_extension(path: impl AsRef<Path>, extensions: &[&str]) -> bool {
+    path.as_ref()
+        .extension()
+        .is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
+}
+
+pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv"];
+pub const ZIP_EXTENSIONS: &[&str] = &["zip", "kpp"];

@@ -1,0 +1,308 @@
+//! CSV and TSV files with one case a row, as spreadsheets save them.
+
+mod header;
+mod records;
+pub mod rewrite;
+
+use std::io;
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use self::header::{EXPECTED, Header, ID, INPUT, PROBLEM};
+use self::records::{Records, Span};
+use crate::text::clean::{Bytes, decode};
+use crate::text::show;
+
+/// The text in one batch of rows, beyond which it is handed to a thread.
+const BATCH_BYTES: usize = 32 << 10;
+const UNDECODABLE: &str =
+    "the file is not in this encoding; name its own with --encoding, such as gbk or windows-1252";
+
+pub struct Table<'a> {
+    records: Records<'a>,
+    header: Arc<Header>,
+    encoding: &'static Encoding,
+    rows_read: u64,
+    failure: Option<io::Error>,
+}
+
+impl<'a> Table<'a> {
+    /// `None` if no header names `input` or one of the problems' `columns`.
+    pub fn open(
+        bytes: Bytes<'a>,
+        encoding: Option<&'static Encoding>,
+        columns: &[&[&'static str]],
+    ) -> io::Result<Option<Table<'a>>> {
+        let encoding = encoding.unwrap_or(UTF_8);
+        let Some((mut records, header)) = read_head(decode(bytes, Some(encoding)), columns)? else {
+            return Ok(None);
+        };
+        if let Some(name) = header.repeated {
+            return Err(io::Error::other(format!("the header has two columns called {name}")));
+        }
+        for _ in 0..=header.position {
+            records.next()?;
+        }
+        Ok(Some(Table { records, header: Arc::new(header), encoding, rows_read: 0, failure: None }))
+    }
+
+    /// Up to `most` more rows, or none at the end. An error comes after all the rows before it.
+    pub fn rows(&mut self, most: usize) -> io::Result<Rows> {
+        let mut text = Vec::new();
+        let mut rows = Rows {
+            header: self.header.clone(),
+            text: String::new(),
+            ends: vec![0],
+            places: Vec::new(),
+        };
+        while self.failure.is_none() && rows.places.len() < most && text.len() < BATCH_BYTES {
+            match self.records.next() {
+                Ok(Some(span)) => self.keep_row(&span, &mut rows, &mut text),
+                Ok(None) => break,
+                Err(error) => self.failure = Some(error),
+            }
+        }
+        rows.text = String::from_utf8(text).map_err(io::Error::other)?;
+        self.failure.take_if(|_| rows.places.is_empty()).map_or(Ok(rows), Err)
+    }
+
+    #[inline]
+    fn keep_row(&mut self, span: &Span, rows: &mut Rows, text: &mut Vec<u8>) {
+        if !span.misquoted && self.records.cells().all(|cell| cell.trim_ascii().is_empty()) {
+            return;
+        }
+        self.rows_read += 1;
+        let (fault, readable) = match self.fault(span) {
+            Some((fault, readable)) => (Some(fault.into()), readable),
+            None => (None, true),
+        };
+        for &(_, column) in &self.header.slots {
+            if let Some(column) = column.filter(|_| readable) {
+                text.extend_from_slice(self.records.cell(column));
+            }
+            rows.ends.push(text.len());
+        }
+        rows.places.push(Place { number: self.rows_read, line: span.line, fault });
+    }
+
+    /// What is wrong with the last record as a row, and whether its cells can still be trusted.
+    #[inline]
+    fn fault(&self, span: &Span) -> Option<(String, bool)> {
+        let Table { records, header, .. } = self;
+        if span.misquoted {
+            return Some(("a quote opens in this row and is not closed".into(), false));
+        }
+        // Some text in another encoding happens to be valid, so an id proves nothing by itself.
+        let foreign = |&(_, column): &(&str, Option<usize>)| {
+            column.is_some_and(|column| !records.cell(column).is_ascii())
+        };
+        if records.garbled && header.slots.iter().any(foreign) {
+            return Some((
+                format!("cannot decode the row as {}: {UNDECODABLE}", self.encoding.name()),
+                false,
+            ));
+        }
+        let beyond = header.width..records.width();
+        let stray = header
+            .spill
+            .iter()
+            .copied()
+            .chain(beyond)
+            .find(|&column| !records.cell(column).trim_ascii().is_empty())?;
+        let (found, column) = (show::word(records.cell(stray)), stray + 1);
+        Some((
+            format!(
+                "found {found} in column {column}, which has no header; a list with separators in it needs quotes"
+            ),
+            true,
+        ))
+    }
+}
+
+/// The records from the start of `text`, split as its header is.
+fn read_head<'a>(
+    text: Bytes<'a>,
+    columns: &[&[&'static str]],
+) -> io::Result<Option<(Records<'a>, Header)>> {
+    let mut records = Records::new(text)?;
+    let Some(header) = Header::find(records.buffer(), columns)? else { return Ok(None) };
+    records.separate_by(header.separator);
+    Ok(Some((records, header)))
+}
+
+/// A batch of rows, with only the cells that dpbatch reads.
+pub struct Rows {
+    header: Arc<Header>,
+    text: String,
+    ends: Vec<usize>,
+    places: Vec<Place>,
+}
+
+struct Place {
+    number: u64,
+    line: u64,
+    fault: Option<Box<str>>,
+}
+
+impl Rows {
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn get(&self, index: usize) -> Row<'_> {
+        Row { rows: self, index }
+    }
+
+    pub fn weight(&self) -> usize {
+        self.text.len() + size_of_val(&self.ends[..]) + size_of_val(&self.places[..])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    rows: &'a Rows,
+    index: usize,
+}
+
+impl<'a> Row<'a> {
+    #[inline]
+    fn slot(self, slot: usize) -> &'a str {
+        let at = self.index * self.rows.header.slots.len() + slot;
+        &self.rows.text[self.rows.ends[at]..self.rows.ends[at + 1]]
+    }
+
+    /// The position among the data rows, from 1.
+    pub fn number(self) -> u64 {
+        self.rows.places[self.index].number
+    }
+
+    pub fn line(self) -> u64 {
+        self.rows.places[self.index].line
+    }
+
+    pub fn fault(self) -> Option<&'a str> {
+        self.rows.places[self.index].fault.as_deref()
+    }
+
+    #[inline]
+    pub fn id(self) -> &'a str {
+        self.slot(ID).trim()
+    }
+
+    #[inline]
+    pub fn problem(self) -> &'a str {
+        self.slot(PROBLEM).trim()
+    }
+
+    /// `None` for a blank cell.
+    pub fn expected(self) -> Option<&'a str> {
+        Some(self.slot(EXPECTED)).filter(|cell| !cell.trim().is_empty())
+    }
+
+    /// The `input` cell for index 0, and then the cells of the problems' columns.
+    #[inline]
+    pub fn input(self, index: usize) -> &'a [u8] {
+        self.slot(INPUT + index).as_bytes()
+    }
+
+    /// The name and the column, from 1, of [`Row::input`] number `index`.
+    pub fn input_column(self, index: usize) -> (&'static str, usize) {
+        let (name, column) = self.rows.header.slots[INPUT + index];
+        (name, column.map_or(1, |column| column + 1))
+    }
+}
+
+/// The whole number that a spreadsheet shows as `cell`, such as `34.0` or `8,120`.
+pub fn whole_number(cell: &str) -> Option<i64> {
+    let cell = cell.trim();
+    let is_fraction = |digits: &str| digits.len() != 3 && digits.bytes().all(|digit| digit == b'0');
+    let whole = cell
+        .rsplit_once(['.', ','])
+        .filter(|(_, end)| is_fraction(end))
+        .map_or(cell, |(whole, _)| whole);
+    let mut groups = whole.split([',', '.', '\'', '\u{a0}', '\u{202f}']);
+    let first = groups.next()?;
+    groups.try_fold(first.parse::<i64>().ok()?, |number, group| {
+        let digits = group
+            .parse::<u16>()
+            .ok()
+            .filter(|_| group.len() == 3 && first.len() <= 3 && number > 0)?;
+        number.checked_mul(1000)?.checked_add(digits.into())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Vec<String> {
+        let mut table =
+            Table::open(Box::new(text.as_bytes()), None, &[&["values"]]).unwrap().unwrap();
+        let batches =
+            std::iter::from_fn(|| Some(table.rows(100).unwrap()).filter(|rows| rows.len() > 0));
+        let show = |row: Row| {
+            format!(
+                "{}:{}:{}",
+                row.line(),
+                row.id(),
+                row.fault().map_or(row.slot(INPUT + 1), |_| "!")
+            )
+        };
+        batches
+            .flat_map(|rows| (0..rows.len()).map(|at| show(rows.get(at))).collect::<Vec<_>>())
+            .collect()
+    }
+
+    #[test]
+    fn lines_are_true_with_crlf_blank_lines_and_quoted_breaks() {
+        assert_eq!(
+            read("Title\r\n\r\nID;Values\r\na;2\r\n\r\n;\r\nb;\"2\r\n4\"\r\nc;8\x1a"),
+            ["4:a:2", "7:b:2\r\n4", "9:c:8"]
+        );
+        assert_eq!(read("id,values\ra,2\rb,4\r"), ["2:a:2", "3:b:4"]);
+    }
+
+    #[test]
+    fn an_open_quote_fails_its_own_row_only() {
+        assert_eq!(
+            read("id,values,note\na,2,\"oops\nb,4,\nc,\"8\",\nd,2,\"x"),
+            ["2::!", "3:b:4", "4:c:8", "5::!"]
+        );
+    }
+
+    #[test]
+    fn a_list_that_lost_its_quotes_is_not_cut_short() {
+        assert_eq!(read("id,values\na,2,8\n"), ["2:a:!"]);
+        assert_eq!(read("id,values,,\na,2,8,4\nb,2,,\n"), ["2:a:!", "3:b:2"]);
+    }
+
+    #[test]
+    fn rows_are_the_same_wherever_the_chunks_end() {
+        let rows = read(&format!("id,values\r\n{}", "ab,\"2\r\n4\"\r\n".repeat(40_000)));
+        assert!(
+            rows == (1..=40_000).map(|row| format!("{}:ab:2\r\n4", 2 * row)).collect::<Vec<_>>()
+        );
+    }
+
+    #[test]
+    fn spreadsheet_numbers_are_whole_or_refused() {
+        let read =
+            ["34", " 34.0", "34,00", "8,120", "1.234.000", "8,120.00", "34.5", "34 92", "0.034"]
+                .map(whole_number);
+        assert_eq!(
+            read,
+            [
+                Some(34),
+                Some(34),
+                Some(34),
+                Some(8120),
+                Some(1_234_000),
+                Some(8120),
+                None,
+                None,
+                None
+            ]
+        );
+    }
+}
