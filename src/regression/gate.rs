@@ -1,0 +1,188 @@
+//! The rule that decides whether something became slower.
+//!
+//! All estimates are of the logarithm of a time or of a ratio. A change counts when it is at
+//! least the threshold and its confidence interval leaves out no change at all. Runs from
+//! different moments also differ by drift that no sample of either shows, so both tests then
+//! move out by a margin.
+
+use std::collections::HashMap;
+
+use super::{log_time, typical_ns};
+use crate::run::{Change, Record, Speed};
+use crate::support::stats::{Estimate, Trim, mean, student_t};
+use crate::text::show;
+
+/// Other work on the machine only ever adds time, so a time is taken from the faster samples.
+pub const UNDISTURBED: Trim = Trim(0.05, 0.6);
+/// In a ratio of two runs side by side, either may be the one disturbed.
+const BALANCED: Trim = Trim(0.2, 0.2);
+/// The chance that the overall interval misses, and the chance that any input's does.
+const RISK: f64 = 0.005;
+const OVERALL_DRIFT: f64 = 0.07;
+/// One input also varies with where its code and data happen to lie in memory.
+const INPUT_DRIFT: f64 = 0.25;
+
+pub struct Gate {
+    threshold: f64,
+    quantiles: HashMap<(usize, usize), f64>,
+}
+
+impl Gate {
+    pub fn new(threshold: f64) -> Gate {
+        Gate { threshold: threshold.ln_1p(), quantiles: HashMap::new() }
+    }
+
+    /// Sets each record's change from its two series of samples, and returns the overall one.
+    pub fn judge_paired(&mut self, mut records: Vec<&mut Record>) -> Option<Change> {
+        let (count, mut ratios, mut all_times) = (records.len(), Vec::new(), Vec::new());
+        for record in &mut records {
+            let rounds = record.samples_ns.iter().zip(&record.old_samples_ns);
+            let ratio = Estimate::new(
+                &rounds.map(|(new, old)| (new / old).ln()).collect::<Vec<_>>(),
+                BALANCED,
+            );
+            let times = [&record.old_samples_ns, &record.samples_ns]
+                .map(|samples| typical_ns(samples).ln());
+            record.change = Some(Box::new(self.judge(&ratio, times, count, 0.0)));
+            ratios.push(ratio);
+            all_times.push(times);
+        }
+        let overall = Estimate::mean_of(&ratios.iter().collect::<Vec<_>>())?;
+        let times =
+            [0, 1].map(|side| mean(&all_times.iter().map(|times| times[side]).collect::<Vec<_>>()));
+        Some(self.judge(&overall, times, 1, 0.0))
+    }
+
+    /// The same for old and new samples from separate runs, whose `paces` show how the machine changed.
+    pub fn judge_apart(
+        &mut self,
+        inputs: Vec<(Vec<f64>, Vec<f64>, &mut Record)>,
+        paces: [&[f64]; 2],
+        notes: &mut Vec<String>,
+    ) -> Option<Change> {
+        let pace = match paces {
+            [[], _] | [_, []] => 0.0,
+            [old, new] => log_time(new).value - log_time(old).value,
+        };
+        if pace.abs() > 0.03 {
+            let pace = show::ratio(pace.exp());
+            notes.push(format!("A fixed loop took {pace} its earlier time, so the machine's pace has changed. The ratios allow for that."));
+        }
+        let mut compare = |old: &Estimate, new: &Estimate, count, drift: f64| {
+            let mut ratio = new.minus(old);
+            ratio.value -= pace;
+            // Programs do not follow the machine's pace exactly as the loop does.
+            self.judge(&ratio, [old.value, new.value], count, drift.ln_1p() + pace.abs() / 2.0)
+        };
+        let (count, mut sides) = (inputs.len(), Vec::new());
+        for (old, new, record) in inputs {
+            let [old, new] = [old, new].map(|samples| log_time(&samples));
+            let drift = if count == 1 { OVERALL_DRIFT } else { INPUT_DRIFT };
+            record.change = Some(Box::new(compare(&old, &new, count, drift)));
+            sides.push([old, new]);
+        }
+        let [old, new] = [0, 1].map(|side| {
+            Estimate::mean_of(&sides.iter().map(|pair| &pair[side]).collect::<Vec<_>>())
+        });
+        Some(compare(&old?, &new?, 1, OVERALL_DRIFT))
+    }
+
+    /// The risk is shared out among `comparisons` (Bonferroni's correction).
+    fn judge(
+        &mut self,
+        ratio: &Estimate,
+        times: [f64; 2],
+        comparisons: usize,
+        drift: f64,
+    ) -> Change {
+        let interval = (ratio.freedom() > 0).then(|| {
+            let t = self.quantiles.entry((ratio.freedom(), comparisons));
+            let reach = *t.or_insert_with(|| student_t(ratio.freedom(), RISK / comparisons as f64))
+                * ratio.standard_error();
+            // Beyond this an interval says nothing, and would not fit a number.
+            [ratio.value - reach.min(14.0), ratio.value + reach.min(14.0)]
+        });
+        let least = self.threshold + drift;
+        let speed = match interval {
+            Some([low, _]) if ratio.value >= least && low > drift => Speed::Slower,
+            Some([_, high]) if ratio.value <= -least && high < -drift => Speed::Faster,
+            Some([low, high]) if -least < low && high < least => Speed::Same,
+            _ => Speed::Inconclusive,
+        };
+        let [old_ns, new_ns] = times.map(f64::exp);
+        Change {
+            old_ns,
+            new_ns,
+            ratio: ratio.value.exp(),
+            interval: interval.map(|ends| ends.map(f64::exp)),
+            speed,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::support::rng::Rng;
+
+    /// Times near `level`, within 2%, of which one in ten is disturbed.
+    fn noisy(rng: &mut Rng, level: f64, count: usize) -> Vec<f64> {
+        let mut draw =
+            || f64::from(rng.between(980, 1020)) * if rng.chance(10) { 1.7 } else { 1.0 };
+        (0..count).map(|_| level * draw()).collect()
+    }
+
+    fn paired(levels: &[f64], rounds: usize, seed: u64) -> (Speed, Vec<Speed>) {
+        let rng = &mut Rng::new(seed, 0);
+        let record = |&level| Record {
+            samples_ns: noisy(rng, level, rounds),
+            old_samples_ns: noisy(rng, 1.0, rounds),
+            ..Record::default()
+        };
+        let mut records: Vec<Record> = levels.iter().map(record).collect();
+        let overall = Gate::new(0.05).judge_paired(records.iter_mut().collect()).unwrap();
+        (
+            overall.speed,
+            records.iter().map(|record| record.change.as_ref().unwrap().speed).collect(),
+        )
+    }
+
+    fn apart(level: f64, pace: f64, rounds: usize) -> Speed {
+        let (rng, mut record) = (&mut Rng::new(1, 0), Record::default());
+        let input = (noisy(rng, 1.0, rounds), noisy(rng, level, rounds), &mut record);
+        Gate::new(0.05).judge_apart(vec![input], [&[1.0], &[pace]], &mut Vec::new()).unwrap().speed
+    }
+
+    #[test]
+    fn a_change_must_be_both_sure_and_large_enough() {
+        let verdicts = [0.8, 1.0, 1.02, 1.1].map(|level| paired(&[level; 5], 40, 1).0);
+        assert_eq!(verdicts, [Speed::Faster, Speed::Same, Speed::Same, Speed::Slower]);
+        assert_eq!(paired(&[1.1], 2, 1).0, Speed::Inconclusive);
+    }
+
+    #[test]
+    fn many_inputs_raise_no_false_alarm() {
+        assert!((0..100).all(|seed| !paired(&[1.0; 50], 20, seed).1.contains(&Speed::Slower)));
+    }
+
+    #[test]
+    fn one_slow_input_in_fifty_is_singled_out() {
+        let mut levels = [1.0; 50];
+        levels[17] = 2.0;
+        let (overall, each) = paired(&levels, 30, 1);
+        let slower: Vec<usize> = (0..50).filter(|&at| each[at] == Speed::Slower).collect();
+        assert_eq!((overall, slower), (Speed::Same, vec![17]));
+    }
+
+    #[test]
+    fn a_baseline_allows_for_drift_and_for_the_pace_of_the_machine() {
+        assert_eq!(apart(1.08, 1.0, 30), Speed::Same);
+        assert_eq!(apart(1.25, 1.0, 30), Speed::Slower);
+        assert_eq!(apart(1.25, 1.25, 30), Speed::Same);
+    }
+
+    #[test]
+    fn single_samples_claim_nothing() {
+        assert_eq!(apart(3.0, 1.0, 1), Speed::Inconclusive);
+    }
+}

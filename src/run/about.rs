@@ -1,0 +1,139 @@
+//! What is true of a run as a whole.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Hash;
+use crate::text::show;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct About {
+    pub tool_version: String,
+    pub command: String,
+    pub label: Option<String>,
+    /// RFC 3339, in UTC.
+    pub started: String,
+    /// The outside program, or `None` for the built-in solvers.
+    pub program: Option<String>,
+    pub cpu: String,
+    pub isa: String,
+    pub threads: usize,
+    pub wall_ns: u64,
+    pub files: u64,
+    pub bytes: u64,
+    pub passed_over: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Share>,
+    /// The time of a fixed piece of work in each round of `bench`, which shows the machine's pace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pace_ns: Vec<f64>,
+    /// What a reader should know, beyond the verdicts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trend: Vec<TrendPoint>,
+}
+
+impl About {
+    pub fn name(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.started)
+    }
+
+    pub fn solver(&self) -> &str {
+        self.program.as_deref().unwrap_or("the built-in solvers")
+    }
+}
+
+/// Which shard a run is, and of which inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Share {
+    pub index: u64,
+    pub count: u64,
+    /// Of the names of the inputs of all the shards.
+    pub roster: Hash,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Speed {
+    Slower,
+    Faster,
+    Same,
+    Inconclusive,
+}
+
+impl Speed {
+    pub const ALL: [Speed; 4] = [Speed::Slower, Speed::Faster, Speed::Same, Speed::Inconclusive];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Speed::Faster => "faster",
+            Speed::Same => "same",
+            Speed::Slower => "slower",
+            Speed::Inconclusive => "inconclusive",
+        }
+    }
+}
+
+/// A new time over an old one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub old_ns: f64,
+    pub new_ns: f64,
+    pub ratio: f64,
+    /// `None` where there are too few samples for one.
+    pub interval: Option<[f64; 2]>,
+    pub speed: Speed,
+}
+
+impl Change {
+    /// The old time, the new time, the ratio, its interval and the verdict.
+    pub fn cells(&self) -> Vec<String> {
+        let [old, new] = [self.old_ns, self.new_ns].map(show::nanos);
+        vec![old, new, show::ratio(self.ratio), self.interval_text(), self.speed.name().into()]
+    }
+
+    pub fn interval_text(&self) -> String {
+        self.interval.map_or("too few samples".into(), |[low, high]| {
+            format!("{} to {}", show::ratio(low), show::ratio(high))
+        })
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} the old time ({})", show::ratio(self.ratio), self.interval_text())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Comparison {
+    /// The name of the old run, or the old program.
+    pub old: String,
+    /// The least change that counts, as a fraction.
+    pub threshold: f64,
+    /// The geometric mean over the inputs that both sides timed.
+    pub overall: Option<Change>,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+}
+
+impl Comparison {
+    pub fn is_slower(&self) -> bool {
+        self.overall.as_ref().is_some_and(|overall| overall.speed == Speed::Slower)
+    }
+}
+
+/// One run in a series, over the inputs that all of them share.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrendPoint {
+    pub name: String,
+    pub started: String,
+    /// The geometric mean of the inputs' times.
+    pub mean_ns: f64,
+    /// The lowest and the highest ratio of one input's time to its time in the first run.
+    pub spread: [f64; 2],
+}

@@ -1,0 +1,75 @@
+//! The saved run: versioned JSON, written a record at a time.
+
+use std::io::{self, Write};
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{About, Record, Run, Summary};
+
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error(
+        "it has format version {0}, and this dpbatch reads up to {FORMAT_VERSION}; upgrade dpbatch"
+    )]
+    Newer(u64),
+    #[error("it is damaged, or not a saved run: {0}")]
+    Damaged(String),
+}
+
+pub fn begin(out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{{\n  \"format_version\": {FORMAT_VERSION},\n  \"cases\": [")
+}
+
+pub fn add(out: &mut impl Write, record: &Record, is_first: bool) -> io::Result<()> {
+    out.write_all(if is_first { b"\n    " } else { b",\n    " })?;
+    Ok(serde_json::to_writer(out, record)?)
+}
+
+/// The summary is for other programs. Loading works it out again from the cases.
+pub fn end(out: &mut dyn Write, about: &About, summary: &Summary) -> io::Result<()> {
+    let totals = json!({
+        "passed": summary.passed(about),
+        "cases": summary.cases(),
+        "verdicts": summary.verdicts(),
+        "times_ns": summary.timings(),
+    });
+    let rest = serde_json::to_string_pretty(&json!({ "run": about, "summary": totals }))?;
+    writeln!(out, "\n  ],{}", &rest[1..])
+}
+
+pub fn load(text: &str) -> Result<Run, LoadError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format_version: u64,
+    }
+    #[derive(Deserialize)]
+    struct Saved {
+        format_version: u64,
+        run: About,
+        cases: Vec<Record<'static>>,
+    }
+    let parsed = serde_json::from_str::<Saved>(text);
+    // A newer format need not parse as this one.
+    let version = match &parsed {
+        Ok(saved) => Some(saved.format_version),
+        Err(_) => serde_json::from_str::<Versioned>(text).ok().map(|head| head.format_version),
+    };
+    match (version, parsed) {
+        (Some(version), _) if version > FORMAT_VERSION => Err(LoadError::Newer(version)),
+        (Some(0), _) => Err(LoadError::Damaged("there is no format version 0".into())),
+        (_, Err(error)) => Err(LoadError::Damaged(error.to_string())),
+        (_, Ok(Saved { run, cases, .. })) => {
+            let samples =
+                cases.iter().flat_map(|case| case.samples_ns.iter().chain(&case.old_samples_ns));
+            match samples.chain(&run.pace_ns).find(|sample| !(1e-3..1e18).contains(*sample)) {
+                Some(sample) => {
+                    Err(LoadError::Damaged(format!("{sample} ns is not a possible time")))
+                }
+                None => Ok(Run { about: run, records: cases }),
+            }
+        }
+    }
+}
