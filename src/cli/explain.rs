@@ -1,0 +1,109 @@
+//! `dpbatch explain`
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use maud::{PreEscaped, html};
+
+use super::console::{self, Out};
+use super::options::{General, Reading};
+use super::recorder::refuse_inputs;
+use super::{Exit, Outcome};
+use crate::jobs::explain::{ExplainError, Explanation, explain};
+use crate::problem::registry::Problems;
+use crate::report::html::page;
+use crate::source::{Search, has_extension};
+use crate::support::atomic::{self, Staged, cannot_write};
+use crate::text::show;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dpbatch explain tests/7.in --case 2
+  dpbatch explain tests/7.in --report play.html")]
+pub struct Args {
+    /// A judge-format file, a CSV or TSV file, a file inside a zip, or - for standard input
+    path: PathBuf,
+    /// The position of the case in the file, or the id or number of a row
+    #[arg(long, value_name = "K", default_value = "1")]
+    case: String,
+    /// Print the play as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also write the play as .html or .json. Repeatable
+    #[arg(long, value_name = "FILE")]
+    report: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    general: General,
+}
+
+pub fn run(args: Args, problems: Problems) -> Outcome {
+    if let Some(other) =
+        args.report.iter().find(|path| !has_extension(path, &["html", "htm", "json"]))
+    {
+        bail!("cannot write {}: a play is written as .html or .json", other.display());
+    }
+    refuse_inputs(&args.report, [&*args.path].into_iter())?;
+    let mut engine = args.general.engine(problems, args.reading.problem.as_deref())?;
+    engine.encoding = args.reading.encoding;
+    let search = Search {
+        encoding: engine.encoding,
+        columns: engine.problems.columns(),
+        ..Search::default()
+    };
+    let archive = args.path.ancestors().skip(1).find(|path| path.is_file());
+    let mut inputs = search.run(&[archive.unwrap_or(&args.path).into()])?.inputs;
+    inputs.retain(|input| archive.is_none() || input.source.path == args.path);
+    let [input] = &inputs[..] else {
+        bail!(
+            "{} holds {}, and explain takes one",
+            args.path.display(),
+            show::count(inputs.len() as u64, "input")
+        );
+    };
+    let explanation = match explain(&engine, input, &args.case)? {
+        Err(ExplainError::InvalidInput(message)) => {
+            console::error(&format!("{message} [invalid-input]"));
+            return Ok(Exit::Failed);
+        }
+        other => other?,
+    };
+    for path in &args.report {
+        let text =
+            if has_extension(path, &["json"]) { json(&explanation) } else { picture(&explanation) };
+        let staged = atomic::resolve(path)
+            .and_then(|path| Staged::write(&path, |out| out.write_all(text.as_bytes())));
+        staged.and_then(Staged::commit).map_err(|error| cannot_write(path, error))?;
+    }
+    let Explanation { answer, play, .. } = &explanation;
+    Out::print(if args.json {
+        json(&explanation)
+    } else {
+        format!("{}\n\n{}\nanswer: {answer}\n", title(&explanation), play.text)
+    })?;
+    Ok(Exit::Passed)
+}
+
+fn title(Explanation { source, case, problem, .. }: &Explanation) -> String {
+    show::plain(&format!("{source}, case {case} ({problem})")).into_owned()
+}
+
+fn json(Explanation { source, case, problem, answer, play }: &Explanation) -> String {
+    format!(
+        "{}\n",
+        serde_json::json!({ "source": source, "case": case, "problem": problem, "answer": answer, "play": play.json })
+    )
+}
+
+fn picture(explanation: &Explanation) -> String {
+    let title = title(explanation);
+    page(
+        &title,
+        html! {
+            header { p.kicker { "dpbatch explain · " (title) } h1 { "Answer: " (explanation.answer) } }
+            section { h2 { "One optimal play" } (PreEscaped(&explanation.play.html)) }
+        },
+    )
+}

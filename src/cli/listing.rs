@@ -1,0 +1,83 @@
+//! Rows of results: tab-separated for a pipe, or as a table of bounded length for a terminal.
+
+use std::io::{self, Write};
+
+use super::console::Out;
+use crate::run::{Record, Value};
+use crate::text::show;
+use crate::text::table::{Align, Table};
+
+/// The rows that a terminal gets of each kind: those that need attention, and the rest.
+const SHOWN: usize = 30;
+
+pub struct Listing {
+    pub out: Out,
+    table: Option<Table>,
+    counts: [u64; 2],
+}
+
+impl Listing {
+    /// The first two columns are always the source and the case.
+    pub fn new(columns: &[(&str, Align)]) -> Listing {
+        let out = Out::new();
+        let all = || [&[("source", Align::Left), ("case", Align::Right)], columns].concat();
+        Listing { table: out.is_terminal.then(|| Table::new(&all())), out, counts: [0; 2] }
+    }
+
+    #[inline]
+    pub fn record(&mut self, record: &Record, cells: &[&str]) -> io::Result<()> {
+        let mut digits = itoa::Buffer::new();
+        self.row(&record.source, text(&record.case, &mut digits), cells, record.failed())
+    }
+
+    #[inline]
+    pub fn row(
+        &mut self,
+        source: &str,
+        case: &str,
+        cells: &[&str],
+        notable: bool,
+    ) -> io::Result<()> {
+        let Some(table) = &mut self.table else {
+            self.out.write_all(show::plain(source).as_bytes())?;
+            for cell in [case].iter().chain(cells) {
+                self.out.write_all(b"\t")?;
+                self.out.write_all(show::plain(cell).as_bytes())?;
+            }
+            return self.out.write_all(b"\n");
+        };
+        let count = &mut self.counts[usize::from(notable)];
+        *count += 1;
+        if *count <= SHOWN as u64 {
+            let last = cells.len() - 1;
+            let clipped = cells
+                .iter()
+                .enumerate()
+                .map(|(at, cell)| show::clip(cell, if at == last { 200 } else { 24 }));
+            table.push([source.into(), show::clip(case, 24)].into_iter().chain(clipped));
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        if let Some(table) = self.table.filter(|_| self.counts != [0; 2]) {
+            write!(self.out, "{table}")?;
+            let hidden: u64 =
+                self.counts.iter().map(|count| count.saturating_sub(SHOWN as u64)).sum();
+            if hidden > 0 {
+                writeln!(
+                    self.out,
+                    "… and {} more; a pipe or --report gets them all",
+                    show::grouped(hidden)
+                )?;
+            }
+            writeln!(self.out)?;
+        }
+        self.out.flush()
+    }
+}
+
+#[inline]
+pub fn text<'a>(value: &'a Option<Value>, digits: &'a mut itoa::Buffer) -> &'a str {
+    value.as_ref().map_or("", |value| value.as_str(digits))
+}

@@ -1,0 +1,132 @@
+//! The command line: one file a command, over the options and the session that they share.
+
+mod bench;
+mod check;
+mod compare;
+mod console;
+mod explain;
+mod generate;
+mod listing;
+mod manual;
+mod options;
+mod recorder;
+mod regen;
+mod report;
+mod session;
+mod solve;
+mod stress;
+mod validate;
+
+use std::env;
+use std::path::Path;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::problem::registry::Problems;
+use crate::process::launcher;
+use crate::support::interrupt;
+
+/// The exit codes.
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Passed = 0,
+    /// The run finished, and something in it failed.
+    Failed = 1,
+    /// The run could not be done.
+    Unable = 2,
+    Interrupted = 130,
+}
+
+type Outcome = anyhow::Result<Exit>;
+
+/// Solve, check, regenerate and benchmark programming-contest test data in parallel
+#[derive(Parser)]
+#[command(
+    name = "dpbatch",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  dpbatch gen snake --out tests
+  dpbatch check tests --exec sol.cpp --report report.html
+
+Exit codes: 0 passed, 1 something failed, 2 the run could not be done, 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the answers
+    Solve(solve::Args),
+    /// Solve, and compare with the expected outputs
+    Check(check::Args),
+    /// Write the expected outputs
+    Regen(regen::Args),
+    /// Hold inputs to the judge's own limits and to tidy formatting
+    Validate(validate::Args),
+    /// Make inputs, with their expected outputs
+    Gen(generate::Args),
+    /// Show an optimal play
+    Explain(explain::Args),
+    /// Find a small input on which a program is wrong
+    Stress(stress::Args),
+    /// Time repeatedly; with --vs or --baseline, judge for regressions
+    Bench(bench::Args),
+    /// Judge two saved runs for regressions
+    Compare(compare::Args),
+    /// Merge saved runs and render them
+    Report(report::Args),
+    /// Print a completion script for a shell
+    Completions(manual::Completions),
+    /// Print the man page
+    Man(manual::Man),
+}
+
+fn command(problems: &Problems) -> clap::Command {
+    Cli::command().mut_subcommand("gen", |command| command.after_help(generate::help(problems)))
+}
+
+/// Runs the `dpbatch` command line for `problems`, and exits.
+///
+/// Call it first thing in `main`: to run outside programs, the process starts copies of itself.
+pub fn run_cli(problems: Problems) -> ! {
+    let mut arguments = env::args_os().skip(1);
+    if let (Some(first), Some(scratch)) = (arguments.next(), arguments.next())
+        && first == launcher::ARGUMENT
+    {
+        let served = launcher::serve(Path::new(&scratch));
+        interrupt::exit_tidily(i32::from(served.is_err()));
+    }
+    let cli = Cli::from_arg_matches_mut(&mut command(&problems).get_matches())
+        .unwrap_or_else(|error| error.exit());
+    // Without a handler an interrupt still ends the run safely, only less tidily.
+    let _ = ctrlc::set_handler(|| {
+        console::clear_progress();
+        interrupt::exit_tidily(Exit::Interrupted as i32)
+    });
+    let outcome = match cli.command {
+        Command::Solve(args) => solve::run(args, problems),
+        Command::Check(args) => check::run(args, problems),
+        Command::Regen(args) => regen::run(args, problems),
+        Command::Validate(args) => validate::run(args, problems),
+        Command::Gen(args) => generate::run(args, problems),
+        Command::Explain(args) => explain::run(args, problems),
+        Command::Stress(args) => stress::run(args, problems),
+        Command::Bench(args) => bench::run(args, problems),
+        Command::Compare(args) => compare::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Completions(args) => args.run(command(&problems)),
+        Command::Man(args) => args.run(command(&problems)),
+    };
+    interrupt::checkpoint();
+    console::clear_progress();
+    let exit = outcome.unwrap_or_else(|error| {
+        // A compiler's errors keep their lines.
+        console::error_lines(&format!("{error:#}"));
+        Exit::Unable
+    });
+    interrupt::exit_tidily(exit as i32)
+}

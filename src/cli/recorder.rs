@@ -1,0 +1,92 @@
+//! Where the records of a run go: into the summary and the reports.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+
+use super::{Exit, Outcome, console};
+use crate::report::{Report, terminal};
+use crate::run::{About, Record, Run, Summary, saved};
+use crate::support::atomic;
+
+pub struct Recorder {
+    pub summary: Summary,
+    reports: Vec<Report>,
+}
+
+impl Recorder {
+    /// Starts the reports, so that a path that will not do is known before the run.
+    pub fn new<'a>(
+        paths: &[PathBuf],
+        inputs: impl Iterator<Item = &'a Path>,
+    ) -> anyhow::Result<Recorder> {
+        refuse_inputs(paths, inputs)?;
+        Ok(Recorder {
+            summary: Summary::default(),
+            reports: paths.iter().map(|path| Report::create(path)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub fn has_reports(&self) -> bool {
+        !self.reports.is_empty()
+    }
+
+    #[inline]
+    pub fn add(&mut self, record: &Record) -> io::Result<()> {
+        self.summary.add(record);
+        self.reports.iter_mut().try_for_each(|report| report.add(record))
+    }
+
+    pub fn finish(self, about: &About, quiet: bool) -> Outcome {
+        console::clear_progress();
+        let summary = if quiet { String::new() } else { terminal::summary(about, &self.summary) };
+        console::tell(&(terminal::notes(about) + &summary));
+        // One report that fails does not cost the others.
+        let finished: Vec<_> =
+            self.reports.into_iter().map(|report| report.finish(about, &self.summary)).collect();
+        finished.into_iter().collect::<io::Result<()>>()?;
+        Ok(if self.summary.passed(about) { Exit::Passed } else { Exit::Failed })
+    }
+
+    pub fn finish_run(mut self, run: &Run, quiet: bool) -> Outcome {
+        run.records.iter().try_for_each(|record| self.add(record))?;
+        self.finish(&run.about, quiet)
+    }
+}
+
+/// Fails if writing one of `outputs` would replace one of `inputs`, or another output.
+pub fn refuse_inputs<'a>(
+    outputs: &[PathBuf],
+    inputs: impl Iterator<Item = &'a Path>,
+) -> anyhow::Result<()> {
+    let real: Vec<PathBuf> = outputs.iter().filter_map(|path| atomic::resolve(path).ok()).collect();
+    if let Some((_, twice)) = real.iter().enumerate().find(|&(at, path)| real[..at].contains(path))
+    {
+        bail!("{} is given twice as a report", twice.display());
+    }
+    // Resolving every input is slow, and only a file that exists can be one.
+    if real.iter().any(|path| path.exists()) {
+        let may_match = |input: &&Path| {
+            real.iter().any(|path| path.file_name() == input.file_name()) || input.is_symlink()
+        };
+        if let Some(input) = inputs
+            .filter(may_match)
+            .find(|input| atomic::resolve(input).is_ok_and(|path| real.contains(&path)))
+        {
+            bail!("{} is one of the inputs, and will not be written over", input.display());
+        }
+    }
+    Ok(())
+}
+
+pub fn load_run(path: &Path) -> anyhow::Result<Run> {
+    let load = || -> anyhow::Result<Run> {
+        let bytes = crate::text::clean::decode(
+            Box::new(std::fs::File::open(path)?),
+            Some(encoding_rs::UTF_8),
+        );
+        Ok(saved::load(&io::read_to_string(bytes)?)?)
+    };
+    load().with_context(|| format!("cannot open {}", path.display()))
+}

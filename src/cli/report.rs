@@ -1,0 +1,32 @@
+//! `dpbatch report`
+
+use std::path::PathBuf;
+
+use super::Outcome;
+use super::options::Reporting;
+use super::recorder::{Recorder, load_run};
+use crate::regression::merge;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dpbatch report run.json --report run.html
+  dpbatch report shard-*.json --report whole.json
+  dpbatch report monday.json tuesday.json --report trend.html")]
+pub struct Args {
+    /// Saved runs: one, all the shards of one, or a series of the same inputs
+    #[arg(value_name = "RUN.json", required = true)]
+    runs: Vec<PathBuf>,
+    /// No summary
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+pub fn run(Args { runs, quiet, reporting }: Args) -> Outcome {
+    let recorder = Recorder::new(&reporting.report, runs.iter().map(PathBuf::as_path))?;
+    let mut run = merge(runs.iter().map(|path| load_run(path)).collect::<Result<_, _>>()?)?;
+    run.about.label = reporting.label.or(run.about.label);
+    recorder.finish_run(&run, quiet)
+}

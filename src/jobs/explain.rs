@@ -1,0 +1,104 @@
+//! Finding one case and an optimal play for it.
+
+use std::io;
+
+use crate::engine::{Engine, Test, Weigh};
+use crate::problem::Play;
+use crate::source::Input;
+
+pub struct Explanation {
+    pub source: String,
+    pub case: String,
+    pub problem: &'static str,
+    /// The kernel's answer, which the play has been seen to reach.
+    pub answer: i64,
+    pub play: Play,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExplainError {
+    #[error("{0}")]
+    InvalidInput(String),
+    #[error("{0}")]
+    Refused(String),
+    #[error(
+        "internal error: the play scores {played}, and the solver says {solved}; please report this input"
+    )]
+    Mismatch { played: i64, solved: i64 },
+}
+
+type Finding = Option<Box<Result<Explanation, ExplainError>>>;
+
+impl Weigh for Finding {
+    fn weight(&self) -> usize {
+        0
+    }
+}
+
+/// Explains the `case` of a file by its position, or of a table by its id or its number.
+pub fn explain(
+    engine: &Engine,
+    input: &Input,
+    case: &str,
+) -> io::Result<Result<Explanation, ExplainError>> {
+    let (mut by_id, mut by_number) = (None, None);
+    let work = |test: Test| {
+        let wanted =
+            test.row.is_none_or(|row| row.id() == case || case.parse() == Ok(row.number()));
+        Ok(wanted.then(|| Box::new(explain_test(engine, test, case))))
+    };
+    engine.each(
+        std::slice::from_ref(input),
+        |test| work(test),
+        |test, finding: Finding| {
+            let slot = if test.row.is_some_and(|row| row.id() == case) {
+                &mut by_id
+            } else {
+                &mut by_number
+            };
+            *slot = slot.take().or(finding);
+            Ok(())
+        },
+    )?;
+    let absent = || {
+        Err(ExplainError::Refused(format!(
+            "{} has no row with the id or the number {case}",
+            input.source.name()
+        )))
+    };
+    Ok(by_id.or(by_number).map_or_else(absent, |finding| *finding))
+}
+
+fn explain_test(engine: &Engine, test: Test, case: &str) -> Result<Explanation, ExplainError> {
+    let mut reader =
+        engine.cases(test).map_err(|refusal| ExplainError::InvalidInput(refusal.message))?;
+    let wanted = if test.row.is_some() { 1 } else { case.parse().unwrap_or(0) };
+    let (mut count, mut found) = (0, None);
+    // The file is read to its end, since a fault anywhere puts every case in doubt.
+    for batch in &mut reader {
+        let cases =
+            batch.map_err(|invalid| ExplainError::InvalidInput(test.place(invalid).message))?;
+        let before = count;
+        count += cases.len();
+        if (before + 1..=count).contains(&wanted) {
+            found = Some((cases, wanted - before - 1));
+        }
+    }
+    let refused = |cause: String| ExplainError::Refused(test.refuse(cause).message);
+    let (cases, index) =
+        found.ok_or_else(|| refused(format!("there is no case {case}; it has {count}")))?;
+    let play = cases.explain(index).map_err(refused)?;
+    let answer = cases.solve(engine.isa)[index].answer;
+    if play.score != answer {
+        return Err(ExplainError::Mismatch { played: play.score, solved: answer });
+    }
+    let record = test.record();
+    let case = record.case.map_or_else(|| wanted.to_string(), |case| case.to_string());
+    Ok(Explanation {
+        source: record.source.into_owned(),
+        case,
+        problem: reader.kind().name(),
+        answer,
+        play,
+    })
+}

@@ -1,0 +1,174 @@
+//! Making inputs with their expected outputs.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::engine::Engine;
+use crate::problem::{cases::Cases, registry::Kind};
+use crate::source::destination::{Destination, commit_new, stage_new};
+use crate::source::{TABLE_EXTENSIONS, has_extension, naming::Layout};
+use crate::support::atomic::{self, cannot_write};
+use crate::support::{rng::Rng, spool::Spool};
+
+/// The total size of the cases that one thread makes at a time.
+const PIECE_SIZE: usize = 20_000;
+
+pub enum Recipe {
+    Suite,
+    /// `files` files of `cases` cases each. With no `shape`, each case has the next one.
+    Random {
+        files: u64,
+        cases: u64,
+        size: usize,
+        shape: Option<usize>,
+    },
+}
+
+pub struct Order<'a> {
+    pub kind: Kind,
+    pub recipe: Recipe,
+    pub seed: u64,
+    pub out: &'a Path,
+    pub layout: Option<Layout>,
+    pub overwrite: bool,
+}
+
+/// Some consecutive cases of one file.
+struct Piece {
+    stem: String,
+    /// How many cases of the file come before these, and how many it has in all.
+    before: u64,
+    total: u64,
+    cases: Box<dyn Cases>,
+}
+
+impl Order<'_> {
+    /// Writes everything or nothing, and returns the number of cases.
+    pub fn fill(&self, engine: &Engine) -> io::Result<u64> {
+        if has_extension(self.out, TABLE_EXTENSIONS) {
+            self.write_table(engine)
+        } else {
+            self.write_files(engine)
+        }
+    }
+
+    fn write_files(&self, engine: &Engine) -> io::Result<u64> {
+        let mut destination = Destination::new(self.out, self.overwrite)?;
+        let mut numbering = self.layout.map(Layout::numbering);
+        let (mut input, mut output) = (Spool::default(), Spool::default());
+        let render = |piece: &Piece| {
+            let mut text = String::new();
+            piece.cases.write(&mut text);
+            text
+        };
+        let count = self.pieces(engine, render, |piece, text, answers| {
+            input.write_all(text.as_bytes())?;
+            answers.iter().try_for_each(|answer| writeln!(output, "{answer}"))?;
+            if piece.before + (piece.cases.len() as u64) < piece.total {
+                return Ok(());
+            }
+            let [input_name, output_name] = match &mut numbering {
+                Some(next) => next(piece.stem.contains("sample")),
+                None => ["in", "out"].map(|extension| format!("{}.{extension}", piece.stem)),
+            };
+            let count =
+                if self.kind.counted() { format!("{}\n", piece.total) } else { String::new() };
+            destination.add(
+                input_name.as_ref(),
+                &mut count.as_bytes().chain(std::mem::take(&mut input).into_reader()?),
+            )?;
+            destination.add(output_name.as_ref(), &mut std::mem::take(&mut output).into_reader()?)
+        })?;
+        destination.commit().map(|()| count)
+    }
+
+    fn write_table(&self, engine: &Engine) -> io::Result<u64> {
+        let failed = |error| cannot_write(self.out, error);
+        let (staged, file) =
+            atomic::resolve(self.out).and_then(|path| stage_new(&path)).map_err(failed)?;
+        let separator = if has_extension(self.out, &["tsv"]) { b'\t' } else { b',' };
+        let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(file);
+        let columns =
+            Some(self.kind.columns()).filter(|columns| !columns.is_empty()).unwrap_or(&["input"]);
+        table.write_record([&["id", "problem"], columns, &["expected"]].concat())?;
+        let render = |piece: &Piece| {
+            (0..piece.cases.len()).map(|index| piece.cases.row(index)).collect::<Vec<_>>()
+        };
+        let count = self.pieces(engine, render, |piece, rows, answers| {
+            for ((cells, answer), number) in rows.into_iter().zip(answers).zip(piece.before + 1..) {
+                // An id such as 3-12 would turn into a date in a spreadsheet.
+                let id = if piece.total == 1 {
+                    piece.stem.clone()
+                } else {
+                    format!("{}_{number}", piece.stem)
+                };
+                table.write_record(
+                    [id, self.kind.name().into()]
+                        .into_iter()
+                        .chain(cells)
+                        .chain([answer.to_string()]),
+                )?;
+            }
+            Ok(())
+        });
+        count
+            .and_then(|count| {
+                table.flush().and_then(|()| commit_new(staged, self.overwrite)).map(|()| count)
+            })
+            .map_err(failed)
+    }
+
+    /// Makes, solves and renders the pieces in parallel, and emits them in order.
+    fn pieces<R: Send>(
+        &self,
+        engine: &Engine,
+        render: impl Fn(&Piece) -> R + Sync,
+        mut emit: impl FnMut(Piece, R, Vec<i64>) -> io::Result<()> + Send,
+    ) -> io::Result<u64> {
+        let finish = |piece: Piece| {
+            let solved = piece.cases.solve(engine.isa);
+            let weight = solved.iter().map(|solved| 100 + 32 * solved.size as usize).sum();
+            let rendered = render(&piece);
+            ((piece, rendered, solved.iter().map(|solved| solved.answer).collect()), weight)
+        };
+        let mut count = 0;
+        let emit = |(piece, rendered, answers): (Piece, R, Vec<i64>)| {
+            count += answers.len() as u64;
+            emit(piece, rendered, answers)
+        };
+        match self.recipe {
+            Recipe::Suite => {
+                let files = self.kind.suite(&mut Rng::new(self.seed, 0)).into_iter().zip(1..);
+                let piece = |((name, cases), number): ((_, Box<dyn Cases>), u32)| Piece {
+                    stem: format!("{number:02}-{name}"),
+                    before: 0,
+                    total: cases.len() as u64,
+                    cases,
+                };
+                engine.pool.in_order(files.map(piece), finish, emit)?;
+            }
+            Recipe::Random { files, cases: total, size, shape } => {
+                let (step, shapes) =
+                    ((PIECE_SIZE / size).clamp(1, 1000), self.kind.shapes().len() as u64);
+                let starts = (0..files)
+                    .flat_map(|file| (0..total).step_by(step).map(move |before| (file, before)));
+                let make = |(file, before): (u64, u64)| {
+                    let mut cases = self.kind.no_cases();
+                    // Each case has a stream of its own, so the division of work leaves no mark.
+                    for serial in
+                        (before..total.min(before + step as u64)).map(|case| file * total + case)
+                    {
+                        cases.generate(
+                            shape.unwrap_or((serial % shapes) as usize),
+                            &mut Rng::new(self.seed, serial),
+                            size,
+                        );
+                    }
+                    finish(Piece { stem: (file + 1).to_string(), before, total, cases })
+                };
+                engine.pool.in_order(starts, make, emit)?;
+            }
+        }
+        Ok(count)
+    }
+}

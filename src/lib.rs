@@ -1,0 +1,41 @@
+//! Solves, checks, regenerates and benchmarks programming-contest test data in parallel.
+//!
+//! Most users want the `dpbatch` program; see the README. The library offers three things:
+//!
+//! - **Solve one case** in a reusable workspace: [`Problem::solve`], as shown for [`Easy2048`].
+//! - **Run a batch** of files, folders, zips and CSV tables: [`Batch`].
+//! - **Add a problem**: implement [`Problem`], and pass it in [`Problems`] to a [`Batch`], or to
+//!   [`run_cli`] for a program with every command.
+
+// Each module imports only from those above it.
+mod support;
+
+mod text;
+
+mod process;
+
+mod problem;
+
+mod source;
+
+mod run;
+
+mod engine;
+
+mod regression;
+
+mod jobs;
+
+mod report;
+
+mod cli;
+
+pub use cli::run_cli;
+pub use jobs::batch::Batch;
+pub use problem::easy2048::{Easy2048, Road};
+pub use problem::registry::Problems;
+pub use problem::snake::{Board, Snake};
+pub use problem::{Cells, Limit, Play, Problem, Shape};
+pub use run::{Record, Summary, Timing, Value, Verdict};
+pub use support::{isa::Isa, rng::Rng};
+pub use text::numbers::{Fault, Numbers};

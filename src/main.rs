@@ -1,0 +1,5 @@
+//! The `dpbatch` program.
+
+fn main() {
+    dpbatch::run_cli(dpbatch::Problems::builtin())
+}

@@ -1,0 +1,233 @@
+//! The HTML report: one file that needs nothing else.
+
+mod charts;
+mod plot;
+mod selection;
+
+use std::io::{self, Write};
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use self::selection::Selection;
+use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
+use crate::run::{About, Record, Summary, Timing, Value};
+use crate::text::show;
+
+const SHOWN_FAILURES: usize = 10;
+/// The rows of the table that show before the reader asks for more.
+const PAGE_ROWS: usize = 25;
+/// What the table may take, which keeps the whole file under 5 MB.
+const TABLE_BYTES: usize = 3_000_000;
+
+struct Html {
+    out: Out,
+    selection: Selection,
+}
+
+pub(super) fn start(out: Out) -> io::Result<Box<dyn Format>> {
+    Ok(Box::new(Html { out, selection: Selection::default() }))
+}
+
+impl Format for Html {
+    fn add(&mut self, record: &Record) -> io::Result<()> {
+        self.selection.add(record);
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
+        let title = format!("{}: dpbatch {}", headline(about, summary), about.command);
+        let body = body(about, summary, &self.selection.records(summary.slowest()));
+        self.out.write_all(page(&title, body).as_bytes()).map(|()| self.out)
+    }
+}
+
+/// A whole page in the report's style.
+pub fn page(title: &str, body: Markup) -> String {
+    let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+    let markup = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(policy);
+                title { (text(title)) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body { main { (body) } }
+        }
+    };
+    markup.into_string()
+}
+
+/// Users' text, on one line and of bounded length.
+fn text(text: &str) -> String {
+    show::plain(&show::clip(text, 300)).into_owned()
+}
+
+fn value(value: &Option<Value>) -> String {
+    text(&show::clip(&or_blank(value.as_ref()).replace('\n', " "), 60))
+}
+
+fn badge(record: &Record) -> Markup {
+    let speed = record
+        .change
+        .as_ref()
+        .filter(|_| record.verdict.passed())
+        .map(|change| change.speed.name());
+    let name = speed.unwrap_or(record.outcome());
+    let mood = if record.failed() {
+        "bad"
+    } else if ["same", "inconclusive"].contains(&name) {
+        "calm"
+    } else {
+        "good"
+    };
+    html! { span.badge.(mood) { (name) } }
+}
+
+fn body(about: &About, summary: &Summary, records: &[&Record]) -> Markup {
+    let timings = summary.timings();
+    let problems: Vec<&str> = timings.iter().map(|timing| &*timing.problem).collect();
+    let sampled = (records.len() as u64) < summary.cases();
+    html! {
+        header.(if summary.passed(about) { "good" } else { "bad" }) {
+            p.kicker { "dpbatch " (text(&about.command)) " · " (text(about.name())) }
+            h1 { (headline(about, summary)) }
+            p { (summary.tally()) "." }
+            @if let Some(sentence) = overall(about) { p { (text(&sentence)) } }
+        }
+        @for note in notes(about).iter().take(50) { p.aside { (show::plain(&show::clip(note, 2000))) } }
+        @if summary.failed() > 0 { (failures(summary)) }
+        @if about.trend.len() > 1 {
+            section { h2 { "Trend" }
+                p.note { "The geometric mean over the inputs that all runs share. The band reaches from the input that sped up most to the one that slowed most." }
+                (charts::trend(&about.trend))
+            }
+        }
+        @if let Some(comparison) = &about.comparison {
+            section { h2 { "New time over old" } (charts::ratios(comparison, records)) }
+        }
+        @if !timings.is_empty() {
+            section { h2 { "Solve times" }
+                div.scroll { table {
+                    thead { tr { @for (at, name) in Timing::HEADINGS.iter().enumerate() { th.n[at > 0] { (name) } } } }
+                    tbody { @for (series, timing) in timings.iter().enumerate().take(50) { tr {
+                        td { span.key.(plot::series(series)) {} (text(&timing.problem)) }
+                        @for cell in &timing.cells()[1..] { td.n { (cell) } }
+                    } } }
+                } }
+                div.pair {
+                    figure { figcaption { "Cases by time" } (charts::histogram(summary, &problems)) }
+                    figure {
+                        figcaption { "Time against input size" @if sampled { ", for a sample" } }
+                        (charts::scatter(records, &problems))
+                    }
+                }
+            }
+            (slowest(summary))
+        }
+        (cases(records, summary, about.comparison.is_some()))
+        footer { dl { @for (name, value) in facts(about, summary) { div { dt { (name) } dd { (text(&value)) } } } } }
+        script { (PreEscaped(include_str!("table.js"))) }
+    }
+}
+
+fn failures(summary: &Summary) -> Markup {
+    let more = summary.failed().saturating_sub(SHOWN_FAILURES as u64);
+    html! { section { h2 { "Failures" }
+        div.scroll { table {
+            thead { tr { th { "case" } th { "verdict" } th { "what went wrong" } } }
+            tbody { @for record in summary.failures().iter().take(SHOWN_FAILURES) { tr {
+                td.name { (text(&record.name())) }
+                td { (badge(record)) }
+                td.wrap {
+                    (show::plain(&show::clip(&complaint(record), 1000)))
+                    @if record.expected.is_some() && !record.verdict.passed() {
+                        span.note { "answer " code { (value(&record.answer)) } ", expected " code { (value(&record.expected)) } }
+                    }
+                }
+            } } }
+        } }
+        @if more > 0 { p.note { a #more-failures href="#cases" { "And " (show::grouped(more)) " more" } } }
+    } }
+}
+
+fn slowest(summary: &Summary) -> Markup {
+    let longest = summary.slowest().first().and_then(|record| record.time_ns).unwrap_or(1).max(1);
+    html! { section { h2 { "Slowest cases" }
+        div.scroll { table { tbody { @for record in summary.slowest() { tr {
+            @let percent = record.time_ns.unwrap_or(0) as f64 * 100.0 / longest as f64;
+            td.name { (text(&record.name())) }
+            td.n { (time(record)) }
+            td.meter { span style=(format!("width:{percent:.1}%")) {} }
+        } } } } }
+    } }
+}
+
+fn cases(records: &[&Record], summary: &Summary, compared: bool) -> Markup {
+    let has_expected = records.iter().any(|record| record.expected.is_some());
+    let has_usage = records.iter().any(|record| record.usage.is_some());
+    let has_message = records.iter().any(|record| !record.message.is_empty());
+    let row = |at: usize, record: &Record| {
+        html! { tr hidden[at >= PAGE_ROWS] data-failed[record.failed()] {
+            td.name { (text(&record.name())) }
+            td { (badge(record)) }
+            td.n { (value(&record.answer)) }
+            @if has_expected { td.n { (value(&record.expected)) } }
+            td.n data-sort=[record.size] { (or_blank(record.size.map(show::grouped))) }
+            td.n data-sort=[record.time_ns] { (time(record)) }
+            @if has_usage {
+                @let memory = record.usage.map(|usage| usage.memory_bytes);
+                td.n data-sort=[memory] { (or_blank(memory.map(|bytes| show::bytes(bytes as f64)))) }
+            }
+            @if compared {
+                @let change = record.change.as_deref();
+                td.n data-sort=[change.map(|c| c.ratio)] { (or_blank(change.map(|c| show::ratio(c.ratio)))) }
+                td.n { (or_blank(change.map(|c| c.interval_text()))) }
+            }
+            @if has_message { td.wrap { (text(&record.message)) } }
+        } }
+    };
+    let mut bytes = 0;
+    let rows = records.iter().enumerate().map(|(at, record)| row(at, record));
+    let rows: Vec<Markup> = rows
+        .take_while(|row| {
+            bytes += row.0.len();
+            bytes < TABLE_BYTES
+        })
+        .collect();
+    let headings = [
+        ("case", false, true),
+        ("verdict", false, true),
+        ("answer", true, true),
+        ("expected", true, has_expected),
+        ("size", true, true),
+        ("time", true, true),
+        ("memory", true, has_usage),
+        ("ratio", true, compared),
+        ("interval", true, compared),
+        ("message", false, has_message),
+    ];
+    html! { section #cases { h2 { "Cases" }
+        @if (rows.len() as u64) < summary.cases() {
+            p.note {
+                (show::grouped(rows.len() as u64)) " of " (show::grouped(summary.cases()))
+                ": the first failures, the slowest cases and an even sample. The CSV and JSON reports have them all."
+            }
+        }
+        div.controls {
+            input #filter type="search" placeholder="Filter by name, verdict or message" aria-label="Filter the cases";
+            label { input #failed-only type="checkbox"; " Failures only" }
+            span #count .note aria-live="polite" {}
+        }
+        div.scroll { table {
+            thead { tr { @for (name, numeric, _) in headings.iter().filter(|(.., shown)| *shown) {
+                th.n[*numeric] { button type="button" { (name) } }
+            } } }
+            tbody data-page=(PAGE_ROWS) { @for row in rows { (row) } }
+        } }
+        button #more type="button" hidden { "Show more" }
+        noscript { style { "tr[hidden] { display: table-row } .controls { display: none }" } }
+    } }
+}

@@ -1,0 +1,26 @@
+//! The JSON report, which is the saved run.
+
+use std::io;
+
+use super::{Format, Out};
+use crate::run::{About, Record, Summary, saved};
+
+struct Json {
+    out: Out,
+    is_empty: bool,
+}
+
+pub fn start(mut out: Out) -> io::Result<Box<dyn Format>> {
+    saved::begin(&mut out)?;
+    Ok(Box::new(Json { out, is_empty: true }))
+}
+
+impl Format for Json {
+    fn add(&mut self, record: &Record) -> io::Result<()> {
+        saved::add(&mut self.out, record, std::mem::take(&mut self.is_empty))
+    }
+
+    fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
+        saved::end(&mut self.out, about, summary).map(|()| self.out)
+    }
+}

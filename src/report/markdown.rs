@@ -1,0 +1,166 @@
+//! Markdown, short enough for a pull request or a job summary.
+
+use std::io::{self, Write};
+
+use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
+use crate::run::{About, Record, Summary, Timing};
+use crate::text::show;
+
+const MOST_ROWS: usize = 30;
+
+struct Markdown {
+    out: Out,
+    /// Those that have changed the most.
+    changes: Vec<Record<'static>>,
+    compared: u64,
+}
+
+pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
+    Ok(Box::new(Markdown { out, changes: Vec::new(), compared: 0 }))
+}
+
+/// `text` with nothing left that could make markup, a link or a mention.
+fn escape(text: &str) -> String {
+    let text: Vec<char> = show::clip(&show::plain(text), 400).chars().collect();
+    let mut escaped = String::new();
+    for (at, &c) in text.iter().enumerate() {
+        let (before, after) = (&text[..at], text.get(at + 1).copied().unwrap_or(' '));
+        let inside_word =
+            before.last().is_some_and(|c| c.is_alphanumeric()) && after.is_alphanumeric();
+        match c {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '@' => escaped.push_str("<code>@</code>"),
+            '_' if inside_word => escaped.push(c),
+            ':' if after == '/' => escaped.push_str("\\:"),
+            '.' if before.ends_with(&['w'; 3]) => escaped.push_str("\\."),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => escaped.extend(['\\', c]),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+impl Markdown {
+    /// Writes the first rows of `total`, and nothing at all if there are none.
+    fn table(
+        &mut self,
+        title: &str,
+        headings: &[&str],
+        rows: impl Iterator<Item = Vec<String>>,
+        total: u64,
+    ) -> io::Result<()> {
+        if total > 0 {
+            writeln!(
+                self.out,
+                "\n### {title}\n\n| {} |\n|{}",
+                headings.join(" | "),
+                "---|".repeat(headings.len())
+            )?;
+        }
+        for row in rows.take(MOST_ROWS) {
+            writeln!(
+                self.out,
+                "| {} |",
+                row.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | ")
+            )?;
+        }
+        match total.saturating_sub(MOST_ROWS as u64) {
+            0 => Ok(()),
+            more => writeln!(self.out, "\nAnd {} more.", show::grouped(more)),
+        }
+    }
+}
+
+impl Format for Markdown {
+    fn add(&mut self, record: &Record) -> io::Result<()> {
+        if record.change.is_some() {
+            self.compared += 1;
+            let rank =
+                self.changes.partition_point(|kept| kept.notability() >= record.notability());
+            self.changes.insert(rank, record.owned());
+            self.changes.truncate(MOST_ROWS);
+        }
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
+        let label = or_blank(about.label.as_ref().map(|label| format!(" ({})", escape(label))));
+        writeln!(
+            self.out,
+            "## dpbatch {}{label}: {}\n",
+            escape(&about.command),
+            headline(about, summary)
+        )?;
+        writeln!(self.out, "{}.", summary.tally())?;
+        for paragraph in overall(about).into_iter().chain(notes(about)) {
+            writeln!(self.out, "\n{}", escape(&paragraph))?;
+        }
+
+        let failure = |r: &Record| {
+            vec![
+                r.name(),
+                r.outcome().into(),
+                or_blank(r.answer.as_ref()),
+                or_blank(r.expected.as_ref()),
+                complaint(r),
+            ]
+        };
+        let failures = summary.failures().iter().map(failure);
+        self.table(
+            "Failures",
+            &["case", "verdict", "answer", "expected", "message"],
+            failures,
+            summary.failed(),
+        )?;
+
+        let changes = std::mem::take(&mut self.changes);
+        let changes = changes.iter().filter_map(|record| {
+            Some([vec![record.name()], record.change.as_ref()?.cells()].concat())
+        });
+        self.table(
+            "Comparison",
+            &["input", "old", "new", "ratio", "interval", "verdict"],
+            changes,
+            self.compared,
+        )?;
+
+        let trend = about.trend.iter().rev().map(|point| {
+            let ratio = show::ratio(point.mean_ns / about.trend[0].mean_ns);
+            vec![point.name.clone(), point.started.clone(), show::nanos(point.mean_ns), ratio]
+        });
+        self.table(
+            "Trend",
+            &["run", "started", "geometric mean", "against the first"],
+            trend,
+            about.trend.len() as u64,
+        )?;
+
+        let timings = summary.timings();
+        self.table(
+            "Solve times",
+            &Timing::HEADINGS,
+            timings.iter().map(Timing::cells),
+            timings.len() as u64,
+        )?;
+        let slowest = &summary.slowest()[..summary.slowest().len().min(5)];
+        let rows = slowest.iter().map(|record| vec![record.name(), time(record)]);
+        self.table("Slowest cases", &["case", "time"], rows, slowest.len() as u64)?;
+
+        let facts: Vec<_> = facts(about, summary)
+            .iter()
+            .map(|(name, value)| format!("{name}: {}", escape(value)))
+            .collect();
+        writeln!(self.out, "\n{}", facts.join(" · ")).map(|()| self.out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn markup_links_and_mentions_become_text() {
+        let escaped = super::escape("a_b.in|*x* [y](http://z) <b> _u_ @me\n");
+        assert_eq!(escaped, r"a_b.in\|\*x\* \[y\](http\://z) &lt;b&gt; \_u\_ <code>@</code>me\\n");
+    }
+}

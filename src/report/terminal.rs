@@ -1,0 +1,73 @@
+//! The summary at the end of a run. Its colours are for the caller to keep or strip.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+
+use super::{headline, overall, time};
+use crate::run::{About, Summary, Timing};
+use crate::text::show;
+use crate::text::table::{Align, Table};
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const NOTE: Style = AnsiColor::Yellow.on_default().bold();
+
+pub fn notes(about: &About) -> String {
+    super::notes(about)
+        .iter()
+        .map(|note| format!("{NOTE}note{NOTE:#}: {}\n", show::plain(note)))
+        .collect()
+}
+
+pub fn summary(about: &About, summary: &Summary) -> String {
+    let style = if summary.passed(about) { GOOD } else { BAD };
+    let mut text = format!("{style}{}{style:#}  {}\n", headline(about, summary), summary.tally());
+    text.extend(overall(about).map(|sentence| format!("{}\n", show::plain(&sentence))));
+
+    let _ = write!(text, "{}", show::count(about.files, "file"));
+    if about.passed_over > 0 {
+        let _ = write!(text, " ({} passed over)", show::count(about.passed_over, "other"));
+    }
+    let _ = write!(
+        text,
+        ", {} in {}",
+        show::bytes(about.bytes as f64),
+        show::nanos(about.wall_ns as f64)
+    );
+    if about.pace_ns.is_empty() {
+        let rate = |amount: u64| amount as f64 * 1e9 / about.wall_ns.max(1) as f64;
+        let _ = write!(
+            text,
+            " ({} cases/s, {}/s)",
+            show::grouped(rate(summary.cases()).round() as u64),
+            show::bytes(rate(about.bytes).round())
+        );
+    } else {
+        let _ = write!(text, " ({})", show::count(about.pace_ns.len() as u64, "round"));
+    }
+    let detail = summary.peak_memory().map_or_else(
+        || about.isa.clone(),
+        |peak| format!("peak memory {}", show::bytes(peak as f64)),
+    );
+    let _ = writeln!(
+        text,
+        ", {}, {}",
+        show::count(about.threads as u64, "thread"),
+        show::plain(&detail)
+    );
+
+    let timings = summary.timings();
+    if !timings.is_empty() {
+        let mut table = Table::new(
+            &Timing::HEADINGS
+                .map(|name| (name, if name == "problem" { Align::Left } else { Align::Right })),
+        );
+        timings.iter().for_each(|timing| table.push(timing.cells()));
+        let _ = write!(text, "{table}");
+        for (record, lead) in summary.slowest().iter().zip(["slowest", "", ""]) {
+            let _ = writeln!(text, "{lead:7} {:>8}  {}", time(record), show::plain(&record.name()));
+        }
+    }
+    text
+}
