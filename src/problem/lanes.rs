@@ -55,3 +55,15 @@ impl Buffer {
         &mut bytemuck::cast_slice_mut(&mut self.0[skip..])[..count]
     }
 }
+
+/// Repeats `body` for each of the values. Vectors in an array stay in registers only if every
+/// index is a constant, which the compiler does not promise for a loop.
+macro_rules! unroll {
+    ($name:ident in [$($value:literal),*] $body:block) => {
+        $({
+            let $name: usize = std::convert::identity($value);
+            $body
+        })*
+    };
+}
+pub(super) use unroll;

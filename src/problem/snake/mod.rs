@@ -2,10 +2,13 @@
 
 mod explain;
 mod format;
+mod frontier;
 mod generate;
 mod kernel;
+mod outlook;
 mod plain;
 mod rules;
+mod stretch;
 mod suite;
 
 use super::{Cells, Limit, Play, Problem, Shape};
@@ -153,7 +156,6 @@ impl Problem for Snake {
 mod tests {
     use super::generate::{listed, random};
     use super::*;
-    use crate::problem::lanes::Lane;
     use crate::problem::testing::{assert_kernel_equals, assert_sound, cases};
 
     /// Boards whose beans, bricks and walls each have a range and a density of their own.
@@ -210,7 +212,7 @@ mod tests {
     #[test]
     fn the_kernel_is_exact_on_both_sides_of_the_switch_to_wide_lanes() {
         let mut rng = Rng::new(2, 0);
-        let switch = i16::MAX_SCORE as i32;
+        let switch = (0..).find(|&supply| !kernel::fits_narrow_lanes(supply)).unwrap();
         let supplies = (switch - 3..switch + 3).chain([32_767, 32_768, 65_540, 500_004]);
         let boards = supplies.flat_map(|supply| [supply; 4]).map(|supply| {
             let mut board =
