@@ -7,12 +7,12 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::report::terminal::{BAD, NOTE};
-use crate::support::interrupt;
+use crate::support::interrupt::{self, Cleanup};
 use crate::text::show;
 
 const BUFFER: usize = 64 << 10;
 
-static BAR: OnceLock<ProgressBar> = OnceLock::new();
+static BAR: OnceLock<(ProgressBar, Cleanup)> = OnceLock::new();
 
 /// Shows a progress bar, if standard error is a terminal. `figures` is an indicatif template.
 pub fn progress(
@@ -25,23 +25,28 @@ pub fn progress(
         ProgressStyle::with_template(&format!("{{wide_bar}} {figures}, ETA {{eta}}")).ok()?;
     bar.set_style(style);
     bar.enable_steady_tick(Duration::from_millis(200));
-    Some(BAR.get_or_init(|| bar).clone())
+    let clear = {
+        let bar = bar.clone();
+        move || bar.finish_and_clear()
+    };
+    let shown = Cleanup::guard(|| io::Result::Ok((bar, clear))).ok()?;
+    Some(BAR.get_or_init(|| shown).0.clone())
 }
 
 pub fn clear_progress() {
-    BAR.get().inspect(|bar| bar.finish_and_clear());
+    BAR.get().inspect(|(bar, _)| bar.finish_and_clear());
 }
 
 fn around_progress<R>(write: impl FnOnce() -> R) -> R {
-    match BAR.get().filter(|bar| !bar.is_finished()) {
-        Some(bar) => bar.suspend(write),
+    match BAR.get().filter(|(bar, _)| !bar.is_finished()) {
+        Some((bar, _)) => bar.suspend(write),
         None => write(),
     }
 }
 
 /// Writes to standard error, without colours unless they are wanted there. Failure has no one to tell.
 pub fn tell(text: &str) {
-    interrupt::checkpoint();
+    interrupt::exit_if_interrupted();
     let coloured = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
     let _ = around_progress(|| match coloured {
         true => anstream::stderr().write_all(text.as_bytes()),
@@ -81,6 +86,30 @@ impl Out {
     pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
         let mut out = Out::new();
         out.write_all(text.as_ref()).and_then(|()| out.flush())
+    }
+
+    /// Writes `fields` as one line with tabs between them, and with no control characters within.
+    #[inline]
+    pub fn line<'a>(&mut self, fields: impl Iterator<Item = &'a str> + Clone) -> io::Result<()> {
+        let (start, mut separators) = (self.buffer.len(), 0);
+        for field in fields.clone() {
+            self.buffer.extend_from_slice(field.as_bytes());
+            self.buffer.push(b'\t');
+            separators += 1;
+        }
+        // One look at the whole line is much cheaper than one at each field.
+        if self.buffer[start..]
+            .iter()
+            .map(|byte| u32::from(!(b' '..=b'~').contains(byte)))
+            .sum::<u32>()
+            > separators
+        {
+            self.buffer.truncate(start);
+            self.buffer
+                .extend(fields.flat_map(|field| format!("{}\t", show::plain(field)).into_bytes()));
+        }
+        self.buffer.pop();
+        self.write_all(b"\n")
     }
 }
 

@@ -52,7 +52,7 @@ pub fn help(problems: &Problems) -> String {
     for kind in problems.all() {
         let _ = writeln!(help, "Shapes of {}:", kind.name());
         help.extend(kind.shapes().iter().flat_map(|&(name, about)| {
-            ["  ", name, &"          "[name.len().min(9)..], about, "\n"]
+            ["  ", name, &"           "[name.len().min(10)..], about, "\n"]
         }));
         help.push('\n');
     }

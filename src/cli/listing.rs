@@ -39,12 +39,7 @@ impl Listing {
         notable: bool,
     ) -> io::Result<()> {
         let Some(table) = &mut self.table else {
-            self.out.write_all(show::plain(source).as_bytes())?;
-            for cell in [case].iter().chain(cells) {
-                self.out.write_all(b"\t")?;
-                self.out.write_all(show::plain(cell).as_bytes())?;
-            }
-            return self.out.write_all(b"\n");
+            return self.out.line([source, case].into_iter().chain(cells.iter().copied()));
         };
         let count = &mut self.counts[usize::from(notable)];
         *count += 1;

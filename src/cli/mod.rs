@@ -26,7 +26,7 @@ use crate::problem::registry::Problems;
 use crate::process::launcher;
 use crate::support::interrupt;
 
-/// The exit codes.
+/// The exit codes, besides 130 for an interrupt.
 #[derive(Clone, Copy, PartialEq)]
 enum Exit {
     Passed = 0,
@@ -34,7 +34,6 @@ enum Exit {
     Failed = 1,
     /// The run could not be done.
     Unable = 2,
-    Interrupted = 130,
 }
 
 type Outcome = anyhow::Result<Exit>;
@@ -57,7 +56,9 @@ struct Cli {
     command: Command,
 }
 
+// Building only the options of the command in use shortens the start-up.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Print the answers
     Solve(solve::Args),
@@ -102,11 +103,7 @@ pub fn run_cli(problems: Problems) -> ! {
     }
     let cli = Cli::from_arg_matches_mut(&mut command(&problems).get_matches())
         .unwrap_or_else(|error| error.exit());
-    // Without a handler an interrupt still ends the run safely, only less tidily.
-    let _ = ctrlc::set_handler(|| {
-        console::clear_progress();
-        interrupt::exit_tidily(Exit::Interrupted as i32)
-    });
+    interrupt::handle_signals();
     let outcome = match cli.command {
         Command::Solve(args) => solve::run(args, problems),
         Command::Check(args) => check::run(args, problems),
@@ -121,7 +118,7 @@ pub fn run_cli(problems: Problems) -> ! {
         Command::Completions(args) => args.run(command(&problems)),
         Command::Man(args) => args.run(command(&problems)),
     };
-    interrupt::checkpoint();
+    interrupt::exit_if_interrupted();
     console::clear_progress();
     let exit = outcome.unwrap_or_else(|error| {
         // A compiler's errors keep their lines.

@@ -119,7 +119,12 @@ impl Session {
     pub fn stop_clock(&mut self) {
         self.about.wall_ns = self.start.elapsed().as_nanos() as u64;
         self.about.bytes = self.engine.progress.bytes();
-        self.about.threads = self.engine.pool.threads();
+        let pool = &self.engine.pool;
+        self.about.threads = if self.engine.hashing || self.recorder.has_reports() {
+            pool.threads()
+        } else {
+            pool.threads_used()
+        };
     }
 
     pub fn finish(mut self) -> Outcome {

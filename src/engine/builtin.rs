@@ -26,7 +26,7 @@ impl Engine {
             Ok(reader) => reader,
             Err(refusal) => return Ok(refusal.into()),
         };
-        let mut answers = Answers::default();
+        let mut answers = Answers::Batch(Vec::new());
         let solve = |batch: Result<Box<dyn Cases>, Invalid>| {
             let solved = batch.map(|cases| cases.solve(self.isa));
             let weight = solved.as_ref().map_or(0, |solved| size_of_val(&solved[..]));
@@ -46,18 +46,23 @@ impl Engine {
     }
 
     /// Reads all the rows first, so that each problem's cases are solved as one list.
-    pub(super) fn solve_rows(
+    pub(super) fn solve_rows<'i, 'r>(
         &self,
-        input: &Input,
-        rows: &Rows,
-    ) -> io::Result<impl Iterator<Item = Solution>> {
+        input: &'i Input,
+        rows: &'r Rows,
+        mut keep: impl FnMut(Test<'i, 'r>, Solution) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let tests = || {
+            (0..rows.len())
+                .map(|index| rows.get(index))
+                .map(|row| (row, Test { input, row: Some(row), broken: None }))
+        };
         let kinds = self.problems.all();
         let mut lists: Vec<_> = kinds.iter().map(|kind| kind.no_cases()).collect();
         let mut scratch = Numbers::new(Text::default(), self.isa);
         // For each row, the problem whose list it joined, or else its solution.
         let mut fates: Vec<Result<usize, Box<Solution>>> = Vec::with_capacity(rows.len());
-        for row in (0..rows.len()).map(|index| rows.get(index)) {
-            let test = Test { input, row: Some(row), broken: None };
+        for (row, test) in tests() {
             fates.push(match self.filled(test, row) {
                 Ok(Filled::Columns(at)) if !self.hashing => {
                     let read = self.read_row(test, row, at, &mut *lists[at], &mut scratch);
@@ -68,16 +73,20 @@ impl Engine {
         }
         let mut solved: Vec<_> =
             lists.iter().map(|cases| cases.solve(self.isa).into_iter()).collect();
-        Ok(fates.into_iter().map(move |fate| match fate {
+        tests().zip(fates).try_for_each(|((_, test), fate)| match fate {
             Ok(at) => {
-                let answers = Answers::Few(solved[at].next().into_iter().collect());
-                Solution {
-                    problem: Some(kinds[at].name()),
-                    hash: None,
-                    outcome: Outcome::Answers(answers),
-                }
+                let answers =
+                    Answers::One(solved[at].next().expect("each case of a list is solved"));
+                keep(
+                    test,
+                    Solution {
+                        problem: Some(kinds[at].name()),
+                        hash: None,
+                        outcome: Outcome::Answers(answers),
+                    },
+                )
             }
-            Err(solution) => *solution,
-        }))
+            Err(solution) => keep(test, *solution),
+        })
     }
 }

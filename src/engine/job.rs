@@ -52,7 +52,7 @@ pub enum Part {
 }
 
 impl<'i> Job<'i> {
-    pub fn tests(&self) -> impl Iterator<Item = Test<'i, '_>> {
+    pub fn tests(&self) -> impl ExactSizeIterator<Item = Test<'i, '_>> {
         let count = if let Part::Rows(rows) = &self.part { rows.len() } else { 1 };
         let whole = Test { input: self.input, row: None, broken: None };
         (0..count).map(move |index| match &self.part {

@@ -27,6 +27,9 @@ use crate::support::{isa::Isa, pool::Pool};
 /// Rows that cost microseconds each are handed out by the hundred.
 const ROWS_PER_JOB: usize = 512;
 
+/// Those of one job.
+type Results<R> = SmallVec<[R; 1]>;
+
 #[derive(Default)]
 pub struct Engine {
     pub problems: Problems,
@@ -78,12 +81,13 @@ impl Engine {
         emit: impl FnMut(Test<'i, '_>, R) -> io::Result<()> + Send,
     ) -> io::Result<()> {
         let rows_per_job = if self.outside.is_some() { 1 } else { ROWS_PER_JOB };
-        let work = |job: &Job<'i>| match (&job.part, &self.outside) {
-            (Part::Rows(rows), None) => {
-                let solutions = self.solve_rows(job.input, rows)?;
-                job.tests().zip(solutions).map(|(test, solution)| finish(test, solution)).collect()
+        let work = |job: &Job<'i>, results: &mut Results<R>| {
+            let mut keep =
+                |test, solution| finish(test, solution).map(|result| results.push(result));
+            match (&job.part, &self.outside) {
+                (Part::Rows(rows), None) => self.solve_rows(job.input, rows, keep),
+                _ => job.tests().try_for_each(|test| keep(test, self.solve_one(test)?)),
             }
-            _ => job.tests().map(|test| finish(test, self.solve_one(test)?)).collect(),
         };
         self.drive(inputs, rows_per_job, work, emit)
     }
@@ -95,7 +99,14 @@ impl Engine {
         work: impl Fn(Test<'i, '_>) -> io::Result<R> + Sync,
         emit: impl FnMut(Test<'i, '_>, R) -> io::Result<()> + Send,
     ) -> io::Result<()> {
-        self.drive(inputs, ROWS_PER_JOB, |job| job.tests().map(&work).collect(), emit)
+        self.drive(
+            inputs,
+            ROWS_PER_JOB,
+            |job, results| {
+                job.tests().try_for_each(|test| work(test).map(|result| results.push(result)))
+            },
+            emit,
+        )
     }
 
     pub fn solve_one(&self, test: Test) -> io::Result<Solution> {
@@ -115,14 +126,17 @@ impl Engine {
         &self,
         inputs: &'i [Input],
         rows_per_job: usize,
-        work: impl Fn(&Job<'i>) -> io::Result<SmallVec<[R; 1]>> + Sync,
+        work: impl Fn(&Job<'i>, &mut Results<R>) -> io::Result<()> + Sync,
         mut emit: impl FnMut(Test<'i, '_>, R) -> io::Result<()> + Send,
     ) -> io::Result<()> {
         // After an error the jobs that are left are pointless, and each may take seconds.
         let failed = AtomicBool::new(false);
         let jobs = self.jobs(inputs, rows_per_job).take_while(|_| !failed.load(Relaxed));
         let work = |job: Job<'i>| {
-            let results = work(&job).inspect_err(|_| failed.store(true, Relaxed));
+            let mut results = Results::with_capacity(job.tests().len());
+            let results = work(&job, &mut results)
+                .map(|()| results)
+                .inspect_err(|_| failed.store(true, Relaxed));
             let held: usize =
                 results.iter().flatten().map(|result| size_of::<R>() + result.weight()).sum();
             let weight = held + job.weight();

@@ -2,8 +2,6 @@
 
 use std::io::{self, Read, Write};
 
-use smallvec::SmallVec;
-
 use super::{Refusal, Test, Weigh};
 use crate::problem::cases::Solved;
 use crate::process::Usage;
@@ -37,33 +35,33 @@ pub struct Execution {
 
 /// The results of the cases of one test.
 pub enum Answers {
-    Few(SmallVec<[Solved; 1]>),
+    One(Solved),
+    Batch(Vec<Solved>),
     Many(Box<Spool>),
-}
-
-impl Default for Answers {
-    fn default() -> Self {
-        Answers::Few(SmallVec::new())
-    }
 }
 
 impl Answers {
     pub(super) fn extend(&mut self, solved: Vec<Solved>) -> io::Result<()> {
         match self {
-            Answers::Few(few) if few.is_empty() => *few = solved.into(),
-            Answers::Few(few) => {
-                let mut spool = Spool::filled_from(bytemuck::cast_slice(few))?;
-                spool.write_all(bytemuck::cast_slice(&solved))?;
-                *self = Answers::Many(Box::new(spool));
+            Answers::Batch(none) if none.is_empty() => {
+                *self =
+                    if let [one] = solved[..] { Answers::One(one) } else { Answers::Batch(solved) };
             }
             Answers::Many(spool) => spool.write_all(bytemuck::cast_slice(&solved))?,
+            _ => {
+                let mut spool = Box::<Spool>::default();
+                self.for_each(|earlier| spool.write_all(bytemuck::bytes_of(earlier)))?;
+                spool.write_all(bytemuck::cast_slice(&solved))?;
+                *self = Answers::Many(spool);
+            }
         }
         Ok(())
     }
 
     pub fn len(&self) -> u64 {
         match self {
-            Answers::Few(few) => few.len() as u64,
+            Answers::One(_) => 1,
+            Answers::Batch(batch) => batch.len() as u64,
             Answers::Many(spool) => spool.len() / size_of::<Solved>() as u64,
         }
     }
@@ -71,7 +69,8 @@ impl Answers {
     #[inline]
     pub fn for_each(&self, mut visit: impl FnMut(&Solved) -> io::Result<()>) -> io::Result<()> {
         let spool = match self {
-            Answers::Few(few) => return few.iter().try_for_each(visit),
+            Answers::One(one) => return visit(one),
+            Answers::Batch(batch) => return batch.iter().try_for_each(visit),
             Answers::Many(spool) => spool,
         };
         let (mut reader, mut left) = (spool.reader()?, self.len());
@@ -103,7 +102,8 @@ impl From<Refusal> for Solution {
 impl Weigh for Solution {
     fn weight(&self) -> usize {
         match &self.outcome {
-            Outcome::Answers(Answers::Few(few)) => size_of_val(&few[..]),
+            Outcome::Answers(Answers::One(_)) => 0,
+            Outcome::Answers(Answers::Batch(batch)) => size_of_val(&batch[..]),
             Outcome::Answers(Answers::Many(spool)) => spool.weight(),
             // The constant keeps rounds of slow runs short, so that results come out steadily.
             Outcome::Ran(run) => {
@@ -119,7 +119,7 @@ impl Solution {
     #[inline]
     pub fn single(&self) -> Option<&Solved> {
         match &self.outcome {
-            Outcome::Answers(Answers::Few(few)) if few.len() == 1 => Some(&few[0]),
+            Outcome::Answers(Answers::One(one)) => Some(one),
             _ => None,
         }
     }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::platform::{self, Tree};
 use super::{End, Limits, Usage};
+use crate::support::interrupt;
 
 /// The first argument that makes dpbatch a launcher. The second is its scratch folder.
 pub const ARGUMENT: &str = "--launcher";
@@ -20,8 +21,6 @@ const STDERR: &str = "stderr";
 /// How often a running program is held against its limits.
 const TICK: Duration = Duration::from_millis(5);
 const KEPT_ERRORS: u64 = 600;
-
-static STOPPED: AtomicBool = AtomicBool::new(false);
 
 /// Paths are relative to the scratch folder.
 #[derive(Serialize, Deserialize)]
@@ -45,10 +44,11 @@ pub struct Reply {
 /// Serves until standard input ends, and then removes the scratch folder.
 pub fn serve(scratch: &Path) -> io::Result<()> {
     // A signal for every process called dpbatch must not leave the program running.
-    let _ = ctrlc::set_handler(|| STOPPED.store(true, Relaxed));
+    let signalled = interrupt::raised_by_signals();
     platform::become_launcher();
     let served = io::stdin().lines().try_for_each(|line| {
-        let reply = run(scratch, &serde_json::from_str(&line?)?).map_err(|error| error.to_string());
+        let reply = run(scratch, &serde_json::from_str(&line?)?, &signalled)
+            .map_err(|error| error.to_string());
         io::stdout().write_all(format!("{}\n", serde_json::to_string(&reply)?).as_bytes())
     });
     let _ = fs::remove_dir_all(scratch);
@@ -61,7 +61,7 @@ pub fn fresh_file(path: &Path) -> io::Result<File> {
     File::options().read(true).append(true).create_new(true).open(path)
 }
 
-fn run(scratch: &Path, request: &Request) -> io::Result<Reply> {
+fn run(scratch: &Path, request: &Request, signalled: &AtomicBool) -> io::Result<Reply> {
     let (limits, mut errors) = (&request.limits, fresh_file(&scratch.join(STDERR))?);
     let mut command = Command::new(&request.words[0]);
     command.args(&request.words[1..]).stdin(File::open(scratch.join(&request.stdin))?);
@@ -85,8 +85,9 @@ fn run(scratch: &Path, request: &Request) -> io::Result<Reply> {
     while stopped.is_none() && !tree.wait(TICK)? {
         let usage = tree.usage();
         peak = peak.max(usage.memory_bytes);
-        let late =
-            start.elapsed() > limits.wall() || STOPPED.load(Relaxed) || platform::parent_is_gone();
+        let late = start.elapsed() > limits.wall()
+            || signalled.load(Relaxed)
+            || platform::parent_is_gone();
         stopped = passed(&usage, limits.cpu_cutoff()).or(late.then_some(End::OverWall));
         // Debug output may be endless, and only its end is shown.
         if errors.metadata()?.len() > 1 << 20 {
@@ -96,7 +97,7 @@ fn run(scratch: &Path, request: &Request) -> io::Result<Reply> {
     }
     let wall_ns = start.elapsed().as_nanos() as u64;
     let (end, used) = tree.finish()?;
-    if STOPPED.load(Relaxed) {
+    if signalled.load(Relaxed) {
         return Err(io::Error::other("interrupted"));
     }
     let usage = Usage { wall_ns, memory_bytes: used.memory_bytes.max(peak), ..used };

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::interrupt::Cleanup;
+use super::interrupt::{self, Cleanup};
 
 const MARK: &str = ".dpbatch-";
 
@@ -106,6 +106,7 @@ impl Staged {
     }
 
     fn rename(self) -> io::Result<()> {
+        interrupt::exit_if_interrupted();
         // A file that has appeared since staging is somebody's work.
         let renamed = match self.replaces {
             true => self.temporary.persist(&self.target),

@@ -30,6 +30,11 @@ impl Pool {
             .get()
     }
 
+    /// The threads that have had work. Unlike [`Pool::threads`], it never asks the system.
+    pub fn threads_used(&self) -> usize {
+        self.workers.get().and_then(Option::as_ref).map_or(1, ThreadPool::current_num_threads)
+    }
+
     /// `None` means that the caller does the work itself, as it can if no thread will start.
     fn workers(&self) -> Option<&ThreadPool> {
         let start = || ThreadPoolBuilder::new().num_threads(self.threads()).build().ok();

@@ -20,7 +20,7 @@ pub fn decode<'a>(bytes: Bytes<'a>, encoding: Option<&'static Encoding>) -> Byte
         .bom_override(true)
         .strip_bom(true)
         .utf8_passthru(encoding.is_none())
-        .build_with_buffer(BufReader::new(bytes), [0; 512]);
+        .build_with_buffer(BufReader::with_capacity(4096, bytes), [0; 512]);
     Box::new(decoder.expect("the buffer holds more than one character"))
 }
 

@@ -164,12 +164,15 @@ impl<'a> Numbers<'a> {
 
     /// Starts again on a spreadsheet cell, in which a list may have commas and brackets.
     pub(crate) fn load_cell(&mut self, cell: &[u8]) {
-        self.window.truncate(LEAD);
-        self.window.extend_from_slice(cell);
-        self.window.push(b' ');
-        (self.next, self.scanned, self.in_cell) = (0, self.window.len(), true);
+        let end = LEAD + cell.len();
+        if self.window.len() <= end + BLOCK {
+            self.window.resize(end + 1 + BLOCK, b' ');
+        }
+        self.window[LEAD..end].copy_from_slice(cell);
+        self.window[end] = b' ';
+        (self.next, self.scanned, self.in_cell) = (0, end + 1, true);
         if self.scan_window() {
-            blank_punctuation(&mut self.window);
+            blank_punctuation(&mut self.window[..=end]);
             self.scan_window();
         }
     }
@@ -273,7 +276,9 @@ impl<'a> Numbers<'a> {
             self.window.extend_from_slice(if self.ended { b" " } else { "… ".as_bytes() });
             self.scanned = self.window.len();
         }
+        self.window.extend([b' '; BLOCK]);
         self.scan_window();
+        self.window.truncate(self.window.len() - BLOCK);
     }
 
     /// Returns whether the chunk was the last.
@@ -285,11 +290,9 @@ impl<'a> Numbers<'a> {
         Ok(self.text.fill_buf()?.is_empty())
     }
 
-    /// Returns whether any word is unusual.
+    /// Returns whether any word is unusual. The window must have a [`BLOCK`] to spare.
     fn scan_window(&mut self) -> bool {
-        self.window.extend([b' '; BLOCK]);
         let (count, unusual) = scan(self.isa.0, &self.window, self.scanned, &mut self.values);
-        self.window.truncate(self.window.len() - BLOCK);
         (self.count, self.bookmark) = (count, (0, 0));
         unusual
     }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Easy2048, Road};
+use super::{Easy2048, INLINE, Road};
 use crate::problem::Problem;
 use crate::text::numbers::{Fault, Numbers};
 
@@ -40,16 +40,25 @@ fn is_treasure(value: i32) -> bool {
 }
 
 /// Extends `road` towards `length` with the valid values that are at hand, and counts them.
-#[inline]
+#[inline(always)]
 fn take_values(numbers: &mut Numbers, road: &mut Road, length: usize) -> usize {
-    let mut values = numbers.peek(length - road.0.len());
-    // Without an early exit, the usual case compiles to vector code.
-    if !values.iter().fold(true, |all, &value| all & is_treasure(value)) {
-        values = &values[..values.iter().take_while(|&&value| is_treasure(value)).count()];
+    let values = numbers.peek(length - road.0.len());
+    let (start, mut taken) = (road.0.len(), values.len());
+    if start == 0 && taken <= INLINE {
+        road.0 = SmallVec::from_buf_and_len([0; INLINE], taken);
+    } else {
+        road.0.resize(start + taken, 0);
     }
-    let (start, taken) = (road.0.len(), values.len());
-    road.0.resize(start + taken, 0);
-    road.0[start..].iter_mut().zip(values).for_each(|(slot, &value)| *slot = value as u8);
+    // With no early exit, the loop compiles to vector code.
+    let mut all_valid = true;
+    for (slot, &value) in road.0[start..].iter_mut().zip(values) {
+        *slot = value as u8;
+        all_valid &= is_treasure(value);
+    }
+    if !all_valid {
+        taken = values.iter().take_while(|&&value| is_treasure(value)).count();
+        road.0.truncate(start + taken);
+    }
     numbers.advance(taken);
     taken
 }

@@ -13,6 +13,8 @@ use super::{Cells, Limit, Play, Problem, Shape, write_line, write_spaced};
 use crate::support::{isa::Isa, rng::Rng};
 use crate::text::numbers::{Fault, Numbers};
 
+/// A road up to this long needs no allocation.
+const INLINE: usize = 32;
 const TREASURES: [u8; 4] = [2, 4, 8, 16];
 
 /// Easy 2048 Again (ZOJ 3802): take or leave each treasure on a road, merging equal ones.
@@ -28,7 +30,7 @@ pub struct Easy2048;
 
 /// A case of [`Easy2048`]: the values of the treasures, in order.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Road(SmallVec<[u8; 32]>);
+pub struct Road(SmallVec<[u8; INLINE]>);
 
 impl Road {
     /// `None` unless there are 1 to 100,000 values, each of them 2, 4, 8 or 16.

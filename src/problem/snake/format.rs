@@ -15,6 +15,7 @@ pub fn read(numbers: &mut Numbers) -> Result<Board, Fault> {
     }
     let mut board = Board::without_walls(grid.rows);
     let walls = numbers.integer(0..=i64::MAX, "the number of walls")?;
+    board.walls.reserve((walls as usize).min(4 * count));
     for wall in 1..=walls {
         read_wall(numbers, &mut board)
             .map_err(|fault| fault.within(format_args!("wall {wall} of {walls}")))?;

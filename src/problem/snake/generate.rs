@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::{Board, COLUMNS, JUDGE_CELLS, Row, START_COLUMN};
+use super::{Board, COLUMNS, JUDGE_CELLS, Row, START_COLUMN, plain};
 use crate::problem::{Shape, cuts};
 use crate::support::rng::Rng;
 
@@ -18,6 +18,11 @@ pub const SHAPES: &[Shape<Board>] = &[
     Shape { name: "hoard", about: "rows of beans, then rows of bricks", make: hoard },
     Shape { name: "knapsack", about: "rich beans and a few huge bricks", make: knapsack },
     Shape { name: "tight", about: "small cells that keep the length near 0", make: tight },
+    Shape {
+        name: "tightrope",
+        about: "a short snake that lives to the end",
+        make: |rng, rows| tightrope(rng, rows, rows / 2),
+    },
     Shape { name: "maze", about: "a wall in every second gap", make: maze },
     Shape { name: "starved", about: "bricks and hardly a bean", make: starved },
 ];
@@ -102,6 +107,37 @@ pub fn maze(rng: &mut Rng, rows: usize) -> Board {
 pub fn starved(rng: &mut Rng, rows: usize) -> Board {
     let walls = rng.below(rows + 1);
     random(rng, rows, walls, |rng, _| rng.pick(&[-9, -4, -3, -2, -1, 0, 0, 0, 0, 1]))
+}
+
+/// The snake lives to the end but is always short, so the order of bites and length 0 matter in
+/// every row. Each row is drawn again until the plain DP says so.
+pub fn tightrope(rng: &mut Rng, rows: usize, walls: usize) -> Board {
+    const LONGEST: usize = 8;
+    let (mut board, mut frontier) = (random(rng, rows, walls, |_, _| 0), plain::start());
+    for (at, row) in board.rows.iter_mut().enumerate() {
+        frontier = loop {
+            row.cells = [(); COLUMNS].map(|()| rng.between(-10, 8));
+            row.cells[START_COLUMN] *= i32::from(at > 0);
+            let mut next = plain::cross(&frontier, row);
+            let longest = next
+                .columns
+                .iter()
+                .filter_map(|scores| scores.iter().rposition(|&score| score >= 0))
+                .max();
+            // The score keeps rising, so that a point lost anywhere shows in the answer.
+            let scores = next.best > frontier.best + 2;
+            if longest.is_some_and(|longest| longest <= LONGEST) && scores {
+                next.columns.iter_mut().for_each(|scores| scores.truncate(LONGEST + 1));
+                break next;
+            }
+            // Walls may leave no such row, and an empty one is always safe.
+            if rng.chance(1) {
+                row.cells = [0; COLUMNS];
+                break plain::cross(&frontier, row);
+            }
+        };
+    }
+    board
 }
 
 /// Boards with fewer rows, with fewer walls, or with a cell nearer to 0.

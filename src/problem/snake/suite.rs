@@ -27,7 +27,11 @@ pub fn boards(rng: &mut Rng) -> Vec<(&'static str, Board)> {
         ("sample", sample()),
         ("nothing-to-break", listed(&[[10, -5, 0, -5, 10]], &[])),
         ("one-row", listed(&[[-9, 3, 0, 2, -5]], &[])),
-        ("no-beans", listed(&[[0, 0, 0, 0, -1], [-2, 0, -1, 0, -4], [0, -3, 0, 0, -3]], &[(2, 4)])),
+        ("one-row-walled", listed(&[[-1, 2, 0, -3, -3]], &[(1, 4)])),
+        (
+            "no-beans",
+            listed(&[[0, 0, 0, -4, 0], [-2, -9, -1, -9, -4], [0, -1, 0, 0, -9]], &[(1, 3)]),
+        ),
         ("ends-on-entry", listed(&[[0; 5], [-9, -9, -3, -9, -9], [-9; 5]], &[])),
         (
             "ends-mid-row",
@@ -90,19 +94,19 @@ pub fn boards(rng: &mut Rng) -> Vec<(&'static str, Board)> {
             listed(&[[X, -3, 0, -1, X], [X, X, -2, X, X], corridor(10), [-5, -5, -1, -6, -6]], &[]),
         ),
         ("tiny-tight", tight(rng, 4)),
-        ("tiny-dense", dense(rng, 8)),
+        ("tiny-tightrope", tightrope(rng, 10, 3)),
         ("small-maze", maze(rng, 12)),
         ("small-contest", contest(rng, 20)),
-        ("small-rationed", rationed(rng, 30, 15)),
-        ("medium-arcade", arcade(rng, 50)),
+        ("small-tightrope", tightrope(rng, 30, 15)),
+        ("medium-tightrope", tightrope(rng, 100, 50)),
         ("medium-plenty", plenty(rng, 100, 100)),
         ("contest", contest(rng, 200)),
         ("dense", dense(rng, 200)),
         ("arcade", arcade(rng, 200)),
         ("maze", maze(rng, 200)),
-        ("rationed-open", rationed(rng, 200, 0)),
-        ("rationed", rationed(rng, 200, 100)),
-        ("rationed-walled", rationed(rng, 200, 200)),
+        ("tightrope-open", tightrope(rng, 200, 0)),
+        ("tightrope", tightrope(rng, 200, 100)),
+        ("tightrope-walled", tightrope(rng, 200, 200)),
         ("plenty-open", plenty(rng, 200, 0)),
         ("plenty-walled", plenty(rng, 200, 200)),
         (
@@ -140,17 +144,6 @@ pub fn boards(rng: &mut Rng) -> Vec<(&'static str, Board)> {
             board
         }),
     ]
-}
-
-/// The snake lives to the end but is always short, so the order of bites and length 0 matter.
-fn rationed(rng: &mut Rng, rows: usize, walls: usize) -> Board {
-    // Every other row can be entered anywhere, and the rows between are mostly bricks.
-    random(rng, rows, walls, |rng, row| match row % 4 {
-        0 => rng.between(0, 3),
-        2 => -rng.between(0, 1) * rng.between(1, 10),
-        _ if rng.chance(35) => rng.between(4, 10),
-        _ => -rng.between(0, 10),
-    })
 }
 
 /// Length is never short, so the score is all in which bricks the walls let the snake reach.

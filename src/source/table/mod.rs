@@ -5,6 +5,7 @@ mod records;
 pub mod rewrite;
 
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -49,12 +50,12 @@ impl<'a> Table<'a> {
 
     /// Up to `most` more rows, or none at the end. An error comes after all the rows before it.
     pub fn rows(&mut self, most: usize) -> io::Result<Rows> {
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(most.min(1024) * 32);
         let mut rows = Rows {
             header: self.header.clone(),
             text: String::new(),
             ends: vec![0],
-            places: Vec::new(),
+            places: Vec::with_capacity(most),
         };
         while self.failure.is_none() && rows.places.len() < most && text.len() < BATCH_BYTES {
             match self.records.next() {
@@ -77,13 +78,14 @@ impl<'a> Table<'a> {
             Some((fault, readable)) => (Some(fault.into()), readable),
             None => (None, true),
         };
-        for &(_, column) in &self.header.slots {
-            if let Some(column) = column.filter(|_| readable) {
-                text.extend_from_slice(self.records.cell(column));
-            }
-            rows.ends.push(text.len());
+        let (first, start) = (rows.ends.len(), text.len());
+        if readable {
+            let (cells, ends) = self.records.packed_cells();
+            text.extend_from_slice(cells);
+            rows.ends.extend(ends.iter().map(|end| start + end));
         }
-        rows.places.push(Place { number: self.rows_read, line: span.line, fault });
+        let cells = first..rows.ends.len();
+        rows.places.push(Place { number: self.rows_read, line: span.line, cells, fault });
     }
 
     /// What is wrong with the last record as a row, and whether its cells can still be trusted.
@@ -131,7 +133,7 @@ fn read_head<'a>(
     Ok(Some((records, header)))
 }
 
-/// A batch of rows, with only the cells that dpbatch reads.
+/// A batch of rows: all their cells in one text, and where each ends.
 pub struct Rows {
     header: Arc<Header>,
     text: String,
@@ -142,6 +144,8 @@ pub struct Rows {
 struct Place {
     number: u64,
     line: u64,
+    /// Its part of the batch's `ends`.
+    cells: Range<usize>,
     fault: Option<Box<str>>,
 }
 
@@ -151,7 +155,7 @@ impl Rows {
     }
 
     pub fn get(&self, index: usize) -> Row<'_> {
-        Row { rows: self, index }
+        Row { rows: self, place: &self.places[index] }
     }
 
     pub fn weight(&self) -> usize {
@@ -162,27 +166,32 @@ impl Rows {
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     rows: &'a Rows,
-    index: usize,
+    place: &'a Place,
 }
 
 impl<'a> Row<'a> {
     #[inline]
     fn slot(self, slot: usize) -> &'a str {
-        let at = self.index * self.rows.header.slots.len() + slot;
-        &self.rows.text[self.rows.ends[at]..self.rows.ends[at + 1]]
+        let (Rows { header, text, ends, .. }, cells) = (self.rows, &self.place.cells);
+        match header.slots[slot].1 {
+            Some(column) if column < cells.len() => {
+                &text[ends[cells.start + column - 1]..ends[cells.start + column]]
+            }
+            _ => "",
+        }
     }
 
     /// The position among the data rows, from 1.
     pub fn number(self) -> u64 {
-        self.rows.places[self.index].number
+        self.place.number
     }
 
     pub fn line(self) -> u64 {
-        self.rows.places[self.index].line
+        self.place.line
     }
 
     pub fn fault(self) -> Option<&'a str> {
-        self.rows.places[self.index].fault.as_deref()
+        self.place.fault.as_deref()
     }
 
     #[inline]

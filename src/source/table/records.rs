@@ -73,6 +73,13 @@ impl<'a> Records<'a> {
         self.count
     }
 
+    /// The cells of the last record one after another, and where each ends.
+    #[inline]
+    pub fn packed_cells(&self) -> (&[u8], &[usize]) {
+        let ends = &self.ends[..self.count];
+        (&self.cells[..ends.last().copied().unwrap_or(0)], ends)
+    }
+
     /// The cells of the last record.
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = &[u8]> {

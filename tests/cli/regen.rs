@@ -1,0 +1,214 @@
+use std::fs;
+
+use crate::sandbox::*;
+
+fn mixed() -> Sandbox {
+    Sandbox::with(&[
+        ("t/1.in", ROAD),
+        ("t/1.ans", "34 \r\n"),
+        ("t/2.in", ROADS),
+        ("t/2.ans", "34\n90\n116\n"),
+        ("t/3.in", BOARD),
+        ("t/notes.txt", "mine"),
+    ])
+}
+
+#[test]
+fn missing_outputs_are_written_and_the_rest_left_alone() {
+    let sandbox = mixed();
+    let modified = || fs::metadata(sandbox.path("t/1.ans")).unwrap().modified().unwrap();
+    let (mut wanted, time) = (sandbox.files("t"), modified());
+    sandbox.run("regen t").exits(1).says("t/2.ans\t34 90 116 → 34 92 116");
+    wanted.insert("3.ans".into(), b"8\n".into());
+    assert_eq!(sandbox.files("t"), wanted);
+
+    sandbox.run("regen t --overwrite").exits(0).says("2 unchanged, 1 overwritten");
+    wanted.insert("2.ans".into(), ROADS_OUT.into());
+    assert_eq!((sandbox.files("t"), modified()), (wanted, time));
+    sandbox.run("regen t --dry-run").exits(0).prints("");
+}
+
+#[test]
+fn a_dry_run_shows_it_all_and_writes_nothing() {
+    let sandbox = mixed();
+    let before = sandbox.files(".");
+    for options in ["", "--overwrite", "--out copy"] {
+        sandbox.run(&format!("regen t --dry-run {options}")).exits(1).says("2.ans").says("3.ans");
+    }
+    assert_eq!(sandbox.files("."), before);
+}
+
+#[test]
+fn an_empty_output_differs_and_an_invalid_input_writes_nothing() {
+    let sandbox = Sandbox::with(&[
+        ("1.in", ROAD),
+        ("1.out", ""),
+        ("2.in", "2\n1\n2\n"),
+        ("3.in", "x"),
+        ("3.out", "kept"),
+    ]);
+    let before = sandbox.files(".");
+    sandbox.run("regen .").exits(1).says("(empty) → 34");
+    assert_eq!(sandbox.files("."), before);
+    sandbox.run("regen . --overwrite").exits(1);
+    assert_eq!((sandbox.read("3.out"), sandbox.names(".").len()), ("kept".into(), 5));
+}
+
+#[test]
+fn a_copy_has_clean_inputs_and_fresh_outputs_in_any_layout() {
+    let sandbox = mixed();
+    sandbox.write("t/sample.in", utf16(&ROAD.replace('\n', "\r\n")));
+    let before = sandbox.files("t");
+    sandbox.run("regen t --out copy").exits(0);
+    assert_eq!(
+        sandbox.names("copy"),
+        ["1.ans", "1.in", "2.ans", "2.in", "3.ans", "3.in", "sample.ans", "sample.in"]
+    );
+    assert_eq!([sandbox.read("copy/2.ans"), sandbox.read("copy/sample.in")], [ROADS_OUT, ROAD]);
+    for (layout, one_input) in [
+        ("icpc", "data/sample/001.in"),
+        ("luogu", "4.in"),
+        ("uoj", "ex_input1.txt"),
+        ("polygon", "tests/01"),
+        ("cms", "input/input0.txt"),
+        ("library-checker", "in/1.in"),
+    ] {
+        sandbox.run(&format!("regen t --out {layout}.zip --layout {layout}")).exits(0);
+        sandbox
+            .run(&format!("check {layout}.zip --compare exact"))
+            .exits(0)
+            .says("6 accepted")
+            .says(&format!(".zip/{one_input}\t"));
+    }
+    assert_eq!(sandbox.files("t"), before);
+}
+
+#[test]
+fn a_copy_of_a_table_is_a_filled_table_or_a_file_a_row() {
+    let sandbox = Sandbox::with(&[("rows.csv", "values,expected\n2 8 4 8,0\n")]);
+    sandbox.run("regen rows.csv --out same").exits(0);
+    sandbox.run("regen rows.csv --out files --layout luogu").exits(0);
+    assert_eq!(sandbox.read("same/rows.csv"), "values,expected\n2 8 4 8,34\n");
+    assert_eq!([sandbox.read("files/1.in"), sandbox.read("files/1.out")], [ROAD, "34\n"]);
+}
+
+#[test]
+fn a_copy_never_lands_on_other_files_unasked_or_on_its_own_source() {
+    let sandbox = mixed();
+    sandbox.write("copy/3.in", "mine");
+    sandbox.zip("z.zip", &[(b"1.in", ROAD)]);
+    let before = sandbox.files(".");
+    sandbox.run("regen t --out copy").exits(2).says("--overwrite");
+    sandbox.run("regen t --out t --overwrite").exits(2);
+    sandbox.run("regen z.zip --out z.zip --overwrite").exits(2);
+    sandbox.run("regen z.zip").exits(2).says("--out");
+    assert_eq!(sandbox.files("."), before);
+}
+
+#[test]
+fn no_entry_name_writes_outside_the_copy() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.zip("z.zip", &[(b"../up.in", ROAD), (b"/root.in", ROAD), (b"a/..\\..\\b.in", ROAD)]);
+    sandbox.run("regen z.zip --out deep/copy").exits(0);
+    let outside: Vec<String> =
+        sandbox.names(".").into_iter().filter(|name| !name.starts_with("deep/copy/")).collect();
+    assert_eq!((outside, sandbox.names("deep").len()), (vec!["z.zip".to_owned()], 6));
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    #[test]
+    fn modes_are_kept_and_links_are_written_through() {
+        let sandbox = Sandbox::with(&[("t/1.in", ROAD), ("store/old", "0"), ("t/2.in", BOARD)]);
+        fs::set_permissions(sandbox.path("store/old"), PermissionsExt::from_mode(0o440)).unwrap();
+        symlink("../store/old", sandbox.path("t/1.out")).unwrap();
+        symlink("../store/new", sandbox.path("t/2.out")).unwrap();
+        sandbox.run("regen t --overwrite").exits(0);
+        let mode = |name| fs::metadata(sandbox.path(name)).unwrap().permissions().mode() & 0o777;
+        assert_eq!([sandbox.read("store/old"), sandbox.read("store/new")], ["34\n", "8\n"]);
+        assert_eq!([mode("store/old"), mode("store/new")], [0o440, mode("t/1.in")]);
+        assert!(sandbox.path("t/1.out").is_symlink() && sandbox.path("t/2.out").is_symlink());
+    }
+
+    #[test]
+    fn a_link_cannot_lead_a_write_onto_an_input_or_another_tests_output() {
+        let sandbox =
+            Sandbox::with(&[("1.in", ROAD), ("2.in", BOARD), ("2.out", "8\n"), ("3.in", ROAD)]);
+        symlink("2.in", sandbox.path("1.out")).unwrap();
+        symlink("2.out", sandbox.path("3.out")).unwrap();
+        let before = sandbox.files(".");
+        sandbox
+            .run("regen . --overwrite")
+            .exits(1)
+            .says("a link to an input")
+            .says("another input has the same file");
+        assert_eq!(sandbox.files("."), before);
+    }
+
+    #[test]
+    fn after_a_kill_each_output_is_whole_and_a_second_run_finishes_without_litter() {
+        const FILES: usize = 1500;
+        for (name, moment) in [("KILL", "staging"), ("KILL", "renaming"), ("INT", "staging")] {
+            let sandbox = Sandbox::with(&[]);
+            (0..FILES).for_each(|at| {
+                [("in", ROADS), ("out", "old")]
+                    .iter()
+                    .for_each(|(end, text)| sandbox.write(format!("t/{at}.{end}"), text))
+            });
+            let mut child =
+                sandbox.command("regen t --overwrite -q").stdout(Stdio::null()).spawn().unwrap();
+            wait_until(|| match moment {
+                _ if child.try_wait().unwrap().is_some() => true,
+                "staging" => fs::read_dir(sandbox.path("t")).unwrap().count() > 2 * FILES,
+                _ => sandbox.read("t/0.out") != "old",
+            });
+            if name == "KILL" {
+                child.kill().unwrap()
+            } else {
+                _ = signal(name, child.id())
+            }
+            child.wait().unwrap();
+
+            let files = sandbox.files("t");
+            assert!((0..FILES).all(|at| {
+                [b"old", ROADS_OUT.as_bytes()].contains(&&files[&format!("{at}.out")][..])
+            }));
+            assert!(name == "KILL" || files.len() == 2 * FILES, "Ctrl-C tidies up by itself");
+            sandbox.run("regen t --overwrite").exits(0);
+            let files = sandbox.files("t");
+            assert!(
+                files.len() == 2 * FILES
+                    && files
+                        .values()
+                        .all(|bytes| [ROADS, ROADS_OUT].map(str::as_bytes).contains(&&bytes[..]))
+            );
+        }
+    }
+
+    #[test]
+    fn a_write_that_fails_half_way_leaves_the_old_output() {
+        let many = format!("9000\n{}", "1\n16\n".repeat(9000));
+        let sandbox = Sandbox::with(&[("1.in", &many), ("1.out", "old"), ("2.in", ROAD)]);
+        // A limit on the size of files stands in for a full disk.
+        let script = "trap '' XFSZ; ulimit -f 4; exec \"$0\" regen . --overwrite";
+        let output = Command::new("sh")
+            .args(["-c", script, env!("CARGO_BIN_EXE_dpbatch")])
+            .current_dir(sandbox.path(""))
+            .output()
+            .unwrap();
+        assert!(
+            output.status.code() == Some(1)
+                && String::from_utf8_lossy(&output.stderr).contains("cannot write ./1.out"),
+            "{output:?}"
+        );
+        assert_eq!(
+            (sandbox.read("1.out"), sandbox.names(".")),
+            ("old".into(), ["1.in", "1.out", "2.in", "2.out"].map(String::from).into())
+        );
+    }
+}

@@ -1,0 +1,167 @@
+//! A temporary folder to run dpbatch in, and inputs whose answers come from the statements.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub const ROADS: &str = "3\n4\n2 8 4 8\n5\n2 2 4 8 16\n8\n8 4 4 2 8 4 2 2\n";
+pub const ROADS_OUT: &str = "34\n92\n116\n";
+/// Its answer is 34.
+pub const ROAD: &str = "1\n4\n2 8 4 8\n";
+/// Its answer is 8.
+pub const BOARD: &str = "5\n-2 0 0 1 -2\n0 2 0 0 0\n-4 -3 -2 -3 -7\n1 0 0 0 0\n0 -2 0 -2 0\n0\n";
+
+pub struct Sandbox(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+impl Sandbox {
+    pub fn with(files: &[(&str, &str)]) -> Sandbox {
+        let sandbox = Sandbox(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| sandbox.write(name, text));
+        sandbox
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Every file below `folder`, hidden ones included, with its bytes.
+    pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut files = BTreeMap::new();
+        for entry in fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap) {
+            let name = entry.file_name().into_string().unwrap();
+            if entry.path().is_dir() {
+                files.extend(
+                    self.files(&format!("{folder}/{name}"))
+                        .into_iter()
+                        .map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)),
+                );
+            } else {
+                files.insert(name, fs::read(entry.path()).unwrap());
+            }
+        }
+        files
+    }
+
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        self.files(folder).into_keys().collect()
+    }
+
+    /// A zip of stored entries, with their names exactly as given.
+    pub fn zip(&self, name: &str, entries: &[(&[u8], &str)]) {
+        let mut archive = rawzip::ZipArchiveWriter::new(fs::File::create(self.path(name)).unwrap());
+        for &(name, text) in entries {
+            let (mut entry, config) =
+                archive.new_file(rawzip::path::EntryPath::verbatim(name)).start().unwrap();
+            let mut writer = config.wrap(&mut entry);
+            writer.write_all(text.as_bytes()).unwrap();
+            let (_, descriptor) = writer.finish().unwrap();
+            entry.finish(descriptor).unwrap();
+        }
+        archive.finish().unwrap();
+    }
+
+    /// `arguments` are split as a shell would.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_dpbatch"));
+        command
+            .args(shlex::split(arguments).unwrap())
+            .current_dir(self.0.path())
+            .env_remove("CLICOLOR_FORCE");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        self.feed(arguments, "")
+    }
+
+    pub fn feed(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Ran {
+        let output = assert_cmd::Command::from_std(self.command(arguments))
+            .write_stdin(input)
+            .output()
+            .unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| {
+            let text = String::from_utf8(bytes).unwrap();
+            if cfg!(windows) { text.replace('\\', "/") } else { text }
+        });
+        Ran { code: output.status.code().unwrap(), out, err }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Ran {
+        assert_eq!(self.code, code, "{self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, out: &str) -> Ran {
+        assert_eq!(self.out, out, "{}", self.err);
+        self
+    }
+
+    /// Somewhere in either stream.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Ran {
+        assert!(self.out.contains(text) || self.err.contains(text), "no {text:?} in {self:#?}");
+        self
+    }
+
+    /// One field of each line of standard output.
+    pub fn column(&self, index: usize) -> Vec<&str> {
+        self.out.lines().map(|line| line.split('\t').nth(index).unwrap()).collect()
+    }
+}
+
+/// Polls until `holds`, and fails if that takes absurdly long.
+#[cfg(unix)]
+#[track_caller]
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !holds() {
+        assert!(start.elapsed().as_secs() < 60, "the awaited thing never happened");
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+}
+
+#[cfg(unix)]
+pub fn signal(name: &str, pid: impl ToString) -> bool {
+    Command::new("sh")
+        .arg("-c")
+        .arg(format!("kill -{name} {}", pid.to_string()))
+        .output()
+        .unwrap()
+        .status
+        .success()
+}
