@@ -30,6 +30,10 @@ mod report;
 
 mod cli;
 
+#[cfg(fuzzing)]
+#[path = "../tests/fuzz/checks.rs"]
+pub mod fuzzing;
+
 pub use cli::run_cli;
 pub use jobs::batch::Batch;
 pub use problem::easy2048::{Easy2048, Road};

@@ -168,7 +168,7 @@ impl Solution {
             (Outcome::Answers(answers), _) => {
                 let (mut nanos, mut size) = (0, 0);
                 answers.for_each(|solved| {
-                    (nanos, size) = (nanos + solved.nanos, size + solved.size);
+                    (nanos, size) = (nanos + solved.nanos as u64, size + u64::from(solved.size));
                     Ok(())
                 })?;
                 (record.time_ns, record.size) = ((answers.len() > 0).then_some(nanos), Some(size));
@@ -225,7 +225,7 @@ impl Solution {
 #[inline]
 fn fill(record: &mut Record, solved: &Solved) {
     record.answer = Some(Value::Number(solved.answer));
-    (record.time_ns, record.size) = (Some(solved.nanos), Some(solved.size));
+    (record.time_ns, record.size) = (Some(solved.nanos as u64), Some(solved.size.into()));
 }
 
 /// The start of an output as a record keeps it, and whether that is all of it.

@@ -47,19 +47,12 @@ pub fn explain(
             test.row.is_none_or(|row| row.id() == case || case.parse() == Ok(row.number()));
         Ok(wanted.then(|| Box::new(explain_test(engine, test, case))))
     };
-    engine.each(
-        std::slice::from_ref(input),
-        |test| work(test),
-        |test, finding: Finding| {
-            let slot = if test.row.is_some_and(|row| row.id() == case) {
-                &mut by_id
-            } else {
-                &mut by_number
-            };
-            *slot = slot.take().or(finding);
-            Ok(())
-        },
-    )?;
+    engine.each(std::slice::from_ref(input), work, |test, finding: Finding| {
+        let slot =
+            if test.row.is_some_and(|row| row.id() == case) { &mut by_id } else { &mut by_number };
+        *slot = slot.take().or(finding);
+        Ok(())
+    })?;
     let absent = || {
         Err(ExplainError::Refused(format!(
             "{} has no row with the id or the number {case}",

@@ -44,28 +44,24 @@ pub fn validate(
         };
         Ok(inspect(engine, test).unwrap_or_else(refused))
     };
-    engine.each(
-        &found.inputs,
-        |test| inspect(test),
-        |test, Findings { problem, hash, faults, limits }| {
-            let verdict = if faults.is_empty() { Verdict::Accepted } else { Verdict::InvalidInput };
-            let record = Record {
-                problem: problem.map(Into::into),
-                verdict,
-                message: faults.join("; ").into(),
-                ..test.record()
-            };
-            if let Some(hash) = hash {
-                let name = record.name();
-                let first = first_with.entry(hash).or_insert_with(|| name.clone());
-                duplicates.extend((*first != name).then(|| format!("{name} (as {first})")));
-            }
-            if let Some(problem) = problem {
-                widen(reached.entry(problem).or_default(), limits);
-            }
-            sink(&record)
-        },
-    )?;
+    engine.each(&found.inputs, inspect, |test, Findings { problem, hash, faults, limits }| {
+        let verdict = if faults.is_empty() { Verdict::Accepted } else { Verdict::InvalidInput };
+        let record = Record {
+            problem: problem.map(Into::into),
+            verdict,
+            message: faults.join("; ").into(),
+            ..test.record()
+        };
+        if let Some(hash) = hash {
+            let name = record.name();
+            let first = first_with.entry(hash).or_insert_with(|| name.clone());
+            duplicates.extend((*first != name).then(|| format!("{name} (as {first})")));
+        }
+        if let Some(problem) = problem {
+            widen(reached.entry(problem).or_default(), limits);
+        }
+        sink(&record)
+    })?;
 
     let rules = search.rules();
     let looks_like_output = |path: &&Path| {

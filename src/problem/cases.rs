@@ -16,8 +16,9 @@ use crate::text::numbers::{Fault, Numbers};
 #[repr(C)]
 pub struct Solved {
     pub answer: i64,
-    pub nanos: u64,
-    pub size: u64,
+    /// Seven digits are plenty, and a file may have a billion of these.
+    pub nanos: f32,
+    pub size: u32,
 }
 
 /// A list of cases of one problem. Work crosses this interface a list at a time.
@@ -97,8 +98,8 @@ impl<P: Problem> Cases for CasesOf<P> {
             let timed = |case| {
                 let answer = P::solve(case, workspace, isa);
                 let end = Instant::now();
-                let nanos = (end - std::mem::replace(&mut start, end)).as_nanos() as u64;
-                Solved { answer, nanos, size: P::size(case) as u64 }
+                let nanos = (end - std::mem::replace(&mut start, end)).as_nanos() as u64 as f32;
+                Solved { answer, nanos, size: P::size(case) as u32 }
             };
             self.0.iter().map(timed).collect()
         })

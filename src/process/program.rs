@@ -7,12 +7,33 @@ use std::{env, fs, io};
 
 use crate::support::interrupt::Cleanup;
 
-/// For each kind of source file: the variables that name the compiler and add flags, the usual
-/// compiler, and its flags.
-const COMPILERS: &[(&[&str], [&str; 2], &str, &[&str])] = &[
-    (&["cpp", "cc", "cxx"], ["CXX", "CXXFLAGS"], "g++", &["-O2"]),
-    (&["c"], ["CC", "CFLAGS"], "gcc", &["-O2", "-lm"]),
-    (&["rs"], ["RUSTC", "RUSTFLAGS"], "rustc", &["-O", "--edition=2021", "--crate-name=solution"]),
+struct Compiler {
+    extensions: &'static [&'static str],
+    usual: &'static str,
+    flags: &'static [&'static str],
+    /// The environment variables that name another compiler, and that add flags.
+    variables: [&'static str; 2],
+}
+
+const COMPILERS: [Compiler; 3] = [
+    Compiler {
+        extensions: &["cpp", "cc", "cxx"],
+        usual: "g++",
+        flags: &["-O2"],
+        variables: ["CXX", "CXXFLAGS"],
+    },
+    Compiler {
+        extensions: &["c"],
+        usual: "gcc",
+        flags: &["-O2", "-lm"],
+        variables: ["CC", "CFLAGS"],
+    },
+    Compiler {
+        extensions: &["rs"],
+        usual: "rustc",
+        flags: &["-O", "--edition=2021", "--crate-name=solution"],
+        variables: ["RUSTC", "RUSTFLAGS"],
+    },
 ];
 
 pub struct Program {
@@ -54,24 +75,13 @@ impl Program {
 
 fn start(first: &Path) -> io::Result<(Vec<OsString>, Option<Cleanup>)> {
     let extension = first.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if let Some(&(_, variables, usual, flags)) =
-        COMPILERS.iter().find(|(kinds, ..)| kinds.contains(&&*extension))
+    if let Some(compiler) =
+        COMPILERS.iter().find(|compiler| compiler.extensions.contains(&&*extension))
     {
         fs::metadata(first)?;
         let (folder, build) = scratch_folder()?;
         let binary = folder.join("solution").with_extension(env::consts::EXE_EXTENSION);
-        let [compiler, extra] = variables.map(|name| {
-            env::var(name).ok().and_then(|words| shlex::split(&words)).unwrap_or_default()
-        });
-        let mut command = Command::new(compiler.first().map_or(usual, String::as_str));
-        command
-            .args(compiler.iter().skip(1))
-            .arg(Path::new(".").join(first))
-            .args(flags)
-            .args(extra)
-            .arg("-o")
-            .arg(&binary);
-        compile(command)?;
+        compiler.compile(first, &binary)?;
         return Ok((vec![binary.into()], Some(build)));
     }
     if extension == "py" {
@@ -83,17 +93,22 @@ fn start(first: &Path) -> io::Result<(Vec<OsString>, Option<Cleanup>)> {
     Ok((vec![locate(first)?.into()], None))
 }
 
-fn compile(mut command: Command) -> io::Result<()> {
-    let compiler = command.get_program().to_string_lossy().into_owned();
-    let output = command
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| io::Error::other(format!("{compiler}: {error}")))?;
-    let said = String::from_utf8_lossy(&output.stderr);
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(io::Error::other(format!("{compiler} failed:\n{}", said.trim_end())))
+impl Compiler {
+    fn compile(&self, source: &Path, binary: &Path) -> io::Result<()> {
+        let words = |variable| env::var(variable).ok().and_then(|words| shlex::split(&words));
+        let [chosen, more_flags] = self.variables.map(|name| words(name).unwrap_or_default());
+        let name = chosen.first().map_or(self.usual, String::as_str);
+        let mut command = Command::new(name);
+        // The leading dot keeps a file name from passing as a flag.
+        command.args(chosen.iter().skip(1)).arg(Path::new(".").join(source));
+        command.args(self.flags).args(more_flags).arg("-o").arg(binary).stdin(Stdio::null());
+        let output =
+            command.output().map_err(|error| io::Error::other(format!("{name}: {error}")))?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        Err(io::Error::other(format!("{name} failed:\n{}", said.trim_end())))
     }
 }
 

@@ -36,6 +36,19 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub(crate) const ALL: [Verdict; 10] = [
+        Verdict::Solved,
+        Verdict::Accepted,
+        Verdict::WrongAnswer,
+        Verdict::NoExpected,
+        Verdict::InvalidInput,
+        Verdict::TimeLimit,
+        Verdict::MemoryLimit,
+        Verdict::OutputLimit,
+        Verdict::RuntimeError,
+        Verdict::CheckerFailed,
+    ];
+
     /// The name in reports, such as `wrong-answer`.
     pub fn name(self) -> &'static str {
         match self {

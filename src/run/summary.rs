@@ -14,7 +14,7 @@ const KEPT_FAILURES: usize = 200;
 /// The totals of a run.
 #[derive(Default)]
 pub struct Summary {
-    verdicts: BTreeMap<Verdict, u64>,
+    verdicts: [u64; Verdict::ALL.len()],
     speeds: [u64; Speed::ALL.len()],
     times: Vec<(Option<String>, Times)>,
     slowest: Vec<Record<'static>>,
@@ -72,7 +72,7 @@ impl Timing {
 impl Summary {
     #[inline]
     pub(crate) fn add(&mut self, record: &Record) {
-        *self.verdicts.entry(record.verdict).or_default() += 1;
+        self.verdicts[record.verdict as usize] += 1;
         if let Some(change) = &record.change {
             self.speeds[change.speed as usize] += 1;
         }
@@ -114,7 +114,7 @@ impl Summary {
 
     /// The number of records.
     pub fn cases(&self) -> u64 {
-        self.verdicts.values().sum()
+        self.verdicts.iter().sum()
     }
 
     /// The number of records that failed.
@@ -123,8 +123,8 @@ impl Summary {
     }
 
     /// The number of records with each verdict that occurred.
-    pub fn verdicts(&self) -> &BTreeMap<Verdict, u64> {
-        &self.verdicts
+    pub fn verdicts(&self) -> BTreeMap<Verdict, u64> {
+        Verdict::ALL.into_iter().zip(self.verdicts).filter(|&(_, count)| count > 0).collect()
     }
 
     /// The statistics of each problem, in the order of their names.
@@ -183,7 +183,7 @@ impl Summary {
 
     /// The counts in a line: `12 cases: 11 accepted, 1 wrong-answer`.
     pub(crate) fn tally(&self) -> String {
-        let verdicts = self.verdicts.iter().map(|(verdict, &count)| (verdict.name(), count));
+        let verdicts = self.verdicts().into_iter().map(|(verdict, count)| (verdict.name(), count));
         let speeds = Speed::ALL.map(|speed| (speed.name(), self.speeds[speed as usize]));
         let listed = |counts: &mut dyn Iterator<Item = (&str, u64)>| {
             let parts = counts

@@ -177,6 +177,13 @@ impl<'a> Numbers<'a> {
         }
     }
 
+    /// The next `N` numbers, of which those past what [`Numbers::peek`] shows mean nothing.
+    #[inline]
+    pub(crate) fn peek_block<const N: usize>(&self) -> &[i32; N] {
+        const { assert!(N <= BLOCK / 2) };
+        self.values[self.next..].first_chunk().expect("a scan leaves a block to spare")
+    }
+
     /// How many words have been read.
     pub(crate) fn position(&self) -> u64 {
         self.words_before + self.next as u64

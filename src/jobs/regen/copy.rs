@@ -54,7 +54,7 @@ impl Regen<'_> {
         };
         self.engine.solve(
             &found.inputs,
-            |test, solution| prepare(test, solution),
+            prepare,
             |test, Pair { mut record, solution, input }| {
                 let mut action =
                     if record.verdict.passed() { Action::Create } else { Action::Fail };

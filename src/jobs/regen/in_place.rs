@@ -62,38 +62,33 @@ impl Regen<'_> {
         let step = |test: Test, solution: Solution| {
             self.step(test, &solution, &targets, self.overwrite || asks)
         };
-        self.engine.solve(
-            &found.inputs,
-            |test, solution| step(test, solution),
-            |test, Step { action, record, new }| {
-                let target =
-                    test.input.expected().map_or_else(|| record.name().into(), Source::name);
-                listener.found(action, &target, &record)?;
-                differing += u64::from(action == Action::Replace);
-                match (new, test.row) {
-                    (New::File(staged), _) if asks && action == Action::Replace => {
-                        awaiting_consent.push(staged)
-                    }
-                    (New::File(staged), _) => ready.push(staged),
-                    (New::Cell(cell), Some(row)) => NewCells::of(&mut tables, test.input).add(
-                        row.line(),
-                        &cell,
-                        action == Action::Replace,
-                    )?,
-                    _ => {}
+        self.engine.solve(&found.inputs, step, |test, Step { action, record, new }| {
+            let target = test.input.expected().map_or_else(|| record.name().into(), Source::name);
+            listener.found(action, &target, &record)?;
+            differing += u64::from(action == Action::Replace);
+            match (new, test.row) {
+                (New::File(staged), _) if asks && action == Action::Replace => {
+                    awaiting_consent.push(staged)
                 }
-                if flushed.elapsed() > FLUSH_INTERVAL {
-                    atomic::commit_all(std::mem::take(&mut ready))?;
-                    flushed = Instant::now();
-                }
-                // From the first difference on, the records wait for the answer to the question.
-                if asks && differing > 0 {
-                    held.push((action, record));
-                    return Ok(());
-                }
-                listener.record(&self.settled(action, record, self.overwrite))
-            },
-        )?;
+                (New::File(staged), _) => ready.push(staged),
+                (New::Cell(cell), Some(row)) => NewCells::of(&mut tables, test.input).add(
+                    row.line(),
+                    &cell,
+                    action == Action::Replace,
+                )?,
+                _ => {}
+            }
+            if flushed.elapsed() > FLUSH_INTERVAL {
+                atomic::commit_all(std::mem::take(&mut ready))?;
+                flushed = Instant::now();
+            }
+            // From the first difference on, the records wait for the answer to the question.
+            if asks && differing > 0 {
+                held.push((action, record));
+                return Ok(());
+            }
+            listener.record(&self.settled(action, record, self.overwrite))
+        })?;
         atomic::commit_all(ready)?;
 
         let replacing =

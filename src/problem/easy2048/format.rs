@@ -42,21 +42,24 @@ fn is_treasure(value: i32) -> bool {
 /// Extends `road` towards `length` with the valid values that are at hand, and counts them.
 #[inline(always)]
 fn take_values(numbers: &mut Numbers, road: &mut Road, length: usize) -> usize {
-    let values = numbers.peek(length - road.0.len());
-    let (start, mut taken) = (road.0.len(), values.len());
+    let (start, mut taken) = (road.0.len(), numbers.peek(length - road.0.len()).len());
+    // With no early exit, the loops compile to vector code; with a fixed count, to no branch.
+    let mut all_valid = true;
     if start == 0 && taken <= INLINE {
-        road.0 = SmallVec::from_buf_and_len([0; INLINE], taken);
+        let values = numbers.peek_block::<INLINE>();
+        for (&value, at) in values.iter().zip(0..) {
+            all_valid &= is_treasure(value) | (at >= taken as i32);
+        }
+        road.0 = SmallVec::from_buf_and_len(values.map(|value| value.clamp(0, 255) as u8), taken);
     } else {
         road.0.resize(start + taken, 0);
-    }
-    // With no early exit, the loop compiles to vector code.
-    let mut all_valid = true;
-    for (slot, &value) in road.0[start..].iter_mut().zip(values) {
-        *slot = value as u8;
-        all_valid &= is_treasure(value);
+        for (slot, &value) in road.0[start..].iter_mut().zip(numbers.peek(taken)) {
+            *slot = value as u8;
+            all_valid &= is_treasure(value);
+        }
     }
     if !all_valid {
-        taken = values.iter().take_while(|&&value| is_treasure(value)).count();
+        taken = numbers.peek(taken).iter().take_while(|&&value| is_treasure(value)).count();
         road.0.truncate(start + taken);
     }
     numbers.advance(taken);

@@ -163,7 +163,7 @@ fn best_score<S: Simd, V: SimdInt<S, Element: Lane>>(
             }
         }
     }
-    closed_to::<S, V, 8>(simd, &first).max(first[0])[0].into()
+    closed_to::<S, V, 8>(&first).max(first[0])[0].into()
 }
 
 #[inline(always)]
@@ -173,14 +173,12 @@ fn empty_bag<S: Simd, V: SimdInt<S, Element: Lane>>(simd: S, worth: V) -> [V; CO
     column
 }
 
-/// In lane 0, the best score from which a treasure of `VALUE` restarts, or that of an empty bag.
+/// In lane 0, the best score from which a treasure of `VALUE` restarts. If no play has such a run
+/// it is far below zero, and so is any restart from it.
 #[inline(always)]
-fn closed_to<S: Simd, V: SimdInt<S, Element: Lane>, const VALUE: usize>(
-    simd: S,
-    first: &[V; COLUMN],
-) -> V {
-    let mut best = V::splat(simd, Lane::cut(0));
-    unroll!(plane in [1, 3, 5, 7, 2, 6, 4] {
+fn closed_to<S: Simd, V: SimdInt<S, Element: Lane>, const VALUE: usize>(first: &[V; COLUMN]) -> V {
+    let mut best = first[1] + V::Element::cut(worth(1));
+    unroll!(plane in [3, 5, 7, 2, 6, 4] {
         if !plane.is_multiple_of(VALUE) {
             best = best.max(first[plane] + V::Element::cut(worth(plane)));
         }
@@ -198,8 +196,7 @@ fn step<S: Simd, V: SimdInt<S, Element: Lane>, const VALUE: usize>(
 ) {
     let unreached = V::splat(simd, Lane::UNREACHED);
     let any_eights = V::Mask::splat(simd, VALUE == 8 || eights > 0);
-    let closed =
-        any_eights.select(closed_to::<S, V, 8>(simd, first), closed_to::<S, V, VALUE>(simd, first));
+    let closed = any_eights.select(closed_to::<S, V, 8>(first), closed_to::<S, V, VALUE>(first));
     let (restart, shift) = (V::splat(simd, closed[0]), Shift::by(simd, eights));
     let mut step = Step { restart, any_eights, shift, above: [unreached; 2] };
     for lanes in others.chunks_exact_mut(COLUMN * V::LEN) {

@@ -27,6 +27,8 @@ const SCOUT_MARGIN: i32 = 18;
 const SCOUT_WIDTH: i32 = 128;
 /// The proving pass trims its band at every this many rows, since doing so costs half a row.
 const TRIM_INTERVAL: usize = 4;
+/// The most lengths that one trim takes off the top of a band.
+const TRIMMED_TOP: i32 = 200;
 
 pub struct Workspace {
     scores: Buffer,
@@ -160,7 +162,12 @@ impl Search<'_> {
                 &sweeps,
                 #[inline(always)]
                 |columns, length| {
+                    // Only the two ends of the band are trimmed, so its middle is not looked at.
                     let Some(to_beat) = to_beat else { return };
+                    if low <= high && length + TRIMMED_TOP < longest {
+                        high = length + V::LEN as i32 - 1;
+                        return;
+                    }
                     let hopeful = outlook
                         .bounds(simd, columns, length, self.ceiling)
                         .simd_gt(V::Element::cut(to_beat))

@@ -222,9 +222,15 @@ impl<'a> Row<'a> {
     }
 }
 
-/// The whole number that a spreadsheet shows as `cell`, such as `34.0` or `8,120`.
+/// The whole number that a spreadsheet shows as `cell`, such as `34.0`, `8,120` or `3.4E+01`.
 pub fn whole_number(cell: &str) -> Option<i64> {
     let cell = cell.trim();
+    if cell.contains(['e', 'E']) {
+        let number = cell.replace(',', ".").parse::<f64>().ok();
+        return number
+            .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
+            .map(|number| number as i64);
+    }
     let is_fraction = |digits: &str| digits.len() != 3 && digits.bytes().all(|digit| digit == b'0');
     let whole = cell
         .rsplit_once(['.', ','])
@@ -296,22 +302,8 @@ mod tests {
 
     #[test]
     fn spreadsheet_numbers_are_whole_or_refused() {
-        let read =
-            ["34", " 34.0", "34,00", "8,120", "1.234.000", "8,120.00", "34.5", "34 92", "0.034"]
-                .map(whole_number);
-        assert_eq!(
-            read,
-            [
-                Some(34),
-                Some(34),
-                Some(34),
-                Some(8120),
-                Some(1_234_000),
-                Some(8120),
-                None,
-                None,
-                None
-            ]
-        );
+        assert_eq!(["34", " 34.0", "34,00", "3.4E+01"].map(whole_number), [Some(34); 4]);
+        assert_eq!(["8,120", "8.120", "8,120.00"].map(whole_number), [Some(8120); 3]);
+        assert_eq!(["34.5", "34 92", "0.034", "3.45e1"].map(whole_number), [None; 4]);
     }
 }

@@ -1,0 +1,86 @@
+//! What must hold for any bytes. This is compiled into the library, to reach its private parsers.
+
+use std::sync::LazyLock;
+
+use crate::problem::reader::CaseReader;
+use crate::regression::{against_baseline, merge};
+use crate::report::{Report, terminal};
+use crate::run::saved;
+use crate::source::table::rewrite::{Edit, rewrite};
+use crate::text::clean::Text;
+use crate::{Batch, Isa, Problems, Summary};
+
+static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+
+/// An accepted text holds exactly the numbers of its cases, and every instruction set agrees.
+pub fn judge_text(bytes: &[u8]) {
+    let text = || Text::new(Box::new(bytes), None).unwrap();
+    let Ok(mut reader) = CaseReader::open(text(), Problems::builtin().all(), Isa::default()) else {
+        return;
+    };
+    let Some(Ok(cases)) = reader.next() else { return };
+    let numbers = |text: &str| -> Vec<i64> {
+        text.split_whitespace().map(|word| word.parse().unwrap()).collect()
+    };
+    let (read, written) =
+        (numbers(&std::io::read_to_string(text()).unwrap()), numbers(&cases.text()));
+    // Walls that repeat past the judge's limit are not kept.
+    assert!(
+        read == written || (reader.kind().name() == "snake" && read.len() > 13 * read[0] as usize)
+    );
+    let answers = |isa| cases.solve(isa).iter().map(|solved| solved.answer).collect::<Vec<_>>();
+    assert!(Isa::available().into_iter().all(|isa| answers(isa) == answers(Isa::default())));
+}
+
+/// Filling in the answers changes no row's result, and makes `check` accept them.
+pub fn table(bytes: &[u8]) {
+    let path = FOLDER.path().join("rows.csv");
+    let results = |bytes: &[u8]| {
+        std::fs::write(&path, bytes).unwrap();
+        let (mut records, batch) =
+            (Vec::new(), Batch::new([&path]).threads(std::num::NonZeroUsize::MIN));
+        batch.check(|record| records.push(record.owned())).unwrap();
+        records.retain(|record| {
+            record.answer.as_ref().is_some_and(|answer| matches!(answer, crate::Value::Number(_)))
+        });
+        records
+    };
+    let before = results(bytes);
+    let mut edits = before.iter().map(|row| {
+        Ok(Edit { line: row.line.unwrap(), cell: row.answer.as_ref().unwrap().to_string() })
+    });
+    let mut filled = Vec::new();
+    if !before.is_empty()
+        && rewrite(Box::new(bytes), None, &Problems::builtin().columns(), &mut edits, &mut filled)
+            .is_ok()
+    {
+        let after = results(&filled);
+        assert!(
+            before
+                .iter()
+                .map(|row| (&row.case, &row.answer))
+                .eq(after.iter().map(|row| (&row.case, &row.answer)))
+        );
+        assert!(after.iter().all(|row| row.verdict.passed()));
+    }
+}
+
+/// A run that loads can be merged, compared and rendered.
+pub fn saved_run(bytes: &[u8]) {
+    let load = || saved::load(&String::from_utf8_lossy(bytes));
+    let (Ok(a), Ok(b), Ok(c), Ok(d), Ok(e)) = (load(), load(), load(), load(), load()) else {
+        return;
+    };
+    for run in
+        [Some(a), merge(vec![b, c]).ok(), against_baseline(d, e, 0.05).ok()].into_iter().flatten()
+    {
+        let mut summary = Summary::default();
+        run.records.iter().for_each(|record| summary.add(record));
+        terminal::summary(&run.about, &summary);
+        for name in ["r.csv", "r.json", "r.md", "r.html", "r.xml"] {
+            let mut report = Report::create(&FOLDER.path().join(name)).unwrap();
+            run.records.iter().for_each(|record| report.add(record).unwrap());
+            report.finish(&run.about, &summary).unwrap();
+        }
+    }
+}
