@@ -14,7 +14,8 @@ use super::{Exit, Outcome};
 use crate::jobs::check::Judge;
 use crate::jobs::regen::{Action, Copy, Listener, Regen};
 use crate::problem::registry::Problems;
-use crate::run::{Record, Value};
+use crate::report;
+use crate::run::Record;
 use crate::source::naming::Layout;
 use crate::text::show;
 
@@ -149,13 +150,8 @@ impl Teller<'_> {
 impl Listener for Teller<'_> {
     fn found(&mut self, action: Action, target: &str, record: &Record) -> io::Result<()> {
         *self.counts.entry(action).or_default() += 1;
-        let shown = |value: &Option<Value>| match value
-            .as_ref()
-            .map(Value::to_string)
-            .unwrap_or_default()
-        {
-            text if text.is_empty() => "(empty)".to_owned(),
-            text => show::plain(&show::clip(&text.replace('\n', " "), 60)).into_owned(),
+        let shown = |own| {
+            Some(report::value(own)).filter(|text| !text.is_empty()).unwrap_or("(empty)".into())
         };
         let target = show::plain(target);
         match action {

@@ -7,9 +7,9 @@
 
 use std::collections::HashMap;
 
-use super::{log_time, typical_ns};
-use crate::run::{Change, Record, Speed};
-use crate::support::stats::{Estimate, Trim, mean, student_t};
+use super::log_time;
+use crate::run::{Change, Comparison, Record, Speed};
+use crate::support::stats::{Estimate, Trim, student_t};
 use crate::text::show;
 
 /// Other work on the machine only ever adds time, so a time is taken from the faster samples.
@@ -24,74 +24,76 @@ const INPUT_DRIFT: f64 = 0.25;
 
 pub struct Gate {
     threshold: f64,
+    /// Student's t by degrees of freedom and number of comparisons, which is slow to work out.
     quantiles: HashMap<(usize, usize), f64>,
 }
 
 impl Gate {
     pub fn new(threshold: f64) -> Gate {
-        Gate { threshold: threshold.ln_1p(), quantiles: HashMap::new() }
+        Gate { threshold, quantiles: HashMap::new() }
     }
 
-    /// Sets each record's change from its two series of samples, and returns the overall one.
-    pub fn judge_paired(&mut self, mut records: Vec<&mut Record>) -> Option<Change> {
-        let (count, mut ratios, mut all_times) = (records.len(), Vec::new(), Vec::new());
+    /// Sets each record's change from its two series of samples, which were taken side by side.
+    pub fn judge_paired(mut self, mut records: Vec<&mut Record>) -> Comparison {
+        let (count, mut ratios, mut sides) = (records.len(), Vec::new(), Vec::new());
         for record in &mut records {
             let rounds = record.samples_ns.iter().zip(&record.old_samples_ns);
-            let ratio = Estimate::new(
-                &rounds.map(|(new, old)| (new / old).ln()).collect::<Vec<_>>(),
-                BALANCED,
-            );
-            let times = [&record.old_samples_ns, &record.samples_ns]
-                .map(|samples| typical_ns(samples).ln());
-            record.change = Some(Box::new(self.judge(&ratio, times, count, 0.0)));
+            let ratios_by_round: Vec<f64> = rounds.map(|(new, old)| (new / old).ln()).collect();
+            let ratio = Estimate::new(&ratios_by_round, BALANCED);
+            let times = [log_time(&record.old_samples_ns), log_time(&record.samples_ns)];
+            record.change = Some(Box::new(self.judge(&ratio, &times, count, 0.0)));
             ratios.push(ratio);
-            all_times.push(times);
+            sides.push(times);
         }
-        let overall = Estimate::mean_of(&ratios.iter().collect::<Vec<_>>())?;
-        let times =
-            [0, 1].map(|side| mean(&all_times.iter().map(|times| times[side]).collect::<Vec<_>>()));
-        Some(self.judge(&overall, times, 1, 0.0))
+        let means = Estimate::mean_of(&ratios.iter().collect::<Vec<_>>()).zip(mean_times(&sides));
+        let overall = means.map(|(ratio, times)| self.judge(&ratio, &times, 1, 0.0));
+        self.comparison(overall, [0.0; 2])
     }
 
     /// The same for old and new samples from separate runs, whose `paces` show how the machine changed.
     pub fn judge_apart(
-        &mut self,
-        inputs: Vec<(Vec<f64>, Vec<f64>, &mut Record)>,
+        mut self,
+        inputs: Vec<([Vec<f64>; 2], &mut Record)>,
         paces: [&[f64]; 2],
-        notes: &mut Vec<String>,
-    ) -> Option<Change> {
+    ) -> Comparison {
         let pace = match paces {
             [[], _] | [_, []] => 0.0,
             [old, new] => log_time(new).value - log_time(old).value,
         };
-        if pace.abs() > 0.03 {
-            let pace = show::ratio(pace.exp());
-            notes.push(format!("A fixed loop took {pace} its earlier time, so the machine's pace has changed. The ratios allow for that."));
-        }
-        let mut compare = |old: &Estimate, new: &Estimate, count, drift: f64| {
-            let mut ratio = new.minus(old);
+        let count = inputs.len();
+        // Programs do not follow the machine's pace exactly as the loop does.
+        let drifts = [OVERALL_DRIFT, if count == 1 { OVERALL_DRIFT } else { INPUT_DRIFT }]
+            .map(|drift| drift.ln_1p() + pace.abs() / 2.0);
+        let mut compare = |times: &[Estimate; 2], comparisons: usize, drift: f64| {
+            let mut ratio = times[1].minus(&times[0]);
             ratio.value -= pace;
-            // Programs do not follow the machine's pace exactly as the loop does.
-            self.judge(&ratio, [old.value, new.value], count, drift.ln_1p() + pace.abs() / 2.0)
+            self.judge(&ratio, times, comparisons, drift)
         };
-        let (count, mut sides) = (inputs.len(), Vec::new());
-        for (old, new, record) in inputs {
-            let [old, new] = [old, new].map(|samples| log_time(&samples));
-            let drift = if count == 1 { OVERALL_DRIFT } else { INPUT_DRIFT };
-            record.change = Some(Box::new(compare(&old, &new, count, drift)));
-            sides.push([old, new]);
+        let mut sides = Vec::new();
+        for (samples, record) in inputs {
+            let times = samples.map(|samples| log_time(&samples));
+            record.change = Some(Box::new(compare(&times, count, drifts[1])));
+            sides.push(times);
         }
-        let [old, new] = [0, 1].map(|side| {
-            Estimate::mean_of(&sides.iter().map(|pair| &pair[side]).collect::<Vec<_>>())
-        });
-        Some(compare(&old?, &new?, 1, OVERALL_DRIFT))
+        let overall = mean_times(&sides).map(|times| compare(&times, 1, drifts[0]));
+        let mut comparison = self.comparison(overall, drifts);
+        if pace.abs() > 0.02 {
+            let pace = show::ratio(pace.exp());
+            comparison.notes.push(format!("The machine's pace has changed: a fixed loop took {pace} its earlier time. The ratios allow for that."));
+        }
+        comparison
+    }
+
+    fn comparison(&self, overall: Option<Change>, drifts: [f64; 2]) -> Comparison {
+        let least_change = drifts.map(|drift| (self.threshold.ln_1p() + drift).exp_m1());
+        Comparison { threshold: self.threshold, least_change, overall, ..Comparison::default() }
     }
 
     /// The risk is shared out among `comparisons` (Bonferroni's correction).
     fn judge(
         &mut self,
         ratio: &Estimate,
-        times: [f64; 2],
+        times: &[Estimate; 2],
         comparisons: usize,
         drift: f64,
     ) -> Change {
@@ -102,14 +104,14 @@ impl Gate {
             // Beyond this an interval says nothing, and would not fit a number.
             [ratio.value - reach.min(14.0), ratio.value + reach.min(14.0)]
         });
-        let least = self.threshold + drift;
+        let least = self.threshold.ln_1p() + drift;
         let speed = match interval {
             Some([low, _]) if ratio.value >= least && low > drift => Speed::Slower,
             Some([_, high]) if ratio.value <= -least && high < -drift => Speed::Faster,
             Some([low, high]) if -least < low && high < least => Speed::Same,
             _ => Speed::Inconclusive,
         };
-        let [old_ns, new_ns] = times.map(f64::exp);
+        let [old_ns, new_ns] = times.each_ref().map(|time| time.value.exp());
         Change {
             old_ns,
             new_ns,
@@ -118,6 +120,13 @@ impl Gate {
             speed,
         }
     }
+}
+
+/// The geometric means of the old and of the new times.
+fn mean_times(sides: &[[Estimate; 2]]) -> Option<[Estimate; 2]> {
+    let side =
+        |at: usize| Estimate::mean_of(&sides.iter().map(|pair| &pair[at]).collect::<Vec<_>>());
+    Some([side(0)?, side(1)?])
 }
 
 #[cfg(test)]
@@ -140,7 +149,7 @@ mod tests {
             ..Record::default()
         };
         let mut records: Vec<Record> = levels.iter().map(record).collect();
-        let overall = Gate::new(0.05).judge_paired(records.iter_mut().collect()).unwrap();
+        let overall = Gate::new(0.05).judge_paired(records.iter_mut().collect()).overall.unwrap();
         (
             overall.speed,
             records.iter().map(|record| record.change.as_ref().unwrap().speed).collect(),
@@ -149,8 +158,8 @@ mod tests {
 
     fn apart(level: f64, pace: f64, rounds: usize) -> Speed {
         let (rng, mut record) = (&mut Rng::new(1, 0), Record::default());
-        let input = (noisy(rng, 1.0, rounds), noisy(rng, level, rounds), &mut record);
-        Gate::new(0.05).judge_apart(vec![input], [&[1.0], &[pace]], &mut Vec::new()).unwrap().speed
+        let input = ([noisy(rng, 1.0, rounds), noisy(rng, level, rounds)], &mut record);
+        Gate::new(0.05).judge_apart(vec![input], [&[1.0], &[pace]]).overall.unwrap().speed
     }
 
     #[test]

@@ -19,14 +19,8 @@ pub struct NothingInCommon;
 /// Judges a `bench` run against the old program that was timed in the same rounds.
 pub fn against_rival(mut run: Run, rival: &str, threshold: f64) -> Run {
     let timed = run.records.iter_mut().filter(|record| !record.old_samples_ns.is_empty());
-    let overall = Gate::new(threshold).judge_paired(timed.collect());
-    run.about.comparison = Some(Comparison {
-        old: rival.into(),
-        threshold,
-        overall,
-        added: Vec::new(),
-        removed: Vec::new(),
-    });
+    let judged = Gate::new(threshold).judge_paired(timed.collect());
+    run.about.comparison = Some(Comparison { old: rival.into(), ..judged });
     run
 }
 
@@ -42,7 +36,8 @@ pub fn against_baseline(old: Run, new: Run, threshold: f64) -> Result<Run, Nothi
     let gone = old_inputs
         .iter()
         .filter(|input| input.input_hash.is_some_and(|hash| !present.contains(&hash)));
-    let removed = gone.map(Record::name).collect();
+    // What a shard lacks, the other shards may have.
+    let removed = gone.filter(|_| new.about.shard.is_none()).map(Record::name).collect();
 
     let (mut added, mut timed) = (Vec::new(), Vec::new());
     for record in records.iter_mut().filter(|record| record.input_hash.is_some()) {
@@ -57,18 +52,13 @@ pub fn against_baseline(old: Run, new: Run, threshold: f64) -> Result<Run, Nothi
             flag_changed_answer(record, before);
         }
         if let (Some(old_samples), Some(new_samples)) = (samples(before), samples(record)) {
-            timed.push((old_samples, new_samples, record));
+            timed.push(([old_samples, new_samples], record));
         }
     }
     let mut about = new.about;
-    about.notes.extend(differences(&old.about, &about));
-    let overall = Gate::new(threshold).judge_apart(
-        timed,
-        [&old.about.pace_ns, &about.pace_ns],
-        &mut about.notes,
-    );
-    about.comparison =
-        Some(Comparison { old: old.about.name().into(), threshold, overall, added, removed });
+    let mut judged = Gate::new(threshold).judge_apart(timed, [&old.about.pace_ns, &about.pace_ns]);
+    judged.notes.splice(..0, differences(&old.about, &about));
+    about.comparison = Some(Comparison { old: old.about.name().into(), added, removed, ..judged });
     Ok(Run { about, records })
 }
 

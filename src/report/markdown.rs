@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
+use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time, value};
 use crate::run::{About, Record, Summary, Timing};
 use crate::text::show;
 
@@ -98,14 +98,10 @@ impl Format for Markdown {
             writeln!(self.out, "\n{}", escape(&paragraph))?;
         }
 
-        let failure = |r: &Record| {
-            vec![
-                r.name(),
-                r.outcome().into(),
-                or_blank(r.answer.as_ref()),
-                or_blank(r.expected.as_ref()),
-                complaint(r),
-            ]
+        let failure = |record: &Record| {
+            let answers = [&record.answer, &record.expected]
+                .map(|own| if record.verdict.passed() { String::new() } else { value(own) });
+            [&[record.name(), record.outcome().into()][..], &answers, &[complaint(record)]].concat()
         };
         let failures = summary.failures().iter().map(failure);
         self.table(

@@ -11,7 +11,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::run::{About, Record, Summary};
+use crate::run::{About, Comparison, Record, Summary, Value};
 use crate::support::atomic::{self, Staged, cannot_write};
 use crate::text::show;
 
@@ -84,28 +84,31 @@ fn headline(about: &About, summary: &Summary) -> &'static str {
 /// The overall result of a comparison, as a sentence.
 fn overall(about: &About) -> Option<String> {
     let comparison = about.comparison.as_ref()?;
-    let (old, threshold) = (&comparison.old, (comparison.threshold * 1e4).round() / 100.0);
-    Some(match &comparison.overall {
-        Some(change) => format!(
-            "Overall {}: {change}, against {old} with a threshold of {threshold}%.",
-            change.speed.name()
-        ),
-        None => format!("No input was timed on both sides, against {old}."),
-    })
+    let Comparison { old, threshold, least_change, overall, .. } = comparison;
+    let Some(change) = overall else {
+        return Some(format!("No input was timed on both sides, against {old}."));
+    };
+    let percent = |fraction: f64| (fraction * 1e3).round() / 10.0;
+    let mut rule = format!("The threshold is {}%", percent(*threshold));
+    if let [overall, input] = least_change.map(percent)
+        && overall > percent(*threshold)
+    {
+        rule += &format!(
+            "; with the margin for drift between runs, {overall}% overall and {input}% for one input"
+        );
+    }
+    Some(format!("Overall {}: {change}, against {old}. {rule}.", change.speed.name()))
 }
 
 /// The notes of the run, and the inputs that only one side of a comparison has.
 fn notes(about: &About) -> Vec<String> {
-    let sides = about
-        .comparison
-        .iter()
-        .flat_map(|c| [("added input", &c.added), ("removed input", &c.removed)]);
-    about
-        .notes
-        .iter()
-        .cloned()
-        .chain(sides.filter_map(|(noun, names)| show::listing(noun, names)))
-        .collect()
+    let mut notes = about.notes.clone();
+    if let Some(Comparison { added, removed, notes: own, .. }) = &about.comparison {
+        notes.extend(own.iter().cloned());
+        notes.extend(show::listing("added input", added));
+        notes.extend(show::listing("removed input", removed));
+    }
+    notes
 }
 
 /// How and where the run was made.
@@ -138,6 +141,11 @@ fn complaint(record: &Record) -> String {
 
 fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// An answer on one short line.
+pub fn value(value: &Option<Value>) -> String {
+    show::plain(&show::clip(&or_blank(value.as_ref()).replace('\n', " "), 60)).into_owned()
 }
 
 fn time(record: &Record) -> String {

@@ -109,16 +109,20 @@ impl fmt::Display for Change {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Comparison {
     /// The name of the old run, or the old program.
     pub old: String,
-    /// The least change that counts, as a fraction.
+    /// As a fraction.
     pub threshold: f64,
+    /// The least change that counts overall, and for one input: the threshold, and any margin for drift.
+    pub least_change: [f64; 2],
     /// The geometric mean over the inputs that both sides timed.
     pub overall: Option<Change>,
     pub added: Vec<String>,
     pub removed: Vec<String>,
+    /// What makes the two sides less comparable.
+    pub notes: Vec<String>,
 }
 
 impl Comparison {

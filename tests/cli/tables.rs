@@ -89,11 +89,12 @@ fn regen_fills_the_column_and_keeps_every_other_byte() {
     let before = "sep=;\r\nTitle\r\nid;\"values\";note\r\n甲;2 8 4 8;\"a;\r\nb\"\r\n\r\nbad;3;=1\r\nshort;\"2\"";
     let after = "sep=;\r\nTitle\r\nid;\"values\";note;expected\r\n甲;2 8 4 8;\"a;\r\nb\";34\r\n\r\nbad;3;=1;\r\nshort;\"2\";;2";
     let gbk = |text: &str| encoding_rs::GBK.encode(text).0.into_owned();
-    let forms: [(&dyn Fn(&str) -> Vec<u8>, &str); 4] = [
-        (&|text| text.into(), ""),
-        (&|text| format!("\u{feff}{text}").into(), ""),
-        (&utf16, ""),
-        (&gbk, "--encoding gbk"),
+    type Encode = fn(&str) -> Vec<u8>;
+    let forms: [(Encode, &str); 4] = [
+        (|text| text.into(), ""),
+        (|text| format!("\u{feff}{text}").into(), ""),
+        (utf16, ""),
+        (gbk, "--encoding gbk"),
     ];
     for (encode, options) in forms {
         sandbox.write("t/t.csv", encode(before));

@@ -112,11 +112,13 @@ pub fn starved(rng: &mut Rng, rows: usize) -> Board {
 /// The snake lives to the end but is always short, so the order of bites and length 0 matter in
 /// every row. Each row is drawn again until the plain DP says so.
 pub fn tightrope(rng: &mut Rng, rows: usize, walls: usize) -> Board {
-    const LONGEST: usize = 8;
+    const LONGEST: usize = 14;
     let (mut board, mut frontier) = (random(rng, rows, walls, |_, _| 0), plain::start());
     for (at, row) in board.rows.iter_mut().enumerate() {
-        frontier = loop {
-            row.cells = [(); COLUMNS].map(|()| rng.between(-10, 8));
+        for tries in 0.. {
+            // Ever milder cells must end in a row that will do, as an empty one does.
+            let hardest = 9 - (tries / 20).min(9);
+            row.cells = [(); COLUMNS].map(|()| rng.between(-hardest, hardest * 2 / 3));
             row.cells[START_COLUMN] *= i32::from(at > 0);
             let mut next = plain::cross(&frontier, row);
             let longest = next
@@ -124,18 +126,14 @@ pub fn tightrope(rng: &mut Rng, rows: usize, walls: usize) -> Board {
                 .iter()
                 .filter_map(|scores| scores.iter().rposition(|&score| score >= 0))
                 .max();
-            // The score keeps rising, so that a point lost anywhere shows in the answer.
-            let scores = next.best > frontier.best + 2;
+            // The best score keeps rising, so that a point lost anywhere shows in the answer.
+            let scores = next.best > frontier.best || tries >= 40;
             if longest.is_some_and(|longest| longest <= LONGEST) && scores {
                 next.columns.iter_mut().for_each(|scores| scores.truncate(LONGEST + 1));
-                break next;
+                frontier = next;
+                break;
             }
-            // Walls may leave no such row, and an empty one is always safe.
-            if rng.chance(1) {
-                row.cells = [0; COLUMNS];
-                break plain::cross(&frontier, row);
-            }
-        };
+        }
     }
     board
 }

@@ -1,7 +1,9 @@
 //! The graded suite.
 
-use super::Board;
+use std::cmp::max_by_key;
+
 use super::generate::*;
+use super::{Board, plain};
 use crate::support::rng::Rng;
 
 pub fn sample() -> Board {
@@ -100,10 +102,10 @@ pub fn boards(rng: &mut Rng) -> Vec<(&'static str, Board)> {
         ("small-tightrope", tightrope(rng, 30, 15)),
         ("medium-tightrope", tightrope(rng, 100, 50)),
         ("medium-plenty", plenty(rng, 100, 100)),
-        ("contest", contest(rng, 200)),
-        ("dense", dense(rng, 200)),
-        ("arcade", arcade(rng, 200)),
-        ("maze", maze(rng, 200)),
+        ("contest", lasting(rng, contest)),
+        ("dense", lasting(rng, dense)),
+        ("arcade", lasting(rng, arcade)),
+        ("maze", lasting(rng, maze)),
         ("tightrope-open", tightrope(rng, 200, 0)),
         ("tightrope", tightrope(rng, 200, 100)),
         ("tightrope-walled", tightrope(rng, 200, 200)),
@@ -133,8 +135,8 @@ pub fn boards(rng: &mut Rng) -> Vec<(&'static str, Board)> {
             random(rng, 200, 100, |rng, row| if row == 150 { X } else { rng.between(-8, 10) }),
         ),
         ("hoard", hoard(rng, 200)),
-        ("boulders", boulders(rng, 200)),
-        ("knapsack", knapsack(rng, 200)),
+        ("boulders", lasting(rng, boulders)),
+        ("knapsack", lasting(rng, knapsack)),
         ("all-beans", random(rng, 200, 0, |_, _| 10)),
         ("highest-score-by-tens", random(rng, 200, 0, |_, row| if row < 100 { 10 } else { -10 })),
         ("longest-snake", {
@@ -144,6 +146,13 @@ pub fn boards(rng: &mut Rng) -> Vec<(&'static str, Board)> {
             board
         }),
     ]
+}
+
+/// The best of a few full-size draws, since a snake that dies early tests only the first rows.
+fn lasting(rng: &mut Rng, make: fn(&mut Rng, usize) -> Board) -> Board {
+    let [first, second, third] = [(); 3].map(|()| make(rng, 200));
+    let score = |board: &Board| plain::solve(&board.rows);
+    max_by_key(first, max_by_key(second, third, score), score)
 }
 
 /// Length is never short, so the score is all in which bricks the walls let the snake reach.

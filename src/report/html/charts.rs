@@ -20,7 +20,10 @@ fn series_of(problem: Option<&str>, problems: &[&str]) -> usize {
 
 /// A time on an axis, without needless zeros.
 fn round_time(nanos: f64) -> String {
-    show::nanos(nanos).replace(".00 ", " ").replace(".0 ", " ")
+    show::nanos(nanos)
+        .split_once(' ')
+        .map(|(number, unit)| format!("{} {unit}", number.parse::<f64>().unwrap_or_default()))
+        .unwrap_or_default()
 }
 
 fn round_count(count: f64) -> String {
@@ -96,7 +99,7 @@ pub fn ratios(comparison: &Comparison, records: &[&Record]) -> Markup {
         .chain(inputs)
         .collect();
 
-    let band = [1.0 / (1.0 + comparison.threshold), 1.0 + comparison.threshold];
+    let band = [1.0 / (1.0 + comparison.least_change[0]), 1.0 + comparison.least_change[0]];
     // A very wide interval runs off the chart, and does not squeeze the others.
     let reach = |change: &Change| {
         change
@@ -132,7 +135,7 @@ pub fn ratios(comparison: &Comparison, records: &[&Record]) -> Markup {
     );
     html! {
         p.note {
-            "Lines are confidence intervals, and the shaded band is the threshold."
+            "Lines are confidence intervals, and an overall change inside the shaded band does not count."
             @if compared.len() > MOST_RATIOS { " These are the " (MOST_RATIOS) " inputs that changed most." }
         }
         div.scroll.wide { (chart) }

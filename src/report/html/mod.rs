@@ -9,8 +9,8 @@ use std::io::{self, Write};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::selection::Selection;
-use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
-use crate::run::{About, Record, Summary, Timing, Value};
+use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time, value};
+use crate::run::{About, Record, Summary, Timing};
 use crate::text::show;
 
 const SHOWN_FAILURES: usize = 10;
@@ -63,10 +63,6 @@ pub fn page(title: &str, body: Markup) -> String {
 /// Users' text, on one line and of bounded length.
 fn text(text: &str) -> String {
     show::plain(&show::clip(text, 300)).into_owned()
-}
-
-fn value(value: &Option<Value>) -> String {
-    text(&show::clip(&or_blank(value.as_ref()).replace('\n', " "), 60))
 }
 
 fn badge(record: &Record) -> Markup {
