@@ -14,7 +14,7 @@ use super::{Outcome, console};
 use crate::jobs::bench::{Bench, Measured};
 use crate::problem::registry::Problems;
 use crate::regression::{against_baseline, against_rival};
-use crate::run::Run;
+use crate::run::{About, Run};
 use crate::text::show;
 use crate::text::table::Align::{Left, Right};
 
@@ -65,6 +65,7 @@ pub fn run(mut args: Args, problems: Problems) -> Outcome {
         hashes: true,
         rival: args.vs.is_some(),
         also_reads: args.baseline.as_deref(),
+        ..Needs::default()
     };
     let mut session =
         Session::open("bench", &args.paths, args.batch, &args.running, problems, needs)?;
@@ -87,7 +88,7 @@ pub fn run(mut args: Args, problems: Problems) -> Outcome {
     session.stop_clock();
 
     let Session { about, recorder, quiet, .. } = session;
-    let mut run = Run { about: crate::run::About { pace_ns, bytes, ..about }, records };
+    let mut run = Run { about: About { pace_ns, bytes, ..about }, records };
     if rival.is_some() && args.running.exec.is_none() {
         run.about.notes.push("The built-in solver is timed on solving alone, and the old program as a whole process.".into());
     }

@@ -8,6 +8,7 @@ use super::listing::{Listing, text};
 use super::options::{Reporting, Threshold};
 use super::recorder::{Recorder, load_run};
 use super::session::complain;
+use crate::problem::registry::Problems;
 use crate::regression::against_baseline;
 use crate::run::{Change, Run};
 use crate::text::table::Align::{Left, Right};
@@ -32,8 +33,8 @@ pub struct Args {
     reporting: Reporting,
 }
 
-pub fn run(Args { old, new, threshold, quiet, reporting }: Args) -> Outcome {
-    let recorder = Recorder::new(&reporting.report, [&*old, &*new].into_iter())?;
+pub fn run(Args { old, new, threshold, quiet, reporting }: Args, problems: Problems) -> Outcome {
+    let recorder = Recorder::new(&reporting.report, [&*old, &*new].into_iter(), &problems)?;
     let mut run = against_baseline(load_run(&old)?, load_run(&new)?, threshold.threshold)?;
     run.about.label = reporting.label.or(run.about.label);
     print_changes(&run)?;

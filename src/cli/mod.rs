@@ -113,8 +113,8 @@ pub fn run_cli(problems: Problems) -> ! {
         Command::Explain(args) => explain::run(args, problems),
         Command::Stress(args) => stress::run(args, problems),
         Command::Bench(args) => bench::run(args, problems),
-        Command::Compare(args) => compare::run(args),
-        Command::Report(args) => report::run(args),
+        Command::Compare(args) => compare::run(args, problems),
+        Command::Report(args) => report::run(args, problems),
         Command::Completions(args) => args.run(command(&problems)),
         Command::Man(args) => args.run(command(&problems)),
     };

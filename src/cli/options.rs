@@ -66,7 +66,7 @@ pub struct Reading {
     pub encoding: Option<&'static Encoding>,
 }
 
-/// What every command that runs a batch takes.
+// What every command that runs a batch takes. A doc comment would become each command's help.
 #[derive(clap::Args)]
 pub struct Batch {
     #[command(flatten)]

@@ -1,14 +1,18 @@
 //! Where the records of a run go: into the summary and the reports.
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
 use super::{Exit, Outcome, console};
+use crate::problem::registry::Problems;
 use crate::report::{Report, terminal};
 use crate::run::{About, Record, Run, Summary, saved};
+use crate::source::{TABLE_EXTENSIONS, has_extension, table::Table};
 use crate::support::atomic;
+use crate::text::clean::decode;
 
 pub struct Recorder {
     pub summary: Summary,
@@ -20,8 +24,12 @@ impl Recorder {
     pub fn new<'a>(
         paths: &[PathBuf],
         inputs: impl Iterator<Item = &'a Path>,
+        problems: &Problems,
     ) -> anyhow::Result<Recorder> {
         refuse_inputs(paths, inputs)?;
+        if let Some(path) = paths.iter().find(|path| holds_cases(path, problems)) {
+            bail!("{} is a table of cases, and will not be written over", path.display());
+        }
         Ok(Recorder {
             summary: Summary::default(),
             reports: paths.iter().map(|path| Report::create(path)).collect::<Result<_, _>>()?,
@@ -80,12 +88,14 @@ pub fn refuse_inputs<'a>(
     Ok(())
 }
 
+fn holds_cases(path: &Path, problems: &Problems) -> bool {
+    let table = || Table::open(Box::new(File::open(path).ok()?), None, &problems.columns()).ok()?;
+    has_extension(path, TABLE_EXTENSIONS) && path.is_file() && table().is_some()
+}
+
 pub fn load_run(path: &Path) -> anyhow::Result<Run> {
     let load = || -> anyhow::Result<Run> {
-        let bytes = crate::text::clean::decode(
-            Box::new(std::fs::File::open(path)?),
-            Some(encoding_rs::UTF_8),
-        );
+        let bytes = decode(Box::new(File::open(path)?), Some(encoding_rs::UTF_8));
         Ok(saved::load(&io::read_to_string(bytes)?)?)
     };
     load().with_context(|| format!("cannot open {}", path.display()))

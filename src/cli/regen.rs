@@ -14,8 +14,7 @@ use super::{Exit, Outcome};
 use crate::jobs::check::Judge;
 use crate::jobs::regen::{Action, Copy, Listener, Regen};
 use crate::problem::registry::Problems;
-use crate::report;
-use crate::run::Record;
+use crate::run::{Record, Value};
 use crate::source::naming::Layout;
 use crate::text::show;
 
@@ -45,7 +44,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
     /// Name the files of --out as this judge does
-    #[arg(long, value_name = "JUDGE", requires = "out", value_parser = options::layout())]
+    #[arg(long, value_name = "JUDGE", requires = "out", conflicts_with = "shard", value_parser = options::layout())]
     layout: Option<Layout>,
     #[command(flatten)]
     comparing: Comparing,
@@ -66,10 +65,10 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
             stream.display()
         );
     }
-    let needs = Needs { expected_outputs: true, ..Needs::default() };
+    let needs = Needs { expected_outputs: true, every_name: out.is_some(), ..Needs::default() };
     let mut session =
         Session::open("regen", &paths, batch, &running, problems, needs)?.with_progress();
-    let Session { engine, found, recorder, quiet, .. } = &mut session;
+    let Session { engine, found, search, recorder, quiet, .. } = &mut session;
     if let Some(zip) = found
         .inputs
         .iter()
@@ -98,7 +97,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     };
     let done = match &out {
         Some(out) => regen.copy(found, Copy { out, layout }, &mut teller),
-        None => regen.in_place(found, &mut teller),
+        None => regen.in_place(found, &search.rules(), &mut teller),
     };
     teller.out.flush()?;
     done?;
@@ -151,7 +150,7 @@ impl Listener for Teller<'_> {
     fn found(&mut self, action: Action, target: &str, record: &Record) -> io::Result<()> {
         *self.counts.entry(action).or_default() += 1;
         let shown = |own| {
-            Some(report::value(own)).filter(|text| !text.is_empty()).unwrap_or("(empty)".into())
+            Some(Value::brief(own)).filter(|text| !text.is_empty()).unwrap_or("(empty)".into())
         };
         let target = show::plain(target);
         match action {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::Outcome;
 use super::options::Reporting;
 use super::recorder::{Recorder, load_run};
+use crate::problem::registry::Problems;
 use crate::regression::merge;
 
 #[derive(clap::Args)]
@@ -24,8 +25,8 @@ pub struct Args {
     reporting: Reporting,
 }
 
-pub fn run(Args { runs, quiet, reporting }: Args) -> Outcome {
-    let recorder = Recorder::new(&reporting.report, runs.iter().map(PathBuf::as_path))?;
+pub fn run(Args { runs, quiet, reporting }: Args, problems: Problems) -> Outcome {
+    let recorder = Recorder::new(&reporting.report, runs.iter().map(PathBuf::as_path), &problems)?;
     let mut run = merge(runs.iter().map(|path| load_run(path)).collect::<Result<_, _>>()?)?;
     run.about.label = reporting.label.or(run.about.label);
     recorder.finish_run(&run, quiet)

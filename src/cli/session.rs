@@ -29,6 +29,7 @@ pub struct Session {
 #[derive(Default)]
 pub struct Needs<'a> {
     pub expected_outputs: bool,
+    pub every_name: bool,
     pub hashes: bool,
     /// Whether there is a program besides `--exec` that the limits hold for.
     pub rival: bool,
@@ -59,6 +60,7 @@ impl Session {
             columns: engine.problems.columns(),
             shard,
             paired: needs.expected_outputs,
+            every_name: needs.every_name,
         };
         let found = search.run(paths)?;
         let sources = found
@@ -69,6 +71,7 @@ impl Session {
         let recorder = Recorder::new(
             &reporting.report,
             sources.flatten().map(|source| &*source.path).chain(needs.also_reads),
+            &engine.problems,
         )?;
         engine.outside = running.solver(needs.rival)?;
 

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, Read};
+use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
-use super::{Engine, Progress, Test};
+use super::{Engine, Test};
 use crate::problem::cases::Cases;
 use crate::problem::reader::{CaseReader, Invalid};
 use crate::source::{Input, table::Row};
@@ -59,7 +60,7 @@ pub(super) enum Filled {
 
 impl Engine {
     pub(super) fn open<'a>(&'a self, input: &'a Input) -> io::Result<Bytes<'a>> {
-        Ok(Box::new(Counted { bytes: input.source.open()?, progress: &self.progress }))
+        Ok(Box::new(Counted { bytes: input.source.open()?, engine: self }))
     }
 
     /// The cases of a test, to be read in batches.
@@ -185,15 +186,17 @@ impl Engine {
 
 struct Counted<'a> {
     bytes: Bytes<'a>,
-    progress: &'a Progress,
+    engine: &'a Engine,
 }
 
 impl Read for Counted<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.bytes.read(out).inspect(|&count| {
-            if count > 0 {
-                self.progress.add(count as u64);
-            }
-        })
+        let count = self.bytes.read(out)?;
+        let Engine { progress, outside, .. } = self.engine;
+        if count > 0 {
+            progress.bytes.fetch_add(count as u64, Relaxed);
+            progress.observe(if outside.is_none() { count as u64 } else { 0 });
+        }
+        Ok(count)
     }
 }

@@ -49,6 +49,7 @@ pub struct Engine {
 #[derive(Default)]
 pub struct Progress {
     bytes: AtomicU64,
+    /// Hears of bytes as they are read, or, for an outside program, once it has run on them.
     pub observer: Option<Box<dyn Fn(u64) + Send + Sync>>,
 }
 
@@ -57,8 +58,7 @@ impl Progress {
         self.bytes.load(Relaxed)
     }
 
-    fn add(&self, bytes: u64) {
-        self.bytes.fetch_add(bytes, Relaxed);
+    fn observe(&self, bytes: u64) {
         if let Some(observer) = &self.observer {
             observer(bytes);
         }

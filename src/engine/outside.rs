@@ -49,6 +49,7 @@ impl Engine {
             Err(refusal) => return Ok(refusal.into()),
         };
         let execution = outside.run(input, self.pool.threads() > 1)?;
+        self.progress.observe(execution.input.len());
         let problem = self.chosen.map(|chosen| self.problems.all()[chosen].name());
         Ok(Solution { problem, hash, outcome: Outcome::Ran(Box::new(execution)) })
     }

@@ -73,7 +73,12 @@ impl Checker {
             output.reader()?.take(1000).read_to_end(&mut said)?;
         }
         let said = show::clip(String::from_utf8_lossy(&said).trim(), 600).into_owned();
+        // Python exits with 1 when it crashes, which testlib takes for a wrong answer.
+        let crashed = said.contains("Traceback (most recent call last)");
         Ok(match (protocol, end) {
+            _ if crashed && end == End::Exited(1) => {
+                (Verdict::CheckerFailed, format!("the checker crashed: {said}"))
+            }
             (Protocol::Testlib, End::Exited(0)) | (Protocol::Kattis, End::Exited(42)) => {
                 (Verdict::Accepted, String::new())
             }

@@ -148,7 +148,9 @@ fn detect(
         let size = numbers.window_size();
         if numbers.is_whole() || size > DETECTION_BYTES {
             let names: Vec<_> = fits.iter().map(|(kind, _)| kind.name()).collect();
-            let message = format!("fits both {}; choose one with --problem", names.join(" and "));
+            let part = if numbers.is_whole() { "it" } else { "its start" };
+            let message =
+                format!("{part} fits both {}; choose one with --problem", names.join(" and "));
             return Err(Invalid { problem: None, place: None, message });
         }
         while !numbers.is_whole() && numbers.window_size() < 2 * size {

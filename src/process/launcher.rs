@@ -82,12 +82,14 @@ fn run(scratch: &Path, request: &Request, signalled: &AtomicBool) -> io::Result<
     let (mut tail, mut stopped, mut peak) = (Vec::new(), None, 0);
     let start = Instant::now();
     let mut tree = Tree::spawn(&mut command)?;
+    let is_abandoned = || signalled.load(Relaxed) || platform::parent_is_gone();
     while stopped.is_none() && !tree.wait(TICK)? {
+        if is_abandoned() {
+            return tree.finish().and(Err(io::Error::other("it was interrupted")));
+        }
         let usage = tree.usage();
         peak = peak.max(usage.memory_bytes);
-        let late = start.elapsed() > limits.wall()
-            || signalled.load(Relaxed)
-            || platform::parent_is_gone();
+        let late = start.elapsed() > limits.wall();
         stopped = passed(&usage, limits.cpu_cutoff()).or(late.then_some(End::OverWall));
         // Debug output may be endless, and only its end is shown.
         if errors.metadata()?.len() > 1 << 20 {
@@ -97,9 +99,6 @@ fn run(scratch: &Path, request: &Request, signalled: &AtomicBool) -> io::Result<
     }
     let wall_ns = start.elapsed().as_nanos() as u64;
     let (end, used) = tree.finish()?;
-    if signalled.load(Relaxed) {
-        return Err(io::Error::other("interrupted"));
-    }
     let usage = Usage { wall_ns, memory_bytes: used.memory_bytes.max(peak), ..used };
     keep_tail(&mut errors, &mut tail)?;
     let end = passed(&usage, limits.cpu).or(stopped).unwrap_or(end);

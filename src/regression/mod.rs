@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use self::gate::Gate;
 use self::inputs::{answer_identity, per_input, samples};
 pub use self::merge::merge;
-use crate::run::{About, Comparison, Record, Run, Verdict};
+use crate::run::{About, Comparison, Record, Run, Value, Verdict};
 use crate::support::stats::Estimate;
 
 #[derive(Debug, thiserror::Error)]
@@ -68,9 +68,12 @@ pub fn same_answer(a: &Record, b: &Record) -> bool {
 }
 
 pub fn flag_changed_answer(record: &mut Record<'static>, before: &Record) {
-    record.verdict = Verdict::WrongAnswer;
-    record.expected = before.answer.as_ref().map(|answer| answer.owned());
-    record.message = "the answer has changed".into();
+    let [old, new] = [&before.answer, &record.answer].map(Value::brief);
+    let checked =
+        if record.verdict == Verdict::Accepted { ", which is the expected one" } else { "" };
+    record.message = format!("the answer has changed from {old} to {new}{checked}").into();
+    (record.verdict, record.expected) =
+        (Verdict::WrongAnswer, before.answer.as_ref().map(Value::owned));
 }
 
 /// The time that stands for `samples`.

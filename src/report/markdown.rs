@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time, value};
-use crate::run::{About, Record, Summary, Timing};
+use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
+use crate::run::{About, Record, Summary, Timing, Value};
 use crate::text::show;
 
 const MOST_ROWS: usize = 30;
@@ -100,7 +100,7 @@ impl Format for Markdown {
 
         let failure = |record: &Record| {
             let answers = [&record.answer, &record.expected]
-                .map(|own| if record.verdict.passed() { String::new() } else { value(own) });
+                .map(|own| if record.verdict.passed() { String::new() } else { Value::brief(own) });
             [&[record.name(), record.outcome().into()][..], &answers, &[complaint(record)]].concat()
         };
         let failures = summary.failures().iter().map(failure);

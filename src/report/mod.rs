@@ -11,7 +11,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::run::{About, Comparison, Record, Summary, Value};
+use crate::run::{About, Comparison, Record, Speed, Summary};
 use crate::support::atomic::{self, Staged, cannot_write};
 use crate::text::show;
 
@@ -75,6 +75,14 @@ fn headline(about: &About, summary: &Summary) -> &'static str {
     let only_slower = summary.verdicts().keys().all(|verdict| verdict.passed());
     match (summary.passed(about), &about.comparison) {
         (true, None) => "Passed",
+        (true, Some(comparison))
+            if comparison
+                .overall
+                .as_ref()
+                .is_none_or(|change| change.speed == Speed::Inconclusive) =>
+        {
+            "Inconclusive"
+        }
         (true, Some(_)) => "No regression found",
         (false, _) if only_slower => "Regression",
         (false, _) => "Failed",
@@ -141,11 +149,6 @@ fn complaint(record: &Record) -> String {
 
 fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
-}
-
-/// An answer on one short line.
-pub fn value(value: &Option<Value>) -> String {
-    show::plain(&show::clip(&or_blank(value.as_ref()).replace('\n', " "), 60)).into_owned()
 }
 
 fn time(record: &Record) -> String {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Change, Speed};
 use crate::process::Usage;
+use crate::text::show;
 
 /// What became of a case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -94,6 +95,12 @@ impl<'a> Value<'a> {
             Value::Number(number) => digits.format(*number),
             Value::Text(text) => text,
         }
+    }
+
+    /// An answer on one short line, or nothing.
+    pub(crate) fn brief(value: &Option<Value>) -> String {
+        let text = value.as_ref().map(|value| value.to_string().replace('\n', " "));
+        show::plain(&show::clip(&text.unwrap_or_default(), 60)).into_owned()
     }
 
     pub(crate) fn owned(&self) -> Value<'static> {

@@ -64,12 +64,20 @@ pub fn load(text: &str) -> Result<Run, LoadError> {
         (_, Ok(Saved { run, cases, .. })) => {
             let samples =
                 cases.iter().flat_map(|case| case.samples_ns.iter().chain(&case.old_samples_ns));
-            match samples.chain(&run.pace_ns).find(|sample| !(1e-3..1e18).contains(*sample)) {
-                Some(sample) => {
-                    Err(LoadError::Damaged(format!("{sample} ns is not a possible time")))
-                }
-                None => Ok(Run { about: run, records: cases }),
+            if let Some(time) =
+                samples.chain(&run.pace_ns).find(|time| !(1e-3..1e18).contains(*time))
+            {
+                return Err(LoadError::Damaged(format!("{time} ns is not a possible time")));
             }
+            if cases
+                .iter()
+                .any(|case| ![0, case.samples_ns.len()].contains(&case.old_samples_ns.len()))
+            {
+                return Err(LoadError::Damaged(
+                    "the old and the new samples do not pair up".into(),
+                ));
+            }
+            Ok(Run { about: run, records: cases })
         }
     }
 }

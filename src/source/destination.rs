@@ -63,6 +63,11 @@ impl Destination {
         if !target.starts_with(&self.real) {
             return Err(io::Error::other("a link leads out of the folder"));
         }
+        if has_extension(name, &["out"]) && target.with_extension("ans").exists() {
+            return Err(io::Error::other(
+                "the .ans file beside it would be taken as the answer instead",
+            ));
+        }
         self.litter.sweep(&target);
         let (staged, mut file) = stage_new(&target)?;
         io::copy(contents, &mut file)?;

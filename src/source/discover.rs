@@ -17,16 +17,6 @@ use super::pairing::{pair, rules_for};
 use super::{Access, Format, Input, Source, TABLE_EXTENSIONS, ZIP_EXTENSIONS};
 use super::{archive, has_extension, order, table};
 
-/// Folders that hold no tests, whatever their files are called.
-const NOT_TESTS: &[&str] = &[
-    "__MACOSX",
-    "invalid_input",
-    "invalid_inputs",
-    "invalid_answer",
-    "invalid_output",
-    "valid_output",
-];
-
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
     #[error("cannot read {}: {}", .0.display(), .1)]
@@ -67,6 +57,8 @@ pub struct Search {
     pub shard: Option<Shard>,
     /// Whether the expected outputs are needed.
     pub paired: bool,
+    /// Whether a file counts under each name that links give it, as a copy needs.
+    pub every_name: bool,
 }
 
 #[derive(Default)]
@@ -132,6 +124,24 @@ fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 
+/// Whether the folder `name` in `parent` is known to hold other things, whatever they are called.
+fn holds_no_tests(parent: &Folder, name: &OsStr) -> bool {
+    let is_icpc_package = || parent.has_folder("data") && parent.has_file("problem.yaml");
+    match name.to_str() {
+        Some(
+            "__MACOSX" | "invalid_input" | "invalid_inputs" | "invalid_answer" | "invalid_output"
+            | "valid_output",
+        ) => true,
+        // Library Checker keeps hand-made inputs here, and copies them to `in`.
+        Some("gen") if parent.has_file("hash.json") || parent.has_file("info.toml") => true,
+        Some(
+            "attachments" | "generators" | "submissions" | "include" | "statement"
+            | "problem_statement" | "input_validators" | "output_validator" | "output_validators",
+        ) => is_icpc_package(),
+        _ => false,
+    }
+}
+
 struct Walk<'s> {
     search: &'s Search,
     rules: Vec<Rule>,
@@ -149,7 +159,7 @@ impl Walk<'_> {
         let mut queue = VecDeque::from([root.to_owned()]);
         while let Some(path) = queue.pop_front() {
             let folder = match self.folders.get(&path) {
-                Ok(folder) if self.seen.insert(folder.real.clone()) => folder,
+                Ok(folder) if self.is_new(&folder) => folder,
                 Ok(_) => continue,
                 Err(error) => {
                     let source = Source { path, access: Access::Refused(error.to_string().into()) };
@@ -165,7 +175,7 @@ impl Walk<'_> {
             inside.sort();
             for (name, linked) in inside {
                 // Links wait until the end, so that a folder goes by its own name.
-                match is_hidden(name) || NOT_TESTS.iter().any(|skipped| name == skipped) {
+                match is_hidden(name) || holds_no_tests(&folder, name) {
                     true => {}
                     false if *linked => queue.push_back(folder.join(name)),
                     false => queue.push_front(folder.join(name)),
@@ -177,6 +187,14 @@ impl Walk<'_> {
             self.walked.push(folder);
         }
         Ok(())
+    }
+
+    fn is_new(&mut self, folder: &Folder) -> bool {
+        let mut above = std::iter::successors(self.folders.parent(&folder.path), |own| {
+            self.folders.parent(&own.path)
+        });
+        let is_loop = self.search.every_name && above.any(|own| own.real == folder.real);
+        self.seen.insert(folder.real.clone()) || (self.search.every_name && !is_loop)
     }
 
     fn judge_files(
@@ -211,9 +229,7 @@ impl Walk<'_> {
         // A zip's folders are known by the path that was given, and the disk's by any path.
         [&folder.path, &folder.real].iter().filter_map(|path| path.ancestors().nth(depth + 2)).any(
             |package| {
-                self.folders
-                    .get(package)
-                    .is_ok_and(|package| package.named(b"problem.yaml").next().is_some())
+                self.folders.get(package).is_ok_and(|package| package.has_file("problem.yaml"))
             },
         )
     }
@@ -276,9 +292,10 @@ impl Walk<'_> {
             // A file goes by its own name rather than by a link's.
             inputs.sort_by_key(is_link);
             let mut seen = HashSet::new();
-            others.extend(
-                inputs.extract_if(.., |input| !seen.insert(folders.real_path(&input.source))),
-            );
+            let identity = |source: &Source| {
+                if self.search.every_name { source.path.clone() } else { folders.real_path(source) }
+            };
+            others.extend(inputs.extract_if(.., |input| !seen.insert(identity(&input.source))));
             sort(&mut inputs);
         }
         let mut roster = 0;

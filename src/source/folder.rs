@@ -31,10 +31,10 @@ pub struct Folder {
 }
 
 impl Folder {
-    fn read(path: &Path) -> io::Result<Folder> {
+    fn read(path: &Path, real: Option<PathBuf>) -> io::Result<Folder> {
         let on_disk = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-        let mut folder =
-            Folder { path: path.into(), real: fs::canonicalize(on_disk)?, ..Folder::default() };
+        let real = real.map_or_else(|| fs::canonicalize(on_disk), Ok)?;
+        let mut folder = Folder { path: path.into(), real, ..Folder::default() };
         for entry in fs::read_dir(on_disk)? {
             let entry = entry?;
             let own = entry.file_type();
@@ -83,6 +83,14 @@ impl Folder {
             .filter(move |file| file.name.as_encoded_bytes() == name)
     }
 
+    pub fn has_file(&self, name: &str) -> bool {
+        self.files.iter().any(|file| file.name == name)
+    }
+
+    pub fn has_folder(&self, name: &str) -> bool {
+        self.folders.iter().any(|(own, _)| own == name)
+    }
+
     pub fn join(&self, name: &OsStr) -> PathBuf {
         let mut path = PathBuf::with_capacity(self.path.as_os_str().len() + 1 + name.len());
         path.extend([self.path.as_os_str(), name]);
@@ -108,9 +116,30 @@ pub struct Folders(HashMap<PathBuf, Rc<Folder>>);
 impl Folders {
     pub fn get(&mut self, path: &Path) -> io::Result<Rc<Folder>> {
         if !self.0.contains_key(path) {
-            self.0.insert(path.into(), Rc::new(Folder::read(path)?));
+            // Resolving every folder from the top would be cubic in the depth.
+            let beside = self.parent(path).zip(path.file_name()).filter(|_| !path.is_symlink());
+            let real = beside.map(|(parent, name)| parent.real.join(name));
+            self.0.insert(path.into(), Rc::new(Folder::read(path, real)?));
         }
         Ok(self.0[path].clone())
+    }
+
+    /// The folder that holds `path`, if it has been read.
+    pub fn parent(&self, path: &Path) -> Option<&Rc<Folder>> {
+        self.0.get(path.parent()?)
+    }
+
+    /// `path`, or the folder whose name differs from it only in letter case.
+    pub fn as_spelled(&mut self, path: PathBuf) -> PathBuf {
+        let Some((Ok(parent), name)) =
+            path.parent().map(|parent| self.get(parent)).zip(path.file_name())
+        else {
+            return path;
+        };
+        let alike = parent.folders.iter().filter(|(own, _)| own.eq_ignore_ascii_case(name));
+        alike
+            .max_by_key(|(own, _)| own == name)
+            .map_or_else(|| path.clone(), |(own, _)| parent.join(own))
     }
 
     /// Makes the archive at `zip` a folder that holds `files`.
@@ -142,8 +171,7 @@ impl Folders {
 
     /// The absolute path of `source` without links, for telling whether two are the same file.
     pub fn real_path(&self, source: &Source) -> PathBuf {
-        let listed = source.path.parent().and_then(|parent| self.0.get(parent));
-        match (listed, source.path.file_name()) {
+        match (self.parent(&source.path), source.path.file_name()) {
             (Some(folder), Some(name)) if !matches!(source.access, Access::Link) => {
                 folder.real.join(name)
             }

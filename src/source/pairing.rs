@@ -89,6 +89,7 @@ fn namings<'r>(folders: &mut Folders, folder: &Rc<Folder>, rule: &'r Rule) -> Ve
                 } else {
                     folder.join(OsStr::new(name))
                 };
+                let path = folders.as_spelled(path);
                 let listed = folders.get(&path).ok();
                 (path, listed)
             }

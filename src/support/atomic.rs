@@ -8,6 +8,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tempfile::TempPath;
 use xxhash_rust::xxh3::xxh3_64;
@@ -34,6 +35,26 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
+/// What shows that a file has been saved again.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Version(u64, Option<SystemTime>);
+
+impl Version {
+    pub fn of(path: &Path) -> Option<Version> {
+        fs::metadata(path).ok().as_ref().map(Version::from)
+    }
+}
+
+impl From<&fs::Metadata> for Version {
+    fn from(metadata: &fs::Metadata) -> Version {
+        Version(metadata.len(), metadata.modified().ok())
+    }
+}
+
+pub fn changed() -> io::Error {
+    io::Error::other("it has changed since it was read")
+}
+
 /// How the names of files staged for `target` begin.
 fn staging_prefix(target: &Path) -> String {
     let name = target.file_name().unwrap_or_default();
@@ -44,7 +65,8 @@ fn staging_prefix(target: &Path) -> String {
 pub struct Staged {
     temporary: TempPath,
     target: PathBuf,
-    replaces: bool,
+    /// That of the file to be replaced, when the staging began.
+    replaces: Option<Version>,
     cleanup: Cleanup,
 }
 
@@ -75,7 +97,12 @@ impl Staged {
             file.set_permissions(old.permissions())?;
         }
         Ok((
-            Staged { temporary, target: target.to_owned(), replaces: old.is_some(), cleanup },
+            Staged {
+                temporary,
+                target: target.to_owned(),
+                replaces: old.as_ref().map(Version::from),
+                cleanup,
+            },
             file,
         ))
     }
@@ -94,7 +121,7 @@ impl Staged {
 
     /// The paths of the new and the old contents, if there are old ones.
     pub fn replacement(&self) -> Option<[&Path; 2]> {
-        self.replaces.then_some([&self.temporary, &self.target])
+        self.replaces.map(|_| [&*self.temporary, &self.target])
     }
 
     /// Puts the contents in place, durably, and removes what killed runs staged for this file.
@@ -107,10 +134,13 @@ impl Staged {
 
     fn rename(self) -> io::Result<()> {
         interrupt::exit_if_interrupted();
-        // A file that has appeared since staging is somebody's work.
+        // A file that has appeared or been saved again since staging is somebody's work.
         let renamed = match self.replaces {
-            true => self.temporary.persist(&self.target),
-            false => self.temporary.persist_noclobber(&self.target),
+            Some(old) if Version::of(&self.target).is_some_and(|now| now != old) => {
+                return Err(cannot_write(&self.target, changed()));
+            }
+            Some(_) => self.temporary.persist(&self.target),
+            None => self.temporary.persist_noclobber(&self.target),
         };
         renamed.map_err(|failed| cannot_write(&self.target, failed.error))?;
         self.cleanup.cancel();
@@ -201,6 +231,17 @@ mod tests {
         assert!(staged.commit().is_err());
         assert_eq!(fs::read_to_string(&target).unwrap(), "theirs");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_file_that_is_edited_after_staging_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("1.out");
+        fs::write(&target, "old").unwrap();
+        let staged = Staged::write(&target, |out| out.write_all(b"ours")).unwrap();
+        fs::write(&target, "theirs").unwrap();
+        assert!(staged.commit().is_err());
+        assert_eq!(fs::read_to_string(&target).unwrap(), "theirs");
     }
 
     #[test]

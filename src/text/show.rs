@@ -52,7 +52,7 @@ pub fn listing(noun: &str, names: &[String]) -> Option<String> {
 pub fn word(bytes: &[u8]) -> String {
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
     if head.contains('\0') {
-        return "binary data (or UTF-16 without a byte-order mark)".to_owned();
+        return "binary data or UTF-16".to_owned();
     }
     let digits = head.strip_prefix('-').unwrap_or(&head);
     match !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {

@@ -5,7 +5,7 @@ const LAYOUTS: &[(&str, &str, &[&str])] = &[
     (
         "data/secret/g1/a.in",
         "data/secret/g1/a.ans",
-        &["problem.yaml", "data/secret/g1/a.desc", "data/invalid_input/x.in"],
+        &["problem.yaml", "data/secret/g1/a.desc", "data/invalid_input/x.in", "attachments/x.in"],
     ),
     (
         "wrap/1.in",
@@ -23,8 +23,9 @@ const LAYOUTS: &[(&str, &str, &[&str])] = &[
     ("tests/01", "tests/01.a", &["problem.xml", "2024"]),
     ("01", "01.a", &[]),
     ("input/input0.txt", "output/output0.txt", &[]),
+    ("Input/input00.txt", "Output/output00.txt", &[]),
     ("input.0", "output.0", &[]),
-    ("in/x.in", "out/x.out", &["hash.json", "gen/random.cpp", "sol/correct.cpp"]),
+    ("in/x.in", "out/x.out", &["hash.json", "gen/example_00.in", "sol/correct.cpp"]),
 ];
 
 #[test]
@@ -179,4 +180,10 @@ fn pipes_dead_links_and_odd_names_do_not_stop_a_batch() {
         std::fs::read(sandbox.path(std::ffi::OsStr::from_bytes(b"t/\xff.out"))).unwrap(),
         b"8\n"
     );
+}
+
+#[test]
+fn deep_folders_are_searched() {
+    let path = format!("t/{}1.in", "d/".repeat(100));
+    Sandbox::with(&[(&path, ROAD)]).run("solve t").exits(0).prints(&format!("{path}\t1\t34\n"));
 }

@@ -165,11 +165,16 @@ fn no_process_outlives_its_run() {
         std::fs::create_dir(sandbox.path("tmp")).unwrap();
         let mut command =
             sandbox.command("check t --exec 'sh s.sh' --time-limit 1h --report r.json");
-        let mut child =
-            command.env("TMPDIR", sandbox.path("tmp")).stderr(Stdio::null()).spawn().unwrap();
+        let child = command
+            .env("TMPDIR", sandbox.path("tmp"))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         wait_until(|| sandbox.path("ready").exists());
         assert!(signal(name, child.id()));
-        assert_eq!(child.wait().unwrap().code(), code);
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stdout), (code, Vec::new()));
         let all_gone = || {
             !is_running(&sandbox.read("a"))
                 && !is_running(&sandbox.read("b"))
@@ -222,6 +227,8 @@ fn testlib_and_kattis_checkers_are_told_apart_and_obeyed() {
             .says("wrong-answer")
             .says("not there");
     }
+    let python_crash = echo_test("echo 'Traceback (most recent call last):' >&2; exit 1");
+    python_crash.run("check t --exec cat --checker 'sh s.sh'").exits(1).says("checker-failed");
     echo_test("exit 3")
         .run("check t --exec cat --checker 'sh s.sh'")
         .exits(1)

@@ -49,6 +49,8 @@ fn nothing_is_overwritten_unasked() {
     assert_eq!(sandbox.files("."), before);
     sandbox.run("gen snake --out t --overwrite").exits(0);
     sandbox.run("check t").exits(0).says("10 accepted");
+    sandbox.write("t/3.ans", "0");
+    sandbox.run("gen snake --out t --overwrite").exits(2).says("the .ans file beside it");
 }
 
 #[test]

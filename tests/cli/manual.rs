@@ -21,6 +21,8 @@ const COMMANDS: [&str; 12] = [
 fn every_help_has_an_example() {
     for command in COMMANDS {
         let help = Sandbox::with(&[]).run(&format!("{command} --help")).exits(0).out;
+        let about = format!(" {}\n", help.lines().next().unwrap());
+        assert!(Sandbox::with(&[]).run("--help").out.contains(&about), "{help}");
         assert!(
             help.split_once("Example")
                 .is_some_and(|(_, rest)| rest.contains(&format!("  dpbatch {command} "))),

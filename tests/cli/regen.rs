@@ -101,6 +101,7 @@ fn a_copy_never_lands_on_other_files_unasked_or_on_its_own_source() {
     sandbox.run("regen t --out copy").exits(2).says("--overwrite");
     sandbox.run("regen t --out t --overwrite").exits(2);
     sandbox.run("regen z.zip --out z.zip --overwrite").exits(2);
+    sandbox.run("regen t --out part --layout luogu --shard 1/2").exits(2);
     sandbox.run("regen z.zip").exits(2).says("--out");
     assert_eq!(sandbox.files("."), before);
 }
@@ -148,6 +149,27 @@ mod unix {
             .says("a link to an input")
             .says("another input has the same file");
         assert_eq!(sandbox.files("."), before);
+    }
+
+    #[test]
+    fn a_link_cannot_lead_a_write_onto_an_input_outside_the_run() {
+        let sandbox = Sandbox::with(&[("1.in", ROAD), ("2.in", BOARD)]);
+        symlink("2.in", sandbox.path("1.out")).unwrap();
+        sandbox.run("regen 1.in --overwrite").exits(1).says("a link to an input");
+        assert_eq!(sandbox.read("2.in"), BOARD);
+    }
+
+    #[test]
+    fn a_copy_keeps_every_name_that_links_give_a_test() {
+        let sandbox = Sandbox::with(&[("t/a/1.in", ROAD), ("t/b/2.in", BOARD)]);
+        for (target, link) in [("../a/1.in", "t/b/1.in"), ("a", "t/c"), ("..", "t/a/up")] {
+            symlink(target, sandbox.path(link)).unwrap();
+        }
+        sandbox.run("regen t --out copy").exits(0);
+        assert_eq!(
+            sandbox.names("copy").join(" "),
+            "a/1.in a/1.out b/1.in b/1.out b/2.in b/2.out c/1.in c/1.out"
+        );
     }
 
     #[test]

@@ -47,6 +47,8 @@ fn a_newer_or_damaged_run_is_refused() {
         .run("compare old.json new.json")
         .exits(2)
         .says("not a possible time");
+    let unpaired = edited(|run| run["cases"][0]["old_samples_ns"] = vec![1.0].into());
+    unpaired.run("report new.json").exits(2).says("do not pair up");
     let sandbox = edited(|_| {});
     sandbox.write("cut.json", &sandbox.read("old.json")[..500]);
     sandbox.run("report cut.json").exits(2).says("damaged");

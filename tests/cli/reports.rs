@@ -51,6 +51,7 @@ fn report_paths_are_checked_before_the_run() {
             .says(cause);
         assert_eq!(sandbox.files("."), before);
     }
+    sandbox.run("solve t/1.in --report t/rows.csv").exits(2).says("is a table of cases");
 }
 
 #[test]

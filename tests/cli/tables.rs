@@ -120,3 +120,20 @@ fn regen_leaves_alone_a_table_that_it_cannot_decode() {
     sandbox.run("regen t").exits(2).says("--encoding");
     assert_eq!(sandbox.files("t"), before);
 }
+
+#[test]
+fn a_new_expected_column_does_not_take_in_stray_cells() {
+    let sandbox = Sandbox::with(&[("t.csv", "id,values\na,2,8\nb,4\n")]);
+    for _ in 0..2 {
+        sandbox.run("regen t.csv --overwrite").exits(1).says("has no header");
+        assert_eq!(sandbox.read("t.csv"), "id,values,expected\na,2,,8\nb,4,4\n");
+    }
+}
+
+#[test]
+fn regen_leaves_alone_a_table_with_an_open_quote() {
+    let table = "id,values\na,\"2\nb,4\n";
+    let sandbox = Sandbox::with(&[("t.csv", table)]);
+    sandbox.run("regen t.csv").exits(2).says("a quote on line 2 is not closed");
+    assert_eq!(sandbox.read("t.csv"), table);
+}

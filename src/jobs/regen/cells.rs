@@ -1,7 +1,6 @@
 //! New expected cells for a table, kept until the whole table can be written.
 
 use std::io::{self, BufRead, Write};
-use std::time::SystemTime;
 
 use crate::engine::{Engine, Solution};
 use crate::source::Input;
@@ -21,12 +20,6 @@ pub fn cell_of(solution: &Solution) -> io::Result<String> {
     let text = io::read_to_string(solution.output()?)
         .map_err(|_| io::Error::other("the output is not UTF-8 text"))?;
     Ok(text.trim_end_matches(['\r', '\n']).to_owned())
-}
-
-/// What shows that a file has been saved again.
-pub fn version(table: &Input) -> Option<(u64, SystemTime)> {
-    let metadata = table.source.path.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 impl<'i> NewCells<'i> {

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::cells::{NewCells, cell_of, version};
+use super::cells::{NewCells, cell_of};
 use super::targets::Targets;
 use super::{Action, Listener, Regen, unsaved};
 use crate::engine::{Solution, Test, Weigh};
 use crate::run::{Record, Verdict};
 use crate::source::destination::stage_new;
-use crate::source::{Found, Source};
-use crate::support::atomic::{self, Litter, Staged, cannot_write};
+use crate::source::{Found, Source, naming::Rule};
+use crate::support::atomic::{self, Litter, Staged, Version, cannot_write};
 
 /// How long finished outputs may wait to be flushed together. An interrupt loses no more than that.
 const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
@@ -38,11 +38,16 @@ impl Weigh for Step {
 }
 
 impl Regen<'_> {
-    pub fn in_place(&self, found: &Found, listener: &mut dyn Listener) -> io::Result<()> {
-        let targets = Targets::new(found);
+    pub fn in_place(
+        &self,
+        found: &Found,
+        rules: &[Rule],
+        listener: &mut dyn Listener,
+    ) -> io::Result<()> {
+        let targets = Targets::new(found, rules);
         let tables = found.inputs.iter().filter(|input| input.is_table());
         let versions: HashMap<_, _> =
-            tables.map(|table| (&table.source.path, version(table))).collect();
+            tables.map(|table| (&table.source.path, Version::of(&table.source.path))).collect();
         if !self.dry_run {
             let mut litter = Litter::default();
             found
@@ -101,8 +106,8 @@ impl Regen<'_> {
             let staged = Staged::write(&atomic::resolve(path)?, |out| {
                 cells.write(self.engine, replacing, out)
             })?;
-            if version(cells.table) != versions[path] {
-                return Err(io::Error::other("it has changed since it was read"));
+            if Version::of(path) != versions[path] {
+                return Err(atomic::changed());
             }
             atomic::commit_all(vec![staged])
         };

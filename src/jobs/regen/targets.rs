@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::source::{Access, Found, Input, Source};
+use crate::source::{Access, Found, Input, Source, naming::Rule};
 use crate::support::atomic::{folder_of, resolve};
 
 /// Resolves paths, at the cost of one look at the disk for each folder.
@@ -35,7 +35,7 @@ pub struct Targets {
 }
 
 impl Targets {
-    pub fn new(found: &Found) -> Targets {
+    pub fn new(found: &Found, rules: &[Rule]) -> Targets {
         let mut resolver = Resolver::default();
         let mut targets =
             Targets { real: HashMap::new(), inputs: HashSet::new(), shared: HashSet::new() };
@@ -47,6 +47,15 @@ impl Targets {
             {
                 if *readers.entry(target.clone().into()).or_insert_with(|| own.clone()) != own {
                     targets.shared.insert(target.clone().into());
+                }
+                // A link may also lead to an input that is no part of this run.
+                let name = target.file_name().unwrap_or_default().as_encoded_bytes();
+                let is_link = matches!(input.expected(), Some(Source { access: Access::Link, .. }));
+                let is_input = |rule: &Rule| {
+                    rule.sure && rule.input.folder.is_none() && rule.input.capture(name).is_some()
+                };
+                if is_link && rules.iter().any(is_input) {
+                    targets.inputs.insert(target.clone().into());
                 }
                 targets.real.insert(input.source.path.clone().into(), target);
             }

@@ -9,8 +9,8 @@ use std::io::{self, Write};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::selection::Selection;
-use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time, value};
-use crate::run::{About, Record, Summary, Timing};
+use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
+use crate::run::{About, Record, Summary, Timing, Value};
 use crate::text::show;
 
 const SHOWN_FAILURES: usize = 10;
@@ -140,7 +140,7 @@ fn failures(summary: &Summary) -> Markup {
                 td.wrap {
                     (show::plain(&show::clip(&complaint(record), 1000)))
                     @if record.expected.is_some() && !record.verdict.passed() {
-                        span.note { "answer " code { (value(&record.answer)) } ", expected " code { (value(&record.expected)) } }
+                        span.note { "answer " code { (Value::brief(&record.answer)) } ", expected " code { (Value::brief(&record.expected)) } }
                     }
                 }
             } } }
@@ -169,8 +169,8 @@ fn cases(records: &[&Record], summary: &Summary, compared: bool) -> Markup {
         html! { tr hidden[at >= PAGE_ROWS] data-failed[record.failed()] {
             td.name { (text(&record.name())) }
             td { (badge(record)) }
-            td.n { (value(&record.answer)) }
-            @if has_expected { td.n { (value(&record.expected)) } }
+            td.n { (Value::brief(&record.answer)) }
+            @if has_expected { td.n { (Value::brief(&record.expected)) } }
             td.n data-sort=[record.size] { (or_blank(record.size.map(show::grouped))) }
             td.n data-sort=[record.time_ns] { (time(record)) }
             @if has_usage {

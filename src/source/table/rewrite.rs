@@ -6,6 +6,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::header::EXPECTED;
 use super::{UNDECODABLE, read_head};
+use crate::support::atomic::changed;
 use crate::text::clean::{Bytes, decode};
 
 /// The new cell for the row that starts on `line`.
@@ -26,7 +27,6 @@ pub fn rewrite(
     let start = table.fill_buf()?;
     let (encoding, mark) = Encoding::for_bom(start).unwrap_or((encoding.unwrap_or(UTF_8), 0));
     out.write_all(&start[..mark])?;
-    let changed = || io::Error::other("it has changed since it was read");
     let (mut records, header) =
         read_head(decode(Box::new(table), Some(encoding)), columns)?.ok_or_else(changed)?;
     let (name, existing) = header.slots[EXPECTED];
@@ -40,16 +40,23 @@ pub fn rewrite(
                 edit = edits.next().transpose()?;
                 Some(own.cell)
             }
-            None if existing.is_some() || position < header.position || span.misquoted => None,
+            None if existing.is_some() || position < header.position => None,
             None if position == header.position => Some(name.to_owned()),
-            // A row as wide as the old header stays as wide as the new one.
-            None => (records.width() == column).then(String::new),
+            None => (records.width() >= column).then(String::new),
         };
+        // The lines after an open quote may be rows, or the rest of its cell.
+        if span.misquoted && position > header.position {
+            return Err(io::Error::other(format!("a quote on line {} is not closed", span.line)));
+        }
         text.extend_from_slice(&records.buffer()[span.gap]);
         let change = cell.map(|cell| (cell, records.raw_cells(span.raw.clone())));
         let raw = &records.buffer()[span.raw];
         match change {
-            Some((cell, cells)) => splice(raw, &cells, column, &cell, header.separator, &mut text),
+            Some((cell, mut cells)) => {
+                // A new column goes in ahead of any stray cells beyond the header.
+                cells.truncate(existing.map_or(column, |_| usize::MAX));
+                splice(raw, &cells, column, &cell, header.separator, &mut text);
+            }
             None => text.extend_from_slice(raw),
         }
         if records.garbled {
@@ -73,7 +80,8 @@ fn splice(
     separator: u8,
     out: &mut Vec<u8>,
 ) {
-    let old = cells.get(column).cloned().unwrap_or(raw.len()..raw.len());
+    let end = cells.last().map_or(0, |last| last.end);
+    let old = cells.get(column).cloned().unwrap_or(end..end);
     out.extend_from_slice(&raw[..old.start]);
     out.extend(std::iter::repeat_n(separator, (column + 1).saturating_sub(cells.len())));
     if cell.bytes().any(|byte| byte == separator || b"\"\r\n".contains(&byte)) {
