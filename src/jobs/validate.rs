@@ -1,6 +1,6 @@
 //! Holding inputs to the judge's own limits and to tidy formatting.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 use std::io::{self, BufRead};
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use super::Sink;
 use crate::engine::{Engine, Refusal, Test, Weigh};
 use crate::problem::Limit;
 use crate::run::{Hash, Record, Verdict};
-use crate::source::{Found, Search, Source};
+use crate::source::{Found, Input, Search, Source, table::Row};
 use crate::text::{clean::Text, show};
 
 #[derive(Default)]
@@ -53,9 +53,11 @@ pub fn validate(
             ..test.record()
         };
         if let Some(hash) = hash {
-            let name = record.name();
-            let first = first_with.entry(hash).or_insert_with(|| name.clone());
-            duplicates.extend((*first != name).then(|| format!("{name} (as {first})")));
+            let own = (test.input, test.row.map(Row::line));
+            match first_with.entry(hash) {
+                Entry::Occupied(first) => duplicates.push([own, *first.get()]),
+                Entry::Vacant(slot) => _ = slot.insert(own),
+            }
         }
         if let Some(problem) = problem {
             widen(reached.entry(problem).or_default(), limits);
@@ -80,10 +82,17 @@ pub fn validate(
         .map(|path| path.display().to_string())
         .collect();
     orphans.sort();
-    let mut notes: Vec<String> = show::listing("duplicate input", &duplicates)
-        .into_iter()
-        .chain(show::listing("orphaned output", &orphans))
-        .collect();
+    let place = |(input, line): (&Input, Option<u64>)| {
+        format!(
+            "{}{}",
+            input.source.name(),
+            line.map(|line| format!(":{line}")).unwrap_or_default()
+        )
+    };
+    let duplicates =
+        duplicates.iter().map(|&[own, first]| format!("{} (as {})", place(own), place(first)));
+    let mut notes = Vec::from_iter(show::listing("duplicate input", duplicates));
+    notes.extend(show::listing("orphaned output", orphans.into_iter()));
     for (problem, limits) in reached.iter().filter(|_| search.shard.is_none()) {
         for Limit { name, found, allowed, .. } in limits.iter().filter(|limit| limit.worth_reaching)
         {

@@ -10,28 +10,35 @@ const SHOWN_ANSWERS: usize = 20;
 pub fn per_input(mut records: Vec<Record<'static>>) -> Vec<Record<'static>> {
     let same_file =
         |a: &Record, b: &Record| b.line.is_none() && b.case.is_some() && a.source == b.source;
-    let merge = |cases: &mut [Record<'static>]| {
-        let shown = cases.iter().position(Record::failed).unwrap_or(0);
-        let mut whole = cases[shown].clone();
-        whole.change = None;
-        whole.case.take_if(|_| whole.line.is_none());
-        if cases.len() > 1 {
-            let answers: Vec<String> =
-                cases.iter().filter_map(|case| Some(case.answer.as_ref()?.to_string())).collect();
-            let mut hash = TokenHash::default();
-            answers.iter().for_each(|answer| hash.add(answer.as_bytes()));
-            let more = if answers.len() > SHOWN_ANSWERS { "…" } else { "" };
-            whole.answer = Some(Value::Text(
-                (answers[..answers.len().min(SHOWN_ANSWERS)].join("\n") + more).into(),
-            ));
-            (whole.answer_hash, whole.expected) = (Some(Hash(hash.finish())), None);
-            whole.time_ns =
-                cases.iter().filter_map(|case| case.time_ns).reduce(u64::saturating_add);
-            whole.size = cases.iter().filter_map(|case| case.size).reduce(u64::saturating_add);
-        }
-        whole
-    };
-    records.chunk_by_mut(same_file).map(merge).collect()
+    let lengths: Vec<usize> = records.chunk_by(same_file).map(<[_]>::len).collect();
+    // In place, since a run may have millions of records.
+    let mut start = 0;
+    for (at, length) in lengths.iter().enumerate() {
+        records[at] = merged(&mut records[start..start + length]);
+        start += length;
+    }
+    records.truncate(lengths.len());
+    records.shrink_to_fit();
+    records
+}
+
+fn merged(cases: &mut [Record<'static>]) -> Record<'static> {
+    let shown = cases.iter().position(Record::failed).unwrap_or(0);
+    let mut whole = if let [only] = cases { std::mem::take(only) } else { cases[shown].clone() };
+    whole.change = None;
+    whole.case.take_if(|_| whole.line.is_none());
+    if cases.len() > 1 {
+        let answers = || cases.iter().filter_map(|case| Some(case.answer.as_ref()?.to_string()));
+        let mut hash = TokenHash::default();
+        answers().for_each(|answer| hash.add(answer.as_bytes()));
+        let more = if cases.len() > SHOWN_ANSWERS { "…" } else { "" };
+        let first = answers().take(SHOWN_ANSWERS).collect::<Vec<_>>().join("\n");
+        whole.answer = Some(Value::Text((first + more).into()));
+        (whole.answer_hash, whole.expected) = (Some(Hash(hash.finish())), None);
+        whole.time_ns = cases.iter().filter_map(|case| case.time_ns).reduce(u64::saturating_add);
+        whole.size = cases.iter().filter_map(|case| case.size).reduce(u64::saturating_add);
+    }
+    whole
 }
 
 /// What is equal exactly when the tokens of two answers are.

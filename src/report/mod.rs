@@ -113,8 +113,8 @@ fn notes(about: &About) -> Vec<String> {
     let mut notes = about.notes.clone();
     if let Some(Comparison { added, removed, notes: own, .. }) = &about.comparison {
         notes.extend(own.iter().cloned());
-        notes.extend(show::listing("added input", added));
-        notes.extend(show::listing("removed input", removed));
+        notes.extend(show::listing("added input", added.iter().cloned()));
+        notes.extend(show::listing("removed input", removed.iter().cloned()));
     }
     notes
 }

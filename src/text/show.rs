@@ -41,11 +41,12 @@ pub fn clip_start(text: &str, most: usize) -> Cow<'_, str> {
 }
 
 /// `2 orphaned outputs: a, b`, with only the first few names, or `None` if there are none.
-pub fn listing(noun: &str, names: &[String]) -> Option<String> {
+pub fn listing(noun: &str, names: impl ExactSizeIterator<Item = String>) -> Option<String> {
     const LISTED: usize = 20;
-    let more = if names.len() > LISTED { ", …" } else { "" };
-    let shown = names[..names.len().min(LISTED)].join(", ");
-    (!names.is_empty()).then(|| format!("{}: {shown}{more}", count(names.len() as u64, noun)))
+    let total = names.len();
+    let more = if total > LISTED { ", …" } else { "" };
+    let shown = names.take(LISTED).collect::<Vec<_>>().join(", ");
+    (total > 0).then(|| format!("{}: {shown}{more}", count(total as u64, noun)))
 }
 
 /// A word of an input or an output, for a message. Anything but a number is quoted.

@@ -62,6 +62,13 @@ pub struct Tree {
 
 impl Tree {
     pub fn spawn(command: &mut Command) -> io::Result<Tree> {
+        // Having a hook makes this a true fork, whose peak memory starts at the launcher's few
+        // private pages. A faster spawn would start it at all that the launcher has mapped.
+        #[cfg(target_os = "linux")]
+        // SAFETY: the hook makes one system call, and touches no lock and no allocator.
+        unsafe {
+            command.pre_exec(|| Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?));
+        }
         let root = Pid::from_child(&apart(command).spawn()?);
         #[cfg(target_os = "linux")]
         let exit = process::pidfd_open(root, process::PidfdFlags::empty()).ok();
