@@ -42,4 +42,5 @@ pub use problem::snake::{Board, Snake};
 pub use problem::{Cells, Limit, Play, Problem, Shape};
 pub use run::{Record, Summary, Timing, Value, Verdict};
 pub use support::{isa::Isa, rng::Rng};
-pub use text::numbers::{Fault, Numbers};
+pub use text::fault::Fault;
+pub use text::numbers::Numbers;

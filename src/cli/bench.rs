@@ -7,7 +7,7 @@ use anyhow::ensure;
 
 use super::compare::print_changes;
 use super::listing::Listing;
-use super::options::{Batch, Judging, Running, Threshold, duration};
+use super::options::{Batch, Expecting, Running, Threshold, duration};
 use super::recorder::load_run;
 use super::session::{Needs, Session, complain};
 use super::{Outcome, console};
@@ -42,11 +42,8 @@ pub struct Args {
     /// Take samples for this long, but at least 10 and at most 300 of each input
     #[arg(long, value_name = "TIME", default_value = "8s", value_parser = duration)]
     time_budget: Duration,
-    /// Check the program's answers against the built-in solver, not the expected outputs
-    #[arg(long, requires = "exec", help_heading = "Judging")]
-    reference: bool,
     #[command(flatten)]
-    judging: Judging,
+    expecting: Expecting,
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
@@ -70,7 +67,7 @@ pub fn run(mut args: Args, problems: Problems) -> Outcome {
     let mut session =
         Session::open("bench", &args.paths, args.batch, &args.running, problems, needs)?;
     let rival = args.vs.as_deref().map(|command| args.running.outside(command)).transpose()?;
-    let judge = args.judging.judge(args.reference)?;
+    let judge = args.expecting.judge()?;
 
     let bar = console::progress(session.quiet, || Some(1000), "{percent}%");
     let progress =

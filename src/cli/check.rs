@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::listing::{Listing, text};
-use super::options::{Batch, Judging, Running};
+use super::options::{Batch, Expecting, Running};
 use super::session::{Needs, Session, complain};
 use crate::problem::registry::Problems;
 use crate::run::Verdict;
@@ -20,24 +20,18 @@ pub struct Args {
     /// Judge-format files, CSV or TSV files, folders or zips
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// Judge the program against the built-in solver, with no expected files needed
-    #[arg(long, requires = "exec", help_heading = "Judging")]
-    reference: bool,
     #[command(flatten)]
-    judging: Judging,
+    expecting: Expecting,
     #[command(flatten)]
     running: Running,
     #[command(flatten)]
     batch: Batch,
 }
 
-pub fn run(
-    Args { paths, reference, judging, running, batch }: Args,
-    problems: Problems,
-) -> Outcome {
-    let needs = Needs { expected_outputs: !reference, ..Needs::default() };
+pub fn run(Args { paths, expecting, running, batch }: Args, problems: Problems) -> Outcome {
+    let needs = Needs { expected_outputs: !expecting.reference, ..Needs::default() };
     let session = Session::open("check", &paths, batch, &running, problems, needs)?;
-    let judge = judging.judge(reference)?;
+    let judge = expecting.judge()?;
     let mut session = session.with_progress();
     let Session { engine, found, recorder, quiet, .. } = &mut session;
     let mut listing = Listing::new(&[

@@ -164,13 +164,29 @@ pub struct Judging {
 }
 
 impl Judging {
-    pub fn judge(&self, reference: bool) -> anyhow::Result<Judge> {
+    pub fn judge(&self) -> anyhow::Result<Judge> {
         let program = self.checker.as_deref().map(Program::prepare).transpose()?;
         let checker = program.map(|program| Checker {
             program,
             protocol: self.checker_style.map(Into::into).unwrap_or_default(),
         });
-        Ok(Judge { rule: self.comparing.compare, reference, checker })
+        Ok(Judge { rule: self.comparing.compare, reference: false, checker })
+    }
+}
+
+// What check and bench judge answers by.
+#[derive(clap::Args)]
+pub struct Expecting {
+    /// Judge the program against the built-in solver, with no expected files needed
+    #[arg(long, requires = "exec", help_heading = "Judging")]
+    pub reference: bool,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+impl Expecting {
+    pub fn judge(&self) -> anyhow::Result<Judge> {
+        Ok(Judge { reference: self.reference, ..self.judging.judge()? })
     }
 }
 

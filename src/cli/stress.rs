@@ -1,7 +1,9 @@
 //! `dpbatch stress`
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -14,7 +16,7 @@ use crate::jobs::stress::{Counterexample, Stress};
 use crate::problem::registry::Problems;
 use crate::process::Program;
 use crate::source::destination::{commit_new, stage_new};
-use crate::support::atomic::{self, cannot_write};
+use crate::support::atomic::{self, Staged, cannot_write};
 use crate::text::show;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
@@ -49,7 +51,7 @@ pub struct Args {
     /// Save the failing input here
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Replace the file of --out if it exists
+    /// Replace the file of --out if it exists, instead of saving beside it
     #[arg(long, requires = "out")]
     overwrite: bool,
     #[command(flatten)]
@@ -62,12 +64,8 @@ pub struct Args {
 
 pub fn run(mut args: Args, problems: Problems) -> Outcome {
     let engine = args.general.engine(problems, args.problem.as_deref())?;
-    let stage = |path: &PathBuf| {
-        atomic::resolve(path)
-            .and_then(|real| stage_new(&real))
-            .map_err(|error| cannot_write(path, error))
-    };
-    let staged = args.out.as_ref().map(stage).transpose()?;
+    // Staging nothing shows, before the search, that the place can be written.
+    args.out.as_deref().map(stage).transpose()?;
     // A brute force is slow, so the reference has no share in the program's limits.
     let reference = args
         .reference_exec
@@ -77,7 +75,7 @@ pub fn run(mut args: Args, problems: Problems) -> Outcome {
     let generator = args.generator.as_deref().map(Program::prepare).transpose()?;
     args.running.time_limit.get_or_insert(DEFAULT_TIME_LIMIT);
     let program = args.running.solver(false)?.context("stress needs --exec")?;
-    let judge = args.judging.judge(false)?;
+    let judge = args.judging.judge()?;
 
     let budget = args.time_budget.or(args.cases.is_none().then_some(DEFAULT_BUDGET));
     let seed = args.seed.unwrap_or_else(|| {
@@ -125,15 +123,35 @@ pub fn run(mut args: Args, problems: Problems) -> Outcome {
         return Ok(Exit::Passed);
     };
     Out::print(describe(&found, &effort))?;
-    if let Some(((staged, mut file), path)) = staged.zip(args.out) {
-        let saved = std::io::Write::write_all(&mut file, &found.input)
-            .and_then(|()| commit_new(staged, args.overwrite));
-        match saved {
-            Ok(()) => Out::print(format!("\nSaved as {}\n", show::plain(&path.to_string_lossy())))?,
-            Err(error) => console::error(&cannot_write(&path, error).to_string()),
-        }
+    if let Some(path) = &args.out {
+        let path = save(&found.input, path, args.overwrite)?;
+        Out::print(format!("\nSaved as {}\n", show::plain(&path.to_string_lossy())))?;
     }
     Ok(Exit::Failed)
+}
+
+fn stage(path: &Path) -> io::Result<(Staged, File)> {
+    atomic::resolve(path)
+        .and_then(|real| stage_new(&real))
+        .map_err(|error| cannot_write(path, error))
+}
+
+/// Saves `input` as `wanted`, or as `wanted-2` and so on if that holds something else.
+fn save(input: &[u8], wanted: &Path, overwrite: bool) -> io::Result<PathBuf> {
+    let is_free =
+        |path: &Path| overwrite || !path.exists() || fs::read(path).is_ok_and(|old| old == input);
+    let (mut path, mut number) = (wanted.to_owned(), 1);
+    while !is_free(&path) {
+        number += 1;
+        let stem = wanted.file_stem().unwrap_or_default().to_string_lossy();
+        let extension = wanted.extension().map(|extension| format!(".{}", extension.display()));
+        path = wanted.with_file_name(format!("{stem}-{number}{}", extension.unwrap_or_default()));
+    }
+    let (staged, mut file) = stage(&path)?;
+    io::Write::write_all(&mut file, input)
+        .and_then(|()| commit_new(staged, overwrite))
+        .map_err(|error| cannot_write(&path, error))?;
+    Ok(path)
 }
 
 fn describe(found: &Counterexample, effort: &str) -> String {

@@ -25,7 +25,7 @@ impl<'i: 'r, 'r> Test<'i, 'r> {
     }
 
     /// A record that names this test and says nothing else.
-    #[inline]
+    #[inline(always)]
     pub fn record(self) -> Record<'r> {
         let case = self.row.map(|row| match row.id() {
             "" => Value::Number(row.number() as i64),

@@ -4,14 +4,13 @@ use std::fmt::Display;
 use std::io::{self, Read};
 use std::sync::atomic::Ordering::Relaxed;
 
-use smallvec::SmallVec;
-
 use super::{Engine, Test};
 use crate::problem::cases::Cases;
 use crate::problem::reader::{CaseReader, Invalid};
 use crate::source::{Input, table::Row};
 use crate::text::clean::{Bytes, Text};
-use crate::text::numbers::{Numbers, Place};
+use crate::text::fault::Place;
+use crate::text::numbers::Numbers;
 use crate::text::show;
 
 /// Why a test is `invalid-input`. The message starts with its place.
@@ -103,6 +102,7 @@ impl Engine {
         Ok(if self.hashing { text.hashed() } else { text })
     }
 
+    #[inline]
     fn named_problem(&self, test: Test, row: Row) -> Result<Option<usize>, Refusal> {
         match row.problem() {
             "" => Ok(None),
@@ -122,9 +122,8 @@ impl Engine {
             return Err(test.refuse(fault));
         }
         let is_filled = |index: usize| !row.input(index).trim_ascii().is_empty();
-        let all = self.problems.all().iter().enumerate();
-        let mut filled =
-            all.filter(|&(at, kind)| !kind.columns().is_empty() && is_filled(self.first_cell(at)));
+        let all = self.problems.cells().iter().enumerate();
+        let mut filled = all.filter(|(_, cells)| !cells.is_empty() && is_filled(cells.start));
         let (first, second) = (filled.next().map(|(at, _)| at), filled.next());
         match (is_filled(0), first, second) {
             (true, None, _) => Ok(Filled::Text),
@@ -132,7 +131,7 @@ impl Engine {
                 Err(test.refuse("found both an input cell and another kind of case, expected one"))
             }
             (false, ..) => match (self.named_problem(test, row)?.or(self.chosen), first, second) {
-                (Some(named), ..) if !self.problems.all()[named].columns().is_empty() => {
+                (Some(named), ..) if !self.problems.cells()[named].is_empty() => {
                     Ok(Filled::Columns(named))
                 }
                 (None, Some(only), None) => Ok(Filled::Columns(only)),
@@ -142,11 +141,6 @@ impl Engine {
                 _ => Err(test.refuse("found an empty input cell, expected a case")),
             },
         }
-    }
-
-    /// The index among a row's input cells of the first column of a problem.
-    fn first_cell(&self, problem: usize) -> usize {
-        1 + self.problems.all()[..problem].iter().map(|kind| kind.columns().len()).sum::<usize>()
     }
 
     fn row_case(&self, test: Test, row: Row, problem: usize) -> Result<Box<dyn Cases>, Refusal> {
@@ -171,14 +165,12 @@ impl Engine {
         cases: &mut dyn Cases,
         scratch: &mut Numbers,
     ) -> Result<(), Refusal> {
-        let (kind, first) = (self.problems.all()[problem], self.first_cell(problem));
-        let cells: SmallVec<[&[u8]; 4]> =
-            (first..first + kind.columns().len()).map(|at| row.input(at)).collect();
-        cases.read_row(&cells, scratch).map_err(|(cell, fault)| {
+        let own = self.problems.cells()[problem].clone();
+        cases.read_row(&|column| row.input(own.start + column), scratch).map_err(|(cell, fault)| {
             let (_, message) = scratch.describe(&fault);
             Refusal {
-                problem: Some(kind.name()),
-                message: test.in_cell(row, first + cell, message),
+                problem: Some(self.problems.all()[problem].name()),
+                message: test.in_cell(row, own.start + cell, message),
             }
         })
     }

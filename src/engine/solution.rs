@@ -206,12 +206,11 @@ impl Solution {
         test: Test<'r, 'r>,
         mut visit: impl FnMut(&mut Record<'r>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let Some(answers) = self.cases(test) else { return visit(&mut self.record(test)?) };
-        let mut record = Record {
-            problem: self.problem.map(Into::into),
-            input_hash: self.hash,
-            ..test.record()
+        let mut record = test.record();
+        let Some(answers) = self.cases(test) else {
+            return self.describe(&mut record).and_then(|()| visit(&mut record));
         };
+        (record.problem, record.input_hash) = (self.problem.map(Into::into), self.hash);
         let mut number = 0;
         answers.for_each(|solved| {
             number += 1;

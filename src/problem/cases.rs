@@ -9,7 +9,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Cells, Limit, Play, Problem, cuts, write_line};
 use crate::support::{isa::Isa, rng::Rng};
-use crate::text::numbers::{Fault, Numbers};
+use crate::text::fault::Fault;
+use crate::text::numbers::Numbers;
 
 /// The result of one case.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -26,8 +27,12 @@ pub trait Cases: Send + Sync {
     fn len(&self) -> usize;
     /// Adds cases until there are `most`, or they have taken `words` words.
     fn read(&mut self, numbers: &mut Numbers, most: u64, words: u64) -> Result<(), Fault>;
-    /// Adds the case in `cells`. A fault comes with the index of its cell.
-    fn read_row(&mut self, cells: &[&[u8]], scratch: &mut Numbers) -> Result<(), (usize, Fault)>;
+    /// Adds the case whose columns `cells` gives. A fault comes with the index of its cell.
+    fn read_row<'t>(
+        &mut self,
+        cells: &dyn Fn(usize) -> &'t [u8],
+        scratch: &mut Numbers,
+    ) -> Result<(), (usize, Fault)>;
     /// Adds a random case of the shape at this index.
     fn generate(&mut self, shape: usize, rng: &mut Rng, size: usize);
     /// Solves and times each case.
@@ -77,8 +82,12 @@ impl<P: Problem> Cases for CasesOf<P> {
         Ok(())
     }
 
-    fn read_row(&mut self, texts: &[&[u8]], numbers: &mut Numbers) -> Result<(), (usize, Fault)> {
-        let mut cells = Cells { texts, numbers, column: 0 };
+    fn read_row<'t>(
+        &mut self,
+        texts: &dyn Fn(usize) -> &'t [u8],
+        numbers: &mut Numbers,
+    ) -> Result<(), (usize, Fault)> {
+        let mut cells = Cells { texts: &|column| texts(column), numbers, column: 0 };
         self.0.push(P::read_row(&mut cells).map_err(|fault| (cells.column, fault))?);
         Ok(())
     }

@@ -13,7 +13,8 @@ mod testing;
 use std::ops::RangeInclusive;
 
 use crate::support::{isa::Isa, rng::Rng};
-use crate::text::numbers::{Fault, Numbers};
+use crate::text::fault::Fault;
+use crate::text::numbers::Numbers;
 
 /// A problem whose input is integers and whose answer is one integer a case.
 ///
@@ -172,7 +173,7 @@ pub struct Play {
 
 /// The cells of a CSV row that hold a case, in the order of [`Problem::COLUMNS`].
 pub struct Cells<'a, 'n> {
-    texts: &'a [&'a [u8]],
+    texts: &'a dyn Fn(usize) -> &'a [u8],
     numbers: &'a mut Numbers<'n>,
     column: usize,
 }
@@ -180,7 +181,7 @@ pub struct Cells<'a, 'n> {
 impl<'a, 'n> Cells<'a, 'n> {
     /// The numbers in a cell. A missing column is an empty cell.
     pub fn numbers(&mut self, column: usize) -> &mut Numbers<'n> {
-        self.part(column, self.texts[column])
+        self.part(column, (self.texts)(column))
     }
 
     fn part(&mut self, column: usize, text: &[u8]) -> &mut Numbers<'n> {

@@ -4,7 +4,8 @@ use super::cases::Cases;
 use super::registry::Kind;
 use crate::support::isa::Isa;
 use crate::text::clean::Text;
-use crate::text::numbers::{Fault, Numbers, Place};
+use crate::text::fault::{Fault, Place};
+use crate::text::numbers::Numbers;
 
 /// The numbers in one batch: enough work to be worth handing to a thread.
 const BATCH_WORDS: u64 = 16_000;

@@ -1,6 +1,7 @@
 //! The problems that a run can choose from, behind one interface.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::cases::{Cases, CasesOf};
 use super::{Problem, easy2048::Easy2048, snake::Snake};
@@ -64,7 +65,10 @@ impl<P: Problem> AnyProblem for Erased<P> {
 
 /// The problems that inputs are matched against.
 #[derive(Clone, Default)]
-pub struct Problems(Vec<Kind>);
+pub struct Problems {
+    kinds: Vec<Kind>,
+    cells: Vec<Range<usize>>,
+}
 
 impl Problems {
     /// Easy 2048 Again and Snake vs Block.
@@ -74,26 +78,33 @@ impl Problems {
 
     /// These problems and `P`.
     pub fn with<P: Problem>(mut self) -> Self {
-        self.0.push(const { &Erased::<P>(PhantomData) });
+        let first = self.cells.last().map_or(1, |cells| cells.end);
+        self.cells.push(first..first + P::COLUMNS.len());
+        self.kinds.push(const { &Erased::<P>(PhantomData) });
         self
     }
 
     /// Their names, in the order in which they were added.
     pub fn names(&self) -> Vec<&'static str> {
-        self.0.iter().map(|kind| kind.name()).collect()
+        self.kinds.iter().map(|kind| kind.name()).collect()
     }
 
     pub(crate) fn all(&self) -> &[Kind] {
-        &self.0
+        &self.kinds
     }
 
     /// The CSV columns of each problem.
     pub(crate) fn columns(&self) -> Vec<&'static [&'static str]> {
-        self.0.iter().map(|kind| kind.columns()).collect()
+        self.kinds.iter().map(|kind| kind.columns()).collect()
+    }
+
+    /// For each problem, where its columns are among a row's input cells. Cell 0 is `input`.
+    pub(crate) fn cells(&self) -> &[Range<usize>] {
+        &self.cells
     }
 
     /// The position of the problem called `name`, in any letter case.
     pub(crate) fn position(&self, name: &[u8]) -> Option<usize> {
-        self.0.iter().position(|kind| kind.name().as_bytes().eq_ignore_ascii_case(name))
+        self.kinds.iter().position(|kind| kind.name().as_bytes().eq_ignore_ascii_case(name))
     }
 }

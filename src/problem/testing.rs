@@ -59,9 +59,7 @@ pub fn assert_sound<P: Problem>() {
         assert_eq!(reader.next().unwrap().unwrap().text(), file);
 
         let (row, mut from_row) = (P::write_row(&case), kind.no_cases());
-        from_row
-            .read_row(&row.iter().map(String::as_bytes).collect::<Vec<_>>(), &mut scratch)
-            .unwrap();
+        from_row.read_row(&|column| row[column].as_bytes(), &mut scratch).unwrap();
         assert_eq!(from_row.text(), file);
 
         assert_eq!(P::explain(&case).unwrap().score, P::solve_plainly(&case), "{written}");

@@ -12,8 +12,8 @@ use crate::run::{Change, Comparison, Record, Speed};
 use crate::support::stats::{Estimate, Trim, student_t};
 use crate::text::show;
 
-/// Other work on the machine only ever adds time, so a time is taken from the faster samples.
-pub const UNDISTURBED: Trim = Trim(0.05, 0.6);
+/// Other work on the machine only ever adds time, so a time is taken from the faster half.
+pub const UNDISTURBED: Trim = Trim(0.0, 0.5);
 /// In a ratio of two runs side by side, either may be the one disturbed.
 const BALANCED: Trim = Trim(0.2, 0.2);
 /// The chance that the overall interval misses, and the chance that any input's does.

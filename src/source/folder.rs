@@ -83,6 +83,11 @@ impl Folder {
             .filter(move |file| file.name.as_encoded_bytes() == name)
     }
 
+    /// Those that have been taken neither as inputs nor as expected outputs.
+    pub fn unused_files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(|file| !file.is_input.get() && !file.is_output.get())
+    }
+
     pub fn has_file(&self, name: &str) -> bool {
         self.files.iter().any(|file| file.name == name)
     }

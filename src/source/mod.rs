@@ -8,6 +8,7 @@ pub mod naming;
 pub mod order;
 mod pairing;
 pub mod table;
+mod walk;
 
 use std::borrow::Cow;
 use std::fs::File;

@@ -161,33 +161,34 @@ pub fn cannot_write(path: &Path, error: io::Error) -> io::Error {
 pub fn commit_all(files: Vec<Staged>) -> io::Result<()> {
     let folders: BTreeSet<&Path> = files.iter().map(|file| folder_of(&file.target)).collect();
     let folders: Vec<PathBuf> = folders.into_iter().map(Path::to_owned).collect();
-    flush_contents(&files, &folders)?;
+    // One flush of a whole file system costs about as much as a few of single files.
+    #[cfg(target_os = "linux")]
+    if files.len() > 8 {
+        flush_file_systems(&folders)?;
+        files.into_iter().try_for_each(Staged::rename)?;
+        return flush_file_systems(&folders);
+    }
+    let flush =
+        |path: &Path| File::options().read(true).write(cfg!(windows)).open(path)?.sync_all();
+    files.iter().try_for_each(|file| {
+        flush(&file.temporary).map_err(|error| cannot_write(&file.target, error))
+    })?;
     files.into_iter().try_for_each(Staged::rename)?;
     // Windows cannot open a folder, and journals a rename by itself.
-    if cfg!(unix) {
-        for folder in &folders {
-            File::open(folder)
-                .and_then(|open| open.sync_all())
-                .map_err(|e| cannot_write(folder, e))?;
-        }
-    }
-    Ok(())
+    let mut folders = folders.iter().filter(|_| cfg!(unix));
+    folders.try_for_each(|folder| flush(folder).map_err(|error| cannot_write(folder, error)))
 }
 
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-fn flush_contents(files: &[Staged], folders: &[PathBuf]) -> io::Result<()> {
-    // One flush of the file system costs about as much as a few flushes of single files.
-    #[cfg(target_os = "linux")]
-    if files.len() > 8 * folders.len() {
-        return folders.iter().try_for_each(|folder| {
-            let flushed = File::open(folder).and_then(|open| Ok(rustix::fs::syncfs(open)?));
-            flushed.map_err(|error| cannot_write(folder, error))
-        });
-    }
-    files.iter().try_for_each(|file| {
-        let open = File::options().read(true).write(cfg!(windows)).open(&file.temporary);
-        open.and_then(|open| open.sync_all()).map_err(|error| cannot_write(&file.target, error))
-    })
+#[cfg(target_os = "linux")]
+fn flush_file_systems(folders: &[PathBuf]) -> io::Result<()> {
+    let mut devices = BTreeSet::new();
+    let mut flush = |folder: &Path| {
+        if devices.insert(rustix::fs::stat(folder)?.st_dev) {
+            rustix::fs::syncfs(File::open(folder)?)?;
+        }
+        Ok(())
+    };
+    folders.iter().try_for_each(|folder| flush(folder).map_err(|error| cannot_write(folder, error)))
 }
 
 /// Staged files that killed runs left behind, listed once for each folder.

@@ -1,7 +1,9 @@
 //! From bytes to text to numbers, and from values back to text that people read.
 
+pub mod cell;
 pub mod clean;
 pub mod compare;
+pub mod fault;
 pub mod numbers;
 mod scan;
 pub mod show;

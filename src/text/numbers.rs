@@ -4,57 +4,15 @@ use std::fmt::Display;
 use std::io::{self, BufRead};
 use std::ops::{Range, RangeInclusive};
 
+use super::cell::blank_punctuation;
 use super::clean::Text;
+use super::fault::{Fault, Place};
 use super::scan::{BLOCK, LEAD, UNUSUAL, is_space, parse, scan};
 use super::show;
 use crate::support::isa::Isa;
 
 /// A run of this many bytes without white space is no number, and is not read further.
 const LONGEST_WORD: usize = 1000;
-
-/// The reason that a text is not a valid input: what was expected, and where.
-#[derive(Debug)]
-pub struct Fault(Box<Details>);
-
-#[derive(Debug)]
-struct Details {
-    word: u64,
-    expected: String,
-    context: String,
-}
-
-impl Fault {
-    /// Adds the part of the input that was being read, such as `row 3`. Inner parts come first.
-    pub fn within(mut self, part: impl Display) -> Fault {
-        let comma = if self.0.context.is_empty() { "" } else { ", " };
-        self.0.context = format!("{part}{comma}{}", self.0.context);
-        self
-    }
-
-    /// How many words were read before the fault.
-    pub(crate) fn position(&self) -> u64 {
-        self.0.word
-    }
-}
-
-/// A line and a column, both from 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
-    pub line: u64,
-    pub column: u64,
-}
-
-impl Place {
-    const START: Place = Place { line: 1, column: 1 };
-
-    fn after(self, text: &[u8]) -> Place {
-        let last_line = memchr::memrchr(b'\n', text).map(|at| &text[at + 1..]);
-        let lines = memchr::memchr_iter(b'\n', text).count() as u64;
-        let column =
-            last_line.map_or(self.column + text.len() as u64, |line| 1 + line.len() as u64);
-        Place { line: self.line + lines, column }
-    }
-}
 
 /// The integers of an input, in order, with white space of any kind between them.
 pub struct Numbers<'a> {
@@ -133,8 +91,7 @@ impl Numbers<'_> {
     /// The fault of finding the next word where `expected` should be.
     #[cold]
     pub fn fault(&self, expected: impl Display) -> Fault {
-        let (expected, context) = (expected.to_string(), String::new());
-        Fault(Box::new(Details { word: self.position(), expected, context }))
+        Fault::new(self.position(), expected.to_string())
     }
 }
 
@@ -229,8 +186,7 @@ impl<'a> Numbers<'a> {
 
     /// Where `fault` stands and what is wrong there. The window must not have moved since.
     pub(crate) fn describe(&mut self, fault: &Fault) -> (Place, String) {
-        let Details { word, expected, context } = &*fault.0;
-        let word = self.find_word((word - self.words_before) as usize);
+        let word = self.find_word((fault.position() - self.words_before) as usize);
         let place = self.window_place.after(&self.window[LEAD..word.start]);
         let found = match (&self.window[word], &self.failure) {
             (_, Some(error)) => return (place, format!("cannot read on: {error}")),
@@ -239,8 +195,7 @@ impl<'a> Numbers<'a> {
             ([], _) => "the end of the input".to_owned(),
             (word, _) => show::word(word),
         };
-        let context = if context.is_empty() { String::new() } else { format!(" ({context})") };
-        (place, format!("found {found}, expected {expected}{context}"))
+        (place, fault.message(&found))
     }
 
     /// Where the window's word number `index` is, or else the empty range after its last word.
@@ -302,30 +257,6 @@ impl<'a> Numbers<'a> {
         let (count, unusual) = scan(self.isa.0, &self.window, self.scanned, &mut self.values);
         (self.count, self.bookmark) = (count, (0, 0));
         unusual
-    }
-}
-
-/// Blanks what people and spreadsheets put around the numbers of a list, and the `.0` of `34.0`.
-fn blank_punctuation(cell: &mut [u8]) {
-    for at in 0..cell.len() {
-        let blank = match cell[at..] {
-            // In `1,000` the comma groups digits, which no list can be told apart from.
-            [b',', b'0', b'0'..=b'9', ..] => 0,
-            [b',' | b';' | b'/' | b'|' | b'[' | b']' | b'(' | b')' | b'{' | b'}', ..] => 1,
-            [b'.', b'0', ..] if cell[at - 1].is_ascii_digit() => {
-                let end = 1 + cell[at + 1..].iter().take_while(|&&byte| byte == b'0').count();
-                if cell[at + end].is_ascii_alphanumeric() || cell[at + end] == b'.' {
-                    0
-                } else {
-                    end
-                }
-            }
-            // The no-break space, and the full-width comma of Chinese keyboards.
-            [0xc2, 0xa0, ..] => 2,
-            [0xef, 0xbc, 0x8c, ..] => 3,
-            _ => 0,
-        };
-        cell[at..at + blank].fill(b' ');
     }
 }
 

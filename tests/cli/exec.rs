@@ -250,6 +250,11 @@ fn stress_takes_any_generator_and_keeps_the_smallest_failure() {
         .says("seed 26");
     assert_eq!(sandbox.read("f.in"), "1\n2\n3\n4\n");
     sandbox
+        .run(&format!("stress --exec 'head -n 1' {options} --out f.in"))
+        .exits(1)
+        .says("Saved as f-2.in");
+    assert_eq!([sandbox.read("f.in"), sandbox.read("f-2.in")], ["1\n2\n3\n4\n", "1\n2\n"]);
+    sandbox
         .run("stress --exec cat --generator false --reference-exec cat")
         .exits(2)
         .says("the generator failed");

@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Easy2048, INLINE, Road};
 use crate::problem::Problem;
-use crate::text::numbers::{Fault, Numbers};
+use crate::text::fault::Fault;
+use crate::text::numbers::Numbers;
 
 const EXPECTED: &str = "2, 4, 8 or 16";
 

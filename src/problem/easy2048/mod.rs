@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 
 use super::{Cells, Limit, Play, Problem, Shape, write_line, write_spaced};
 use crate::support::{isa::Isa, rng::Rng};
-use crate::text::numbers::{Fault, Numbers};
+use crate::text::fault::Fault;
+use crate::text::numbers::Numbers;
 
 /// A road up to this long needs no allocation.
 const INLINE: usize = 32;

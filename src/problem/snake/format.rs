@@ -2,7 +2,8 @@
 
 use super::{Board, COLUMNS, Row, Snake};
 use crate::problem::{Cells, Problem, write_line, write_spaced};
-use crate::text::numbers::{Fault, Numbers};
+use crate::text::fault::Fault;
+use crate::text::numbers::Numbers;
 
 const HARDEST_BRICK: i32 = -1_000_000_000;
 const MOST_BEANS: i32 = 500_000;
@@ -25,7 +26,7 @@ pub fn read(numbers: &mut Numbers) -> Result<Board, Fault> {
 
 pub fn read_row(cells: &mut Cells) -> Result<Board, Fault> {
     let mut grid = Grid::default();
-    for part in cells.texts[0].split(|byte| b"/\n];|".contains(byte)) {
+    for part in (cells.texts)(0).split(|byte| b"/\n];|".contains(byte)) {
         let numbers = cells.part(0, part);
         while !numbers.is_empty() {
             if grid.rows.len() == Snake::MAX_SIZE {

@@ -57,6 +57,14 @@ impl<S: Simd> Sweeps<S> {
             is_open: bricks == 0 && row.walls == 0,
         }
     }
+
+    /// Whether some of `count` lengths from `first` can afford a live stretch, but perhaps not in
+    /// every order. Shorter snakes come out below length 0, where nothing is ever read.
+    #[inline(always)]
+    fn may_kill(&self, first: i32, count: i32) -> bool {
+        (self.growth.simd_gt(-first - count) & self.gain.simd_gt(first)).to_bitmask() & self.live
+            != 0
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -160,7 +168,6 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Lane>> Frontier<'a, S, V> {
         let unreached = V::splat(simd, Lane::UNREACHED);
         let (growth, gain) = (sweeps.growth.to_array(), sweeps.gain.to_array());
         // On a narrow band, doing needless work is cheaper than branching to avoid it.
-        let safe_length = if NARROW { i32::MAX } else { -sweeps.growth.reduce_min() };
         let stored =
             if NARROW || self.longest - self.shortest < 4 * lanes { u64::MAX } else { sweeps.live };
 
@@ -179,7 +186,7 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Lane>> Frontier<'a, S, V> {
             self.best = self.best.max(best_of(columns));
             survey(&columns, length);
 
-            let swept = if NARROW || length < safe_length {
+            let swept = if NARROW || sweeps.may_kill(length, lanes) {
                 let debts =
                     V::from_fn(simd, |lane| Lane::cut(-(lane as i32))) - V::Element::cut(length);
                 grow(

@@ -13,7 +13,8 @@ mod suite;
 
 use super::{Cells, Limit, Play, Problem, Shape};
 use crate::support::{isa::Isa, rng::Rng};
-use crate::text::numbers::{Fault, Numbers};
+use crate::text::fault::Fault;
+use crate::text::numbers::Numbers;
 
 const COLUMNS: usize = 5;
 const START_COLUMN: usize = 2;

@@ -3,15 +3,17 @@
 mod header;
 mod records;
 pub mod rewrite;
+mod rows;
 
 use std::io;
-use std::ops::Range;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use self::header::{EXPECTED, Header, ID, INPUT, PROBLEM};
+use self::header::Header;
 use self::records::{Records, Span};
+use self::rows::Place;
+pub use self::rows::{Row, Rows};
 use crate::text::clean::{Bytes, decode};
 use crate::text::show;
 
@@ -133,120 +135,6 @@ fn read_head<'a>(
     Ok(Some((records, header)))
 }
 
-/// A batch of rows: all their cells in one text, and where each ends.
-pub struct Rows {
-    header: Arc<Header>,
-    text: String,
-    ends: Vec<usize>,
-    places: Vec<Place>,
-}
-
-struct Place {
-    number: u64,
-    line: u64,
-    /// Its part of the batch's `ends`.
-    cells: Range<usize>,
-    fault: Option<Box<str>>,
-}
-
-impl Rows {
-    pub fn len(&self) -> usize {
-        self.places.len()
-    }
-
-    pub fn get(&self, index: usize) -> Row<'_> {
-        Row { rows: self, place: &self.places[index] }
-    }
-
-    pub fn weight(&self) -> usize {
-        self.text.len() + size_of_val(&self.ends[..]) + size_of_val(&self.places[..])
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Row<'a> {
-    rows: &'a Rows,
-    place: &'a Place,
-}
-
-impl<'a> Row<'a> {
-    #[inline]
-    fn slot(self, slot: usize) -> &'a str {
-        let (Rows { header, text, ends, .. }, cells) = (self.rows, &self.place.cells);
-        match header.slots[slot].1 {
-            Some(column) if column < cells.len() => {
-                &text[ends[cells.start + column - 1]..ends[cells.start + column]]
-            }
-            _ => "",
-        }
-    }
-
-    /// The position among the data rows, from 1.
-    pub fn number(self) -> u64 {
-        self.place.number
-    }
-
-    pub fn line(self) -> u64 {
-        self.place.line
-    }
-
-    pub fn fault(self) -> Option<&'a str> {
-        self.place.fault.as_deref()
-    }
-
-    #[inline]
-    pub fn id(self) -> &'a str {
-        self.slot(ID).trim()
-    }
-
-    #[inline]
-    pub fn problem(self) -> &'a str {
-        self.slot(PROBLEM).trim()
-    }
-
-    /// `None` for a blank cell.
-    pub fn expected(self) -> Option<&'a str> {
-        Some(self.slot(EXPECTED)).filter(|cell| !cell.trim().is_empty())
-    }
-
-    /// The `input` cell for index 0, and then the cells of the problems' columns.
-    #[inline]
-    pub fn input(self, index: usize) -> &'a [u8] {
-        self.slot(INPUT + index).as_bytes()
-    }
-
-    /// The name and the column, from 1, of [`Row::input`] number `index`.
-    pub fn input_column(self, index: usize) -> (&'static str, usize) {
-        let (name, column) = self.rows.header.slots[INPUT + index];
-        (name, column.map_or(1, |column| column + 1))
-    }
-}
-
-/// The whole number that a spreadsheet shows as `cell`, such as `34.0`, `8,120` or `3.4E+01`.
-pub fn whole_number(cell: &str) -> Option<i64> {
-    let cell = cell.trim();
-    if cell.contains(['e', 'E']) {
-        let number = cell.replace(',', ".").parse::<f64>().ok();
-        return number
-            .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)
-            .map(|number| number as i64);
-    }
-    let is_fraction = |digits: &str| digits.len() != 3 && digits.bytes().all(|digit| digit == b'0');
-    let whole = cell
-        .rsplit_once(['.', ','])
-        .filter(|(_, end)| is_fraction(end))
-        .map_or(cell, |(whole, _)| whole);
-    let mut groups = whole.split([',', '.', '\'', '\u{a0}', '\u{202f}']);
-    let first = groups.next()?;
-    groups.try_fold(first.parse::<i64>().ok()?, |number, group| {
-        let digits = group
-            .parse::<u16>()
-            .ok()
-            .filter(|_| group.len() == 3 && first.len() <= 3 && number > 0)?;
-        number.checked_mul(1000)?.checked_add(digits.into())
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -261,7 +149,7 @@ mod tests {
                 "{}:{}:{}",
                 row.line(),
                 row.id(),
-                row.fault().map_or(row.slot(INPUT + 1), |_| "!")
+                row.fault().map_or(str::from_utf8(row.input(1)).unwrap(), |_| "!")
             )
         };
         batches
@@ -298,12 +186,5 @@ mod tests {
         assert!(
             rows == (1..=40_000).map(|row| format!("{}:ab:2\r\n4", 2 * row)).collect::<Vec<_>>()
         );
-    }
-
-    #[test]
-    fn spreadsheet_numbers_are_whole_or_refused() {
-        assert_eq!(["34", " 34.0", "34,00", "3.4E+01"].map(whole_number), [Some(34); 4]);
-        assert_eq!(["8,120", "8.120", "8,120.00"].map(whole_number), [Some(8120); 3]);
-        assert_eq!(["34.5", "34 92", "0.034", "3.45e1"].map(whole_number), [None; 4]);
     }
 }
