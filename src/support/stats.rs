@@ -47,8 +47,10 @@ impl Estimate {
     /// The difference from an independent estimate, with Welch's degrees of freedom.
     pub fn minus(&self, other: &Estimate) -> Estimate {
         let pulls = [&self.pulls[..], &other.pulls].concat();
-        let [(own, own_freedom), (theirs, their_freedom)] = [self, other].map(|side| (side.standard_error().powi(2), side.freedom as f64));
-        let welch = (own + theirs).powi(2) / (own * own / own_freedom + theirs * theirs / their_freedom);
+        let [(own, own_freedom), (theirs, their_freedom)] =
+            [self, other].map(|side| (side.standard_error().powi(2), side.freedom as f64));
+        let welch =
+            (own + theirs).powi(2) / (own * own / own_freedom + theirs * theirs / their_freedom);
         // With no spread, or a single sample on one side, that is not a number and counts as 0.
         let freedom = (welch as usize).max(self.freedom.min(other.freedom));
         Estimate { value: self.value - other.value, pulls, freedom }
