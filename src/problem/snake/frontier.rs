@@ -20,6 +20,8 @@ use super::stretch::{HOLDING, STRETCHES, best_of, grow, stretch, worthwhile};
 use super::{COLUMNS, Row, START_COLUMN, START_LENGTH};
 use crate::problem::lanes::{Buffer, Lane, unroll};
 
+const WHOLE_ROW: usize = stretch(0, COLUMNS - 1);
+
 /// What each stretch of a row does to the snake, with a stretch in each lane.
 pub struct Sweeps<S: Simd> {
     growth: i32x16<S>,
@@ -67,30 +69,25 @@ impl<S: Simd> Sweeps<S> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Curve {
-    /// The columns from which the snake may leave, as the index of a stretch.
-    exits: usize,
-    /// Where it is stored, and the length that the first lane there stands for.
-    start: usize,
-    origin: i32,
-    gain: i32,
-}
-
 pub struct Frontier<'a, S: Simd, V: SimdInt<S>> {
     simd: S,
     /// The band of lengths that the next row is entered with.
     pub shortest: i32,
     pub longest: i32,
-    curves: [Curve; 16],
-    count: usize,
+    /// The stretches that have a curve, as a bit set.
+    live: u64,
+    /// For each curve, the length that its first lane stands for, and the score yet to be added.
+    origins: i32x16<S>,
+    gains: i32x16<S>,
+    /// Whether the last row was open, so that every curve leads to every column.
+    has_glided: bool,
     /// The offset in each curve of the unreached vector at its end.
     end: usize,
     stride: usize,
     old: &'a mut [V::Element],
     new: &'a mut [V::Element],
-    /// `gates[stretch][column]`: a minimum with this passes scores if the stretch holds the column.
-    gates: [[V; COLUMNS]; 16],
+    /// A vector for each stretch and column. A minimum with it passes scores if the one holds the other.
+    gates: &'a [V::Element],
     best: V,
 }
 
@@ -100,34 +97,35 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Lane>> Frontier<'a, S, V> {
     pub fn new(simd: S, buffer: &'a mut Buffer, width: i32, known: i32) -> Self {
         // An odd number of vectors keeps the curves out of each other's cache sets.
         let stride = (((width as usize).div_ceil(V::LEN) + 2) | 1) * V::LEN;
-        let (old, new) = buffer.lanes(2 * STRETCHES * stride).split_at_mut(STRETCHES * stride);
-        let unreached = V::splat(simd, Lane::UNREACHED);
-        let mut gates = [[unreached; COLUMNS]; 16];
-        for (at, gates) in gates.iter_mut().enumerate().take(STRETCHES) {
-            unreached.store_slice(&mut old[at * stride..][..V::LEN]);
-            unreached.store_slice(&mut new[at * stride..][..V::LEN]);
-            for (gate, holding) in gates.iter_mut().zip(HOLDING) {
-                if holding >> at & 1 == 1 {
-                    *gate = V::splat(simd, Lane::cut(V::Element::MAX_SCORE as i32));
-                }
-            }
+        let gate_lanes = 16 * COLUMNS * V::LEN;
+        let (gates, curves) =
+            buffer.lanes(gate_lanes + 2 * STRETCHES * stride).split_at_mut(gate_lanes);
+        for curve in curves.chunks_exact_mut(stride) {
+            curve[..V::LEN].fill(Lane::UNREACHED);
         }
-        old[V::LEN..3 * V::LEN].fill(Lane::UNREACHED);
-        old[V::LEN] = Lane::cut(0);
-        let first = Curve {
-            exits: stretch(START_COLUMN, START_COLUMN),
-            start: 0,
-            origin: START_LENGTH - V::LEN as i32,
-            gain: 0,
-        };
+        for (at, gate) in gates.chunks_exact_mut(V::LEN).enumerate() {
+            let holds = HOLDING[at % COLUMNS] >> (at / COLUMNS) & 1 == 1;
+            gate.fill(if holds {
+                Lane::cut(V::Element::MAX_SCORE as i32)
+            } else {
+                Lane::UNREACHED
+            });
+        }
+        let (old, new) = curves.split_at_mut(STRETCHES * stride);
+        let first = stretch(START_COLUMN, START_COLUMN);
+        let curve = &mut old[first * stride + V::LEN..][..2 * V::LEN];
+        curve.fill(Lane::UNREACHED);
+        curve[0] = Lane::cut(0);
         let (shortest, longest, best) =
             (START_LENGTH, START_LENGTH, V::splat(simd, Lane::cut(known)));
         Frontier {
             simd,
             shortest,
             longest,
-            curves: [first; 16],
-            count: 1,
+            live: 1 << first,
+            origins: i32x16::splat(simd, START_LENGTH - V::LEN as i32),
+            gains: i32x16::splat(simd, 0),
+            has_glided: false,
             end: 2 * V::LEN,
             stride,
             old,
@@ -147,9 +145,8 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Lane>> Frontier<'a, S, V> {
     #[inline(always)]
     pub fn glide(&mut self, sweeps: &Sweeps<S>) -> bool {
         if sweeps.is_open {
-            for curve in &mut self.curves[..self.count] {
-                (curve.origin, curve.exits) = (curve.origin + sweeps.most, stretch(0, COLUMNS - 1));
-            }
+            self.origins += sweeps.most;
+            self.has_glided = true;
             (self.shortest, self.longest) =
                 (self.shortest + sweeps.most, self.longest + sweeps.most);
         }
@@ -166,7 +163,8 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Lane>> Frontier<'a, S, V> {
     ) {
         let (simd, stride, lanes) = (self.simd, self.stride, V::LEN as i32);
         let unreached = V::splat(simd, Lane::UNREACHED);
-        let (growth, gain) = (sweeps.growth.to_array(), sweeps.gain.to_array());
+        let [growth, origins, gains] =
+            [sweeps.growth, self.origins, self.gains].map(|each| each.to_array());
         // On a narrow band, doing needless work is cheaper than branching to avoid it.
         let stored =
             if NARROW || self.longest - self.shortest < 4 * lanes { u64::MAX } else { sweeps.live };
@@ -174,14 +172,20 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Lane>> Frontier<'a, S, V> {
         let (mut length, mut offset) = (self.shortest, V::LEN);
         while length <= self.longest {
             let mut columns = [unreached; COLUMNS];
-            for curve in &self.curves[..self.count] {
+            let mut live = self.live;
+            while live != 0 {
+                let at = live.trailing_zeros() as usize % 16;
                 // An offset below zero wraps around, and so also lands on the end.
-                let at = curve.start + ((length - curve.origin) as u32 as usize).min(self.end);
-                let scores =
-                    V::from_slice(simd, &self.old[at..at + V::LEN]) + V::Element::cut(curve.gain);
+                let offset = ((length - origins[at]) as u32 as usize).min(self.end);
+                let curve = &self.old[at * stride + offset..][..V::LEN];
+                let scores = V::from_slice(simd, curve) + V::Element::cut(gains[at]);
+                let exits = if self.has_glided { WHOLE_ROW } else { at };
+                let gates = &self.gates[exits * COLUMNS * V::LEN..][..COLUMNS * V::LEN];
                 unroll!(column in [0, 1, 2, 3, 4] {
-                    columns[column] = columns[column].max(scores.min(self.gates[curve.exits % 16][column]));
+                    let gate = V::from_slice(simd, &gates[column * V::LEN..][..V::LEN]);
+                    columns[column] = columns[column].max(scores.min(gate));
                 });
+                live &= live - 1;
             }
             self.best = self.best.max(best_of(columns));
             survey(&columns, length);
@@ -212,16 +216,13 @@ impl<'a, S: Simd, V: SimdInt<S, Element: Lane>> Frontier<'a, S, V> {
             (length, offset) = (length + lanes, offset + V::LEN);
         }
 
-        let mut live = sweeps.live;
-        (self.count, self.end) = (0, offset);
-        while live != 0 {
-            let at = live.trailing_zeros() as usize % 16;
-            let origin = self.shortest + growth[at] - lanes;
-            self.curves[self.count % 16] =
-                Curve { exits: at, start: at * stride, origin, gain: gain[at] };
-            unreached.store_slice(&mut self.new[at * stride + offset..][..V::LEN]);
-            (live, self.count) = (live & (live - 1), self.count + 1);
+        let ends = &mut self.new[offset..offset + (STRETCHES - 1) * stride + V::LEN];
+        for at in 0..STRETCHES {
+            unreached.store_slice(&mut ends[at * stride..][..V::LEN]);
         }
+        (self.live, self.end, self.has_glided) = (sweeps.live, offset, false);
+        self.origins = sweeps.growth + (self.shortest - lanes);
+        self.gains = sweeps.gain;
         std::mem::swap(&mut self.old, &mut self.new);
     }
 }
