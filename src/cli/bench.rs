@@ -52,7 +52,7 @@ pub struct Args {
 
 pub fn run(mut args: Args, problems: Problems) -> Outcome {
     ensure!(
-        !args.paths.iter().any(|path| path == "-"),
+        !args.paths.iter().any(|path| path.as_os_str() == "-"),
         "bench reads its input more than once, so it needs a file"
     );
     let baseline = args.baseline.as_deref().map(load_run).transpose()?;

@@ -58,7 +58,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     let Args { paths, dry_run, overwrite, allow_empty, out, layout, comparing, running, batch } =
         args;
     if let Some(stream) = paths.iter().find(|path| {
-        *path == "-" || path.metadata().is_ok_and(|own| !own.is_dir() && !own.is_file())
+        path.as_os_str() == "-" || path.metadata().is_ok_and(|own| !own.is_dir() && !own.is_file())
     }) {
         bail!(
             "{} is not a file or a folder, so it has no place for an output; use solve",

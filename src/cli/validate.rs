@@ -24,7 +24,7 @@ pub struct Args {
 
 pub fn run(Args { paths, batch }: Args, problems: Problems) -> Outcome {
     anyhow::ensure!(
-        !paths.iter().any(|path| path == "-"),
+        !paths.iter().any(|path| path.as_os_str() == "-"),
         "validate reads its input twice, so it needs a file"
     );
     let needs = Needs { expected_outputs: true, hashes: true, ..Needs::default() };

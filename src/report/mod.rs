@@ -98,9 +98,8 @@ fn overall(about: &About) -> Option<String> {
     };
     let percent = |fraction: f64| (fraction * 1e3).round() / 10.0;
     let mut rule = format!("The threshold is {}%", percent(*threshold));
-    if let [overall, input] = least_change.map(percent)
-        && overall > percent(*threshold)
-    {
+    let [overall, input] = least_change.map(percent);
+    if overall > percent(*threshold) {
         rule += &format!(
             "; with the margin for drift between runs, {overall}% overall and {input}% for one input"
         );

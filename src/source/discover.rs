@@ -77,7 +77,7 @@ impl Search {
         let (mut walk, mut named) = (Walk::new(self), Vec::new());
         for path in paths {
             let unreadable = |error| SearchError::Unreadable(path.clone(), error);
-            if path == "-" {
+            if path.as_os_str() == "-" {
                 walk.standard_input();
             } else if fs::metadata(path).map_err(unreadable)?.is_dir() {
                 walk.tree(path).map_err(unreadable)?;
