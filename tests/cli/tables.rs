@@ -132,8 +132,9 @@ fn a_new_expected_column_does_not_take_in_stray_cells() {
 
 #[test]
 fn regen_leaves_alone_a_table_with_an_open_quote() {
-    let table = "id,values\na,\"2\nb,4\n";
-    let sandbox = Sandbox::with(&[("t.csv", table)]);
-    sandbox.run("regen t.csv").exits(2).says("a quote on line 2 is not closed");
-    assert_eq!(sandbox.read("t.csv"), table);
+    for (table, line) in [("id,values\na,\"2\nb,4\n", 2), ("id,values,\"note\nb,4\n", 1)] {
+        let sandbox = Sandbox::with(&[("t.csv", table)]);
+        sandbox.run("regen t.csv").exits(2).says(&format!("a quote on line {line} is not closed"));
+        assert_eq!(sandbox.read("t.csv"), table);
+    }
 }

@@ -45,7 +45,7 @@ pub fn rewrite(
             None => (records.width() >= column).then(String::new),
         };
         // The lines after an open quote may be rows, or the rest of its cell.
-        if span.misquoted && position > header.position {
+        if span.misquoted && position >= header.position {
             return Err(io::Error::other(format!("a quote on line {} is not closed", span.line)));
         }
         text.extend_from_slice(&records.buffer()[span.gap]);
