@@ -15,6 +15,7 @@ use crate::jobs::bench::{Bench, Measured};
 use crate::problem::registry::Problems;
 use crate::regression::{against_baseline, against_rival};
 use crate::run::{About, Run};
+use crate::source::is_stream;
 use crate::text::show;
 use crate::text::table::Align::{Left, Right};
 
@@ -52,7 +53,7 @@ pub struct Args {
 
 pub fn run(mut args: Args, problems: Problems) -> Outcome {
     ensure!(
-        !args.paths.iter().any(|path| path.as_os_str() == "-"),
+        !args.paths.iter().any(|path| is_stream(path)),
         "bench reads its input more than once, so it needs a file"
     );
     let baseline = args.baseline.as_deref().map(load_run).transpose()?;

@@ -15,6 +15,7 @@ use crate::jobs::check::Judge;
 use crate::jobs::regen::{Action, Copy, Listener, Regen};
 use crate::problem::registry::Problems;
 use crate::run::{Record, Value};
+use crate::source::is_stream;
 use crate::source::naming::Layout;
 use crate::text::show;
 
@@ -57,9 +58,7 @@ pub struct Args {
 pub fn run(args: Args, problems: Problems) -> Outcome {
     let Args { paths, dry_run, overwrite, allow_empty, out, layout, comparing, running, batch } =
         args;
-    if let Some(stream) = paths.iter().find(|path| {
-        path.as_os_str() == "-" || path.metadata().is_ok_and(|own| !own.is_dir() && !own.is_file())
-    }) {
+    if let Some(stream) = paths.iter().find(|path| is_stream(path)) {
         bail!(
             "{} is not a file or a folder, so it has no place for an output; use solve",
             stream.display()

@@ -8,6 +8,7 @@ use super::options::{Batch, Running};
 use super::session::{Needs, Session};
 use crate::jobs::validate::validate;
 use crate::problem::registry::Problems;
+use crate::source::is_stream;
 use crate::text::table::Align::Left;
 
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ pub struct Args {
 
 pub fn run(Args { paths, batch }: Args, problems: Problems) -> Outcome {
     anyhow::ensure!(
-        !paths.iter().any(|path| path.as_os_str() == "-"),
+        !paths.iter().any(|path| is_stream(path)),
         "validate reads its input twice, so it needs a file"
     );
     let needs = Needs { expected_outputs: true, hashes: true, ..Needs::default() };

@@ -19,6 +19,11 @@ pub use discover::{Found, Search, Shard};
 
 use crate::text::clean::Bytes;
 
+/// Whether an argument can be read only once: standard input, a pipe or a device.
+pub fn is_stream(path: &Path) -> bool {
+    path.as_os_str() == "-" || path.metadata().is_ok_and(|own| !own.is_dir() && !own.is_file())
+}
+
 /// A file to read, wherever it is kept.
 #[derive(Clone)]
 pub struct Source {

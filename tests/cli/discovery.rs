@@ -187,3 +187,15 @@ fn deep_folders_are_searched() {
     let path = format!("t/{}1.in", "d/".repeat(100));
     Sandbox::with(&[(&path, ROAD)]).run("solve t").exits(0).prints(&format!("{path}\t1\t34\n"));
 }
+
+#[cfg(unix)]
+#[test]
+fn commands_that_need_a_file_refuse_any_stream() {
+    for (command, cause) in
+        [("validate", "needs a file"), ("bench", "needs a file"), ("regen", "is not a file")]
+    {
+        for stream in ["-", "/dev/null"] {
+            Sandbox::with(&[]).run(&format!("{command} {stream}")).exits(2).says(cause);
+        }
+    }
+}
