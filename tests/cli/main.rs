@@ -11,6 +11,7 @@ mod regen;
 mod regression;
 mod reports;
 mod sandbox;
+mod snapshots;
 mod solve;
 mod tables;
 mod validate;
