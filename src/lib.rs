@@ -12,13 +12,15 @@ mod support;
 
 mod text;
 
-mod process;
-
 mod problem;
 
-mod source;
+mod store;
 
-mod run;
+mod exec;
+
+mod package;
+
+mod record;
 
 mod engine;
 
@@ -40,7 +42,7 @@ pub use problem::easy2048::{Easy2048, Road};
 pub use problem::registry::Problems;
 pub use problem::snake::{Board, Snake};
 pub use problem::{Cells, Limit, Play, Problem, Shape};
-pub use run::{Record, Summary, Timing, Value, Verdict};
+pub use record::{Record, Summary, Timing, Value, Verdict};
 pub use support::{isa::Isa, rng::Rng};
 pub use text::fault::Fault;
 pub use text::numbers::Numbers;

@@ -12,10 +12,10 @@ use super::recorder::load_run;
 use super::session::{Needs, Session, complain};
 use super::{Outcome, console};
 use crate::jobs::bench::{Bench, Measured};
+use crate::package::is_stream;
 use crate::problem::registry::Problems;
+use crate::record::{About, Run};
 use crate::regression::{against_baseline, against_rival};
-use crate::run::{About, Run};
-use crate::source::is_stream;
 use crate::text::show;
 use crate::text::table::Align::{Left, Right};
 

@@ -7,7 +7,7 @@ use super::listing::{Listing, text};
 use super::options::{Batch, Expecting, Running};
 use super::session::{Needs, Session, complain};
 use crate::problem::registry::Problems;
-use crate::run::Verdict;
+use crate::record::Verdict;
 use crate::text::table::Align::{Left, Right};
 
 #[derive(clap::Args)]

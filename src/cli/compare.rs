@@ -9,8 +9,8 @@ use super::options::{Reporting, Threshold};
 use super::recorder::{Recorder, load_run};
 use super::session::complain;
 use crate::problem::registry::Problems;
+use crate::record::{Change, Run};
 use crate::regression::against_baseline;
-use crate::run::{Change, Run};
 use crate::text::table::Align::{Left, Right};
 
 #[derive(clap::Args)]

@@ -10,10 +10,11 @@ use super::options::{General, Reading};
 use super::recorder::refuse_inputs;
 use super::{Exit, Outcome};
 use crate::jobs::explain::{ExplainError, Explanation, explain};
+use crate::package::Search;
 use crate::problem::registry::Problems;
 use crate::report::html::page;
-use crate::source::{Search, has_extension};
-use crate::support::atomic::{self, Staged, cannot_write};
+use crate::store::atomic::{self, Staged, cannot_write};
+use crate::support::path::has_extension;
 use crate::text::show;
 
 #[derive(clap::Args)]

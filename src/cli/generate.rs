@@ -8,8 +8,9 @@ use anyhow::{Context, ensure};
 use super::options::{self, General};
 use super::{Exit, Outcome, console};
 use crate::jobs::generate::{Order, Recipe};
+use crate::package::naming::Layout;
 use crate::problem::registry::Problems;
-use crate::source::{TABLE_EXTENSIONS, has_extension, naming::Layout};
+use crate::support::path::{TABLE_EXTENSIONS, has_extension};
 use crate::text::show;
 
 #[derive(clap::Args)]

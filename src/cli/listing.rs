@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::console::Out;
-use crate::run::{Record, Value};
+use crate::record::{Record, Value};
 use crate::text::show;
 use crate::text::table::{Align, Table};
 

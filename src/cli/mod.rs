@@ -22,8 +22,8 @@ use std::path::Path;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::exec::launcher;
 use crate::problem::registry::Problems;
-use crate::process::launcher;
 use crate::support::interrupt;
 
 /// The exit codes, besides 130 for an interrupt.

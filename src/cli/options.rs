@@ -10,12 +10,12 @@ use encoding_rs::Encoding;
 
 use super::console;
 use crate::engine::{Engine, Outside};
+use crate::exec::{Limits, Program};
 use crate::jobs::check::Judge;
 use crate::jobs::checker::{Checker, Protocol};
+use crate::package::Shard;
+use crate::package::naming::{Layout, Pattern};
 use crate::problem::registry::Problems;
-use crate::process::{Limits, Program};
-use crate::source::Shard;
-use crate::source::naming::{Layout, Pattern};
 use crate::support::{isa::Isa, pool::Pool};
 use crate::text::compare::Rule;
 

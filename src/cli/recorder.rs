@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 
 use super::{Exit, Outcome, console};
+use crate::package::table::Table;
 use crate::problem::registry::Problems;
+use crate::record::{About, Record, Run, Summary, saved};
 use crate::report::{Report, terminal};
-use crate::run::{About, Record, Run, Summary, saved};
-use crate::source::{TABLE_EXTENSIONS, has_extension, table::Table};
-use crate::support::atomic;
+use crate::store::atomic;
+use crate::support::path::{TABLE_EXTENSIONS, has_extension};
 use crate::text::clean::decode;
 
 pub struct Recorder {

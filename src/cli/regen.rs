@@ -13,10 +13,10 @@ use super::session::{Needs, Session, complain};
 use super::{Exit, Outcome};
 use crate::jobs::check::Judge;
 use crate::jobs::regen::{Action, Copy, Listener, Regen};
+use crate::package::is_stream;
+use crate::package::naming::Layout;
 use crate::problem::registry::Problems;
-use crate::run::{Record, Value};
-use crate::source::is_stream;
-use crate::source::naming::Layout;
+use crate::record::{Record, Value};
 use crate::text::show;
 
 /// The new outputs that a terminal is shown one by one. Those that differ are always shown.

@@ -8,10 +8,10 @@ use super::options::{Batch, Running};
 use super::recorder::Recorder;
 use super::{Outcome, console};
 use crate::engine::Engine;
+use crate::package::{Found, Search, naming::Rule};
 use crate::problem::registry::Problems;
+use crate::record::{About, Hash, Record, Share, Verdict};
 use crate::report::Report;
-use crate::run::{About, Hash, Record, Share, Verdict};
-use crate::source::{Found, Search, naming::Rule};
 use crate::support::machine;
 
 pub struct Session {

@@ -10,7 +10,7 @@ use super::session::{Needs, Session, complain};
 use super::{Exit, Outcome};
 use crate::engine::{self, Solution, Test};
 use crate::problem::registry::Problems;
-use crate::run::Record;
+use crate::record::Record;
 use crate::text::table::Align;
 
 #[derive(clap::Args)]

@@ -12,11 +12,11 @@ use anyhow::{Context, ensure};
 use super::console::{self, Out};
 use super::options::{General, Judging, Running, duration};
 use super::{Exit, Outcome};
+use crate::exec::Program;
 use crate::jobs::stress::{Counterexample, Stress};
 use crate::problem::registry::Problems;
-use crate::process::Program;
-use crate::source::destination::{commit_new, stage_new};
-use crate::support::atomic::{self, Staged, cannot_write};
+use crate::store::atomic::{self, Staged, cannot_write};
+use crate::store::destination::{commit_new, stage_new};
 use crate::text::show;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);

@@ -7,8 +7,8 @@ use super::listing::Listing;
 use super::options::{Batch, Running};
 use super::session::{Needs, Session};
 use crate::jobs::validate::validate;
+use crate::package::is_stream;
 use crate::problem::registry::Problems;
-use crate::source::is_stream;
 use crate::text::table::Align::Left;
 
 #[derive(clap::Args)]

@@ -4,10 +4,10 @@ use std::io;
 
 use super::load::Filled;
 use super::{Answers, Engine, Outcome, Refusal, Solution, Test};
+use crate::package::{Input, table::Rows};
 use crate::problem::cases::Cases;
 use crate::problem::reader::{CaseReader, Invalid};
-use crate::run::Hash;
-use crate::source::{Input, table::Rows};
+use crate::record::Hash;
 use crate::text::{clean::Text, numbers::Numbers};
 
 enum Stop {

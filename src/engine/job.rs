@@ -3,9 +3,9 @@
 use std::iter;
 
 use super::Engine;
-use crate::run::{Record, Value};
-use crate::source::table::{Row, Rows, Table};
-use crate::source::{Input, Source};
+use crate::package::table::{Row, Rows, Table};
+use crate::package::{Input, Source};
+use crate::record::{Record, Value};
 
 /// What has one input text and one expected output: a file, or a row of a table.
 #[derive(Clone, Copy)]

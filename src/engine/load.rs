@@ -5,9 +5,9 @@ use std::io::{self, Read};
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Engine, Test};
+use crate::package::{Input, table::Row};
 use crate::problem::cases::Cases;
 use crate::problem::reader::{CaseReader, Invalid};
-use crate::source::{Input, table::Row};
 use crate::text::clean::{Bytes, Text};
 use crate::text::fault::Place;
 use crate::text::numbers::Numbers;

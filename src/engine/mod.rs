@@ -20,8 +20,8 @@ use self::job::{Job, Part};
 pub use self::load::Refusal;
 pub use self::outside::Outside;
 pub use self::solution::{Answers, Execution, Outcome, Solution, preview};
+use crate::package::Input;
 use crate::problem::registry::{Kind, Problems};
-use crate::source::Input;
 use crate::support::{isa::Isa, pool::Pool};
 
 /// Rows that cost microseconds each are handed out by the hundred.

@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, Write};
 
 use super::{Engine, Execution, Outcome, Refusal, Solution, Test};
-use crate::process::{End, Limits, Program, Runner};
-use crate::run::{Hash, Verdict};
-use crate::support::spool::Spool;
+use crate::exec::{End, Limits, Program, Runner};
+use crate::record::{Hash, Verdict};
+use crate::store::spool::Spool;
 
 /// A program and the terms on which it runs.
 pub struct Outside {

@@ -3,10 +3,10 @@
 use std::io::{self, Read, Write};
 
 use super::{Refusal, Test, Weigh};
+use crate::exec::Usage;
 use crate::problem::cases::Solved;
-use crate::process::Usage;
-use crate::run::{Hash, Record, Value, Verdict};
-use crate::support::spool::Spool;
+use crate::record::{Hash, Record, Value, Verdict};
+use crate::store::spool::Spool;
 use crate::text::clean::{Bytes, Text};
 use crate::text::compare::TokenHash;
 

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use super::check::Judge;
 use crate::engine::Engine;
+use crate::package::Search;
 use crate::problem::registry::Problems;
-use crate::run::{Record, Summary};
-use crate::source::Search;
+use crate::record::{Record, Summary};
 use crate::support::pool::Pool;
 
 /// Files, folders, zips and CSV tables to solve in parallel.

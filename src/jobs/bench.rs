@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 
 use super::check::Judge;
 use crate::engine::{Engine, Outcome, Outside, Solution, Test, Weigh};
+use crate::package::Input;
 use crate::problem::cases::Cases;
+use crate::record::Record;
 use crate::regression::{flag_changed_answer, same_answer, typical_ns};
-use crate::run::Record;
-use crate::source::Input;
-use crate::support::spool::Spool;
+use crate::store::spool::Spool;
 
 /// Fewer rounds give no useful interval, so the time budget yields to this.
 const FEWEST_ROUNDS: u32 = 10;

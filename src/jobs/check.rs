@@ -4,8 +4,8 @@ use std::io::{self, Cursor};
 
 use super::{Sink, checker::Checker};
 use crate::engine::{Engine, Outcome, Solution, Test, Weigh, preview};
-use crate::run::{Record, Value, Verdict};
-use crate::source::{Input, Source};
+use crate::package::{Input, Source};
+use crate::record::{Record, Value, Verdict};
 use crate::text::cell::whole_number;
 use crate::text::clean::{Bytes, Text};
 use crate::text::compare::{Difference, Pieces, Rule, first_difference};

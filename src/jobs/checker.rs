@@ -3,8 +3,8 @@
 use std::io::{self, Read};
 use std::sync::OnceLock;
 
-use crate::process::{End, Finished, Limits, Program, Runner, Station};
-use crate::run::Verdict;
+use crate::exec::{End, Finished, Limits, Program, Runner, Station};
+use crate::record::Verdict;
 use crate::text::{clean::Bytes, show};
 
 /// How a checker is called, and how it answers.

@@ -3,8 +3,8 @@
 use std::io;
 
 use crate::engine::{Engine, Test, Weigh};
+use crate::package::Input;
 use crate::problem::Play;
-use crate::source::Input;
 
 pub struct Explanation {
     pub source: String,

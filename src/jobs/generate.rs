@@ -4,11 +4,13 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use crate::engine::Engine;
+use crate::package::naming::Layout;
 use crate::problem::{cases::Cases, registry::Kind};
-use crate::source::destination::{Destination, commit_new, stage_new};
-use crate::source::{TABLE_EXTENSIONS, has_extension, naming::Layout};
-use crate::support::atomic::{self, cannot_write};
-use crate::support::{rng::Rng, spool::Spool};
+use crate::store::atomic::{self, cannot_write};
+use crate::store::destination::{Destination, commit_new, stage_new};
+use crate::store::spool::Spool;
+use crate::support::path::{TABLE_EXTENSIONS, has_extension};
+use crate::support::rng::Rng;
 
 /// The total size of the cases that one thread makes at a time.
 const PIECE_SIZE: usize = 20_000;

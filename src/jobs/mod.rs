@@ -12,7 +12,7 @@ pub mod validate;
 
 use std::io;
 
-use crate::run::Record;
+use crate::record::Record;
 
 /// Where a job sends its records, in order.
 pub type Sink<'a> = &'a mut (dyn FnMut(&Record) -> io::Result<()> + Send);

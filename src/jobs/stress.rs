@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use super::check::Judge;
 use crate::engine::{Engine, Outside};
+use crate::exec::{End, Limits, Program, Runner};
 use crate::problem::{cases::Cases, registry::Kind};
-use crate::process::{End, Limits, Program, Runner};
-use crate::run::Verdict;
-use crate::support::{rng::Rng, spool::Spool};
+use crate::record::Verdict;
+use crate::store::spool::Spool;
+use crate::support::rng::Rng;
 
 /// Shrinking a time-out costs the time limit at each step, so it cannot always be seen through.
 const SHRINKING_TIME: Duration = Duration::from_secs(60);

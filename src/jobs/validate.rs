@@ -6,9 +6,9 @@ use std::path::Path;
 
 use super::Sink;
 use crate::engine::{Engine, Refusal, Test, Weigh};
+use crate::package::{Found, Input, Search, Source, table::Row};
 use crate::problem::Limit;
-use crate::run::{Hash, Record, Verdict};
-use crate::source::{Found, Input, Search, Source, table::Row};
+use crate::record::{Hash, Record, Verdict};
 use crate::text::{clean::Text, show};
 
 #[derive(Default)]

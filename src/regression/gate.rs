@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 
 use super::log_time;
-use crate::run::{Change, Comparison, Record, Speed};
+use crate::record::{Change, Comparison, Record, Speed};
 use crate::support::stats::{Estimate, Trim, student_t};
 use crate::text::show;
 

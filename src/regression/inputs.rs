@@ -1,6 +1,6 @@
 //! Runs are compared input by input: a file or a CSV row, however many cases it holds.
 
-use crate::run::{Hash, Record, Value};
+use crate::record::{Hash, Record, Value};
 use crate::text::compare::TokenHash;
 
 /// The answers that a merged record shows.

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::inputs::{per_input, samples};
 use super::{against_rival, differences, log_time};
-use crate::run::{Hash, Run, Share, TrendPoint};
-use crate::source::order;
+use crate::package::order;
+use crate::record::{Hash, Run, Share, TrendPoint};
 use crate::support::stats::mean;
 
 #[derive(Debug, thiserror::Error)]

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use self::gate::Gate;
 use self::inputs::{answer_identity, per_input, samples};
 pub use self::merge::merge;
-use crate::run::{About, Comparison, Record, Run, Value, Verdict};
+use crate::record::{About, Comparison, Record, Run, Value, Verdict};
 use crate::support::stats::Estimate;
 
 #[derive(Debug, thiserror::Error)]

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{Format, Out};
-use crate::run::{About, Record, Summary, Value};
+use crate::record::{About, Record, Summary, Value};
 
 const COLUMNS: [&str; 16] = [
     "source",

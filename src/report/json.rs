@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{Format, Out};
-use crate::run::{About, Record, Summary, saved};
+use crate::record::{About, Record, Summary, saved};
 
 struct Json {
     out: Out,

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use maud::html;
 
 use super::{Format, Out, complaint, overall};
-use crate::run::{About, Record, Summary};
-use crate::support::spool::Spool;
+use crate::record::{About, Record, Summary};
+use crate::store::spool::Spool;
 use crate::text::show::plain;
 
 struct Junit {

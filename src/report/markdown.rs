@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
-use crate::run::{About, Record, Summary, Timing, Value};
+use crate::record::{About, Record, Summary, Timing, Value};
 use crate::text::show;
 
 const MOST_ROWS: usize = 30;

@@ -11,8 +11,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::run::{About, Comparison, Record, Speed, Summary};
-use crate::support::atomic::{self, Staged, cannot_write};
+use crate::record::{About, Comparison, Record, Speed, Summary};
+use crate::store::atomic::{self, Staged, cannot_write};
 use crate::text::show;
 
 type Out = BufWriter<File>;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::{headline, overall, time};
-use crate::run::{About, Summary, Timing};
+use crate::record::{About, Summary, Timing};
 use crate::text::show;
 use crate::text::table::{Align, Table};
 

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use crate::package::table::rewrite::{Edit, rewrite};
 use crate::problem::reader::CaseReader;
+use crate::record::saved;
 use crate::regression::{against_baseline, merge};
 use crate::report::{Report, terminal};
-use crate::run::saved;
-use crate::source::table::rewrite::{Edit, rewrite};
 use crate::text::clean::Text;
 use crate::{Batch, Isa, Problems, Summary};
 

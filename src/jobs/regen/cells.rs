@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, Write};
 
 use crate::engine::{Engine, Solution};
-use crate::source::Input;
-use crate::source::table::rewrite::{Edit, rewrite};
-use crate::support::spool::Spool;
+use crate::package::Input;
+use crate::package::table::rewrite::{Edit, rewrite};
+use crate::store::spool::Spool;
 
 pub struct NewCells<'i> {
     pub table: &'i Input,

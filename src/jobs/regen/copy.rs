@@ -7,9 +7,10 @@ use super::cells::{NewCells, cell_of};
 use super::targets::Resolver;
 use super::{Action, Listener, Regen, unsaved};
 use crate::engine::{Solution, Test, Weigh};
-use crate::run::Record;
-use crate::source::{Found, destination::Destination, naming::Layout};
-use crate::support::{atomic, spool::Spool};
+use crate::package::{Found, naming::Layout};
+use crate::record::Record;
+use crate::store::destination::Destination;
+use crate::store::{atomic, spool::Spool};
 
 pub struct Copy<'a> {
     pub out: &'a Path,

@@ -8,10 +8,10 @@ use super::cells::{NewCells, cell_of};
 use super::targets::Targets;
 use super::{Action, Listener, Regen, unsaved};
 use crate::engine::{Solution, Test, Weigh};
-use crate::run::{Record, Verdict};
-use crate::source::destination::stage_new;
-use crate::source::{Found, Source, naming::Rule};
-use crate::support::atomic::{self, Litter, Staged, Version, cannot_write};
+use crate::package::{Found, Source, naming::Rule};
+use crate::record::{Record, Verdict};
+use crate::store::atomic::{self, Litter, Staged, Version, cannot_write};
+use crate::store::destination::stage_new;
 
 /// How long finished outputs may wait to be flushed together. An interrupt loses no more than that.
 const FLUSH_INTERVAL: Duration = Duration::from_secs(2);

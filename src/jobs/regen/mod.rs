@@ -10,7 +10,7 @@ use std::io;
 pub use self::copy::Copy;
 use super::check::Judge;
 use crate::engine::{Engine, Outcome, Solution, Test};
-use crate::run::{Record, Verdict};
+use crate::record::{Record, Verdict};
 use crate::text::compare::{Pieces, Rule};
 
 pub struct Regen<'a> {

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::source::{Access, Found, Input, Source, naming::Rule};
-use crate::support::atomic::{folder_of, resolve};
+use crate::package::{Access, Found, Input, Source, naming::Rule};
+use crate::store::atomic::{folder_of, resolve};
 
 /// Resolves paths, at the cost of one look at the disk for each folder.
 #[derive(Default)]

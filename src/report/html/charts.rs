@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::plot::{Scale, frame, series, x_axis, y_axis};
 use super::text;
-use crate::run::{Change, Comparison, Record, Summary, TrendPoint};
+use crate::record::{Change, Comparison, Record, Summary, TrendPoint};
 use crate::text::show;
 
 /// The pixel ranges of a chart that takes half the page.

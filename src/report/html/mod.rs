@@ -10,7 +10,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::selection::Selection;
 use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
-use crate::run::{About, Record, Summary, Timing, Value};
+use crate::record::{About, Record, Summary, Timing, Value};
 use crate::text::show;
 
 const SHOWN_FAILURES: usize = 10;

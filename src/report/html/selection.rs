@@ -1,6 +1,6 @@
 //! The records that a page shows, out of any number.
 
-use crate::run::Record;
+use crate::record::Record;
 
 const MOST_FAILURES: usize = 1500;
 const MOST_OTHERS: usize = 4000;

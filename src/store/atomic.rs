@@ -13,7 +13,7 @@ use std::time::SystemTime;
 use tempfile::TempPath;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::interrupt::{self, Cleanup};
+use crate::support::interrupt::{self, Cleanup};
 
 const MARK: &str = ".dpbatch-";
 

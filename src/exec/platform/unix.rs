@@ -9,7 +9,7 @@ use std::{fs, io, thread};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
-use crate::process::{End, Usage};
+use crate::exec::{End, Usage};
 
 pub const SEES_USAGE: bool = cfg!(target_os = "linux");
 /// Judges let a solution recurse far deeper than a shell's default does.

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use flate2::{Compression, write::DeflateEncoder};
 use rawzip::{CompressionMethod, ZipArchiveWriter, time::UtcDateTime};
 
-use super::{ZIP_EXTENSIONS, has_extension};
-use crate::support::atomic::{self, Litter, Staged, cannot_write};
+use crate::store::atomic::{self, Litter, Staged, cannot_write};
+use crate::support::path::{ZIP_EXTENSIONS, has_extension};
 use crate::text::compare::{Pieces, Rule, first_difference};
 
 /// Nothing is in place before [`Destination::commit`], and then only if no other file was in the way.

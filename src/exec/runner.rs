@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use super::launcher::{self, Reply, Request, STDOUT, fresh_file};
 use super::program::scratch_folder;
 use super::{End, Limits, Program, Usage, platform};
-use crate::support::{interrupt::Cleanup, spool::Spool};
+use crate::store::spool::Spool;
+use crate::support::interrupt::Cleanup;
 
 const WORK_FOLDER: &str = "work";
 

@@ -11,7 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::folder::Folders;
 use super::naming::Rule;
 use super::walk::Walk;
-use super::{Access, Input, ZIP_EXTENSIONS, has_extension, order};
+use crate::package::{Access, Input, order};
+use crate::support::path::{ZIP_EXTENSIONS, has_extension};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {

@@ -9,7 +9,7 @@ use windows_sys::Win32::Foundation::WAIT_OBJECT_0;
 use windows_sys::Win32::System::JobObjects::*;
 use windows_sys::Win32::System::Threading::WaitForSingleObject;
 
-use crate::process::{End, Usage};
+use crate::exec::{End, Usage};
 
 pub const SEES_USAGE: bool = true;
 

@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::header::EXPECTED;
 use super::{UNDECODABLE, read_head};
-use crate::support::atomic::changed;
+use crate::store::atomic::changed;
 use crate::text::clean::{Bytes, decode};
 
 /// The new cell for the row that starts on `line`.

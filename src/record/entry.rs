@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Speed};
-use crate::process::Usage;
+use crate::exec::Usage;
 use crate::text::show;
 
 /// What became of a case.

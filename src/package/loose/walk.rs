@@ -6,11 +6,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::Search;
 use super::folder::{File, Folder, Folders};
 use super::naming::Rule;
 use super::pairing::{pair, rules_for};
-use super::{Access, Format, Input, Search, Source, TABLE_EXTENSIONS};
-use super::{archive, has_extension, table};
+use crate::package::{Access, Format, Input, Source, archive, table};
+use crate::support::path::{TABLE_EXTENSIONS, has_extension};
 
 /// An input without a folder to look for its expected output in.
 fn alone(source: Source) -> Input {

@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Access, Source};
+use crate::package::{Access, Source};
 
 pub struct File {
     pub name: OsString,

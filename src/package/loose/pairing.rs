@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::folder::{File, Folder, Folders};
 use super::naming::{Captures, Casing, Pattern, Rule, file_name};
-use super::{Access, Source};
+use crate::package::{Access, Source};
 
 /// One way to name an output, and how many inputs have theirs named so.
 struct Naming<'r> {

@@ -1,22 +1,11 @@
-//! Finding inputs and their expected outputs in folders, zips and tables, and opening them.
-
-mod archive;
-pub mod destination;
-mod discover;
-mod folder;
-pub mod naming;
-pub mod order;
-mod pairing;
-pub mod table;
-mod walk;
+//! The files of a package, wherever they are kept.
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-pub use discover::{Found, Search, Shard};
-
+use super::archive;
 use crate::text::clean::Bytes;
 
 /// Whether an argument can be read only once: standard input, a pipe or a device.
@@ -87,7 +76,7 @@ pub struct Input {
     pub source: Source,
     pub format: Format,
     /// How many of the path's components came from the argument, not from the search.
-    given: usize,
+    pub(super) given: usize,
 }
 
 pub enum Format {
@@ -128,13 +117,3 @@ fn below(path: &Path, skipped: usize) -> &Path {
     components.by_ref().take(skipped).for_each(drop);
     components.as_path()
 }
-
-/// Whether the name of `path` ends in one of `extensions`, in any letter case.
-pub fn has_extension(path: impl AsRef<Path>, extensions: &[&str]) -> bool {
-    path.as_ref()
-        .extension()
-        .is_some_and(|own| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
-}
-
-pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv"];
-pub const ZIP_EXTENSIONS: &[&str] = &["zip", "kpp"];
