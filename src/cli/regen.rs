@@ -96,7 +96,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     };
     let done = match &out {
         Some(out) => regen.copy(found, Copy { out, layout }, &mut teller),
-        None => regen.in_place(found, &search.rules(), &mut teller),
+        None => regen.in_place(found, &search.conventions(), &mut teller),
     };
     teller.out.flush()?;
     done?;

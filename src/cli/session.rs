@@ -8,7 +8,7 @@ use super::options::{Batch, Running};
 use super::recorder::Recorder;
 use super::{Outcome, console};
 use crate::engine::Engine;
-use crate::package::{Found, Search, naming::Rule};
+use crate::package::{Found, Search, naming::Convention};
 use crate::problem::registry::Problems;
 use crate::record::{About, Hash, Record, Share, Verdict};
 use crate::report::Report;
@@ -53,9 +53,10 @@ impl Session {
         engine.hashing =
             needs.hashes || reporting.report.iter().any(|path| Report::is_saved_run(path));
 
-        let rule = Rule::custom(input_pattern, output_pattern).map_err(anyhow::Error::msg)?;
+        let convention =
+            Convention::custom(input_pattern, output_pattern).map_err(anyhow::Error::msg)?;
         let search = Search {
-            rule,
+            convention,
             encoding: engine.encoding,
             columns: engine.problems.columns(),
             shard,

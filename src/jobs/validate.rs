@@ -65,7 +65,7 @@ pub fn validate(
         sink(&record)
     })?;
 
-    let rules = search.rules();
+    let rules = search.conventions();
     let looks_like_output = |path: &&Path| {
         let name = path.file_name().unwrap_or_default().as_encoded_bytes();
         !name.starts_with(b".")

@@ -8,7 +8,7 @@ use super::cells::{NewCells, cell_of};
 use super::targets::Targets;
 use super::{Action, Listener, Regen, unsaved};
 use crate::engine::{Solution, Test, Weigh};
-use crate::package::{Found, Source, naming::Rule};
+use crate::package::{Found, Source, naming::Convention};
 use crate::record::{Record, Verdict};
 use crate::store::atomic::{self, Litter, Staged, Version, cannot_write};
 use crate::store::destination::stage_new;
@@ -41,7 +41,7 @@ impl Regen<'_> {
     pub fn in_place(
         &self,
         found: &Found,
-        rules: &[Rule],
+        rules: &[Convention],
         listener: &mut dyn Listener,
     ) -> io::Result<()> {
         let targets = Targets::new(found, rules);

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::package::{Access, Found, Input, Source, naming::Rule};
+use crate::package::{Access, Found, Input, Source, naming::Convention};
 use crate::store::atomic::{folder_of, resolve};
 
 /// Resolves paths, at the cost of one look at the disk for each folder.
@@ -35,7 +35,7 @@ pub struct Targets {
 }
 
 impl Targets {
-    pub fn new(found: &Found, rules: &[Rule]) -> Targets {
+    pub fn new(found: &Found, conventions: &[Convention]) -> Targets {
         let mut resolver = Resolver::default();
         let mut targets =
             Targets { real: HashMap::new(), inputs: HashSet::new(), shared: HashSet::new() };
@@ -51,10 +51,12 @@ impl Targets {
                 // A link may also lead to an input that is no part of this run.
                 let name = target.file_name().unwrap_or_default().as_encoded_bytes();
                 let is_link = matches!(input.expected(), Some(Source { access: Access::Link, .. }));
-                let is_input = |rule: &Rule| {
-                    rule.sure && rule.input.folder.is_none() && rule.input.capture(name).is_some()
+                let is_input = |convention: &Convention| {
+                    convention.sure
+                        && convention.input.folder.is_none()
+                        && convention.input.capture(name).is_some()
                 };
-                if is_link && rules.iter().any(is_input) {
+                if is_link && conventions.iter().any(is_input) {
                     targets.inputs.insert(target.clone().into());
                 }
                 targets.real.insert(input.source.path.clone().into(), target);

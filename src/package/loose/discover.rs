@@ -9,7 +9,7 @@ use encoding_rs::Encoding;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::folder::Folders;
-use super::naming::Rule;
+use super::naming::Convention;
 use super::walk::Walk;
 use crate::package::{Access, Input, order};
 use crate::support::path::{ZIP_EXTENSIONS, has_extension};
@@ -46,8 +46,8 @@ impl FromStr for Shard {
 /// How to look for inputs.
 #[derive(Default)]
 pub struct Search {
-    /// In place of the judges' rules.
-    pub rule: Option<Rule>,
+    /// In place of the judges' conventions.
+    pub convention: Option<Convention>,
     pub encoding: Option<&'static Encoding>,
     /// The columns that make a table an input.
     pub columns: Vec<&'static [&'static str]>,
@@ -70,8 +70,8 @@ pub struct Found {
 }
 
 impl Search {
-    pub fn rules(&self) -> Vec<Rule> {
-        self.rule.clone().map_or_else(Rule::of_judges, |own| vec![own])
+    pub fn conventions(&self) -> Vec<Convention> {
+        self.convention.clone().map_or_else(Convention::of_judges, |own| vec![own])
     }
 
     pub fn run(&self, paths: &[PathBuf]) -> Result<Found, SearchError> {

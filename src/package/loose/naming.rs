@@ -6,8 +6,8 @@ use std::str::FromStr;
 use smallvec::SmallVec;
 
 /// Each input pattern with its outputs, of which the first that exists is the answer and the last
-/// is used for a new file. The first rule that fits a file is the one that holds.
-const RULES: &[(&str, &[&str])] = &[
+/// is used for a new file. The first convention that fits a file is the one that holds.
+const CONVENTIONS: &[(&str, &[&str])] = &[
     ("in/*.in", &["*.ans", "*.out", "out/*.ans", "out/*.out"]),
     ("*.in", &["*.ans", "*.out"]),
     ("*.in.txt", &["*.ans.txt", "*.out.txt"]),
@@ -20,7 +20,7 @@ const RULES: &[(&str, &[&str])] = &[
 ];
 
 /// A bare number is an input outside `tests` too, but only in a folder that has such pairs.
-const UNSURE_RULE: (&str, &[&str]) = ("#", &["#.a"]);
+const UNSURE_CONVENTION: (&str, &[&str]) = ("#", &["#.a"]);
 
 /// What a wildcard matched, in the order of the wildcards.
 pub type Captures<'a> = SmallVec<[&'a [u8]; 2]>;
@@ -118,42 +118,45 @@ impl Casing {
 }
 
 #[derive(Clone, Debug)]
-pub struct Rule {
+pub struct Convention {
     pub input: Pattern,
     pub outputs: Vec<Pattern>,
-    /// If not, the rule holds only in a folder where some input has its output.
+    /// If not, the convention holds only in a folder where some input has its output.
     pub sure: bool,
 }
 
-impl Rule {
-    fn known((input, outputs): (&str, &[&str]), sure: bool) -> Rule {
+impl Convention {
+    fn known((input, outputs): (&str, &[&str]), sure: bool) -> Convention {
         let pattern = |text: &str| text.parse().expect("the built-in patterns are valid");
-        Rule {
+        Convention {
             input: pattern(input),
             outputs: outputs.iter().copied().map(pattern).collect(),
             sure,
         }
     }
 
-    pub fn of_judges() -> Vec<Rule> {
-        let sure = RULES.iter().map(|&rule| Rule::known(rule, true));
-        sure.chain([Rule::known(UNSURE_RULE, false)]).collect()
+    pub fn of_judges() -> Vec<Convention> {
+        let sure = CONVENTIONS.iter().map(|&convention| Convention::known(convention, true));
+        sure.chain([Convention::known(UNSURE_CONVENTION, false)]).collect()
     }
 
     /// In an ICPC package, `X.out` is something other than the answer.
-    pub fn of_icpc_package() -> Rule {
-        Rule::known(("*.in", &["*.ans"]), true)
+    pub fn of_icpc_package() -> Convention {
+        Convention::known(("*.in", &["*.ans"]), true)
     }
 
-    /// For a file that was asked for by name and fits no other rule.
-    pub fn for_any_file() -> Vec<Rule> {
+    /// For a file that was asked for by name and fits no other convention.
+    pub fn for_any_file() -> Vec<Convention> {
         [("*.txt", &["*.ans", "*.out"][..]), ("*", &["*.ans", "*.a", "*.out"])]
-            .map(|rule| Rule::known(rule, true))
+            .map(|convention| Convention::known(convention, true))
             .into()
     }
 
-    /// The user's own rule. A missing half is filled in with the usual extensions.
-    pub fn custom(input: Option<Pattern>, output: Option<Pattern>) -> Result<Option<Rule>, String> {
+    /// The user's own convention. A missing half is filled in with the usual extensions.
+    pub fn custom(
+        input: Option<Pattern>,
+        output: Option<Pattern>,
+    ) -> Result<Option<Convention>, String> {
         let input = match (input, &output) {
             (None, None) => return Ok(None),
             (None, Some(_)) => "*.in".parse()?,
@@ -173,7 +176,7 @@ impl Rule {
                     .into()
             }
         };
-        Ok(Some(Rule { input, outputs, sure: true }))
+        Ok(Some(Convention { input, outputs, sure: true }))
     }
 }
 

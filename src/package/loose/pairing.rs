@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::folder::{File, Folder, Folders};
-use super::naming::{Captures, Casing, Pattern, Rule, file_name};
+use super::naming::{Captures, Casing, Convention, Pattern, file_name};
 use crate::package::{Access, Source};
 
 /// One way to name an output, and how many inputs have theirs named so.
@@ -17,46 +17,49 @@ struct Naming<'r> {
     uses: usize,
 }
 
-/// Those of `rules` that can hold in `folder`.
-pub fn rules_for<'r>(folder: &Folder, rules: &'r [Rule]) -> impl Iterator<Item = &'r Rule> {
+/// Those of `conventions` that can hold in `folder`.
+pub fn conventions_for<'r>(
+    folder: &Folder,
+    conventions: &'r [Convention],
+) -> impl Iterator<Item = &'r Convention> {
     let names =
         [&folder.path, &folder.real].map(|path| path.file_name().unwrap_or_default().to_owned());
     let fits = move |wanted: &String| names.iter().any(|name| name.eq_ignore_ascii_case(wanted));
-    rules.iter().filter(move |rule| rule.input.folder.as_ref().is_none_or(&fits))
+    conventions.iter().filter(move |convention| convention.input.folder.as_ref().is_none_or(&fits))
 }
 
-/// Each of `files` that one of `rules` takes as an input, with its expected output if `paired`.
+/// Each of `files` that one of `conventions` takes as an input, with its expected output if `paired`.
 pub fn pair<'f>(
     folders: &mut Folders,
     folder: &Rc<Folder>,
     mut files: Vec<&'f File>,
-    rules: &[&Rule],
+    conventions: &[&Convention],
     paired: bool,
 ) -> Vec<(&'f File, Option<Source>)> {
     let mut inputs = Vec::new();
-    for rule in rules {
+    for convention in conventions {
         let mut matched = Vec::new();
         files.retain(|&file| {
-            let captures = rule.input.capture(file.name.as_encoded_bytes());
+            let captures = convention.input.capture(file.name.as_encoded_bytes());
             captures.map(|captures| matched.push((file, captures))).is_none()
         });
-        let elsewhere = rule.outputs.iter().any(|output| output.folder.is_some());
+        let elsewhere = convention.outputs.iter().any(|output| output.folder.is_some());
         let all_inputs = matched.len() == folder.files.len();
-        if matched.is_empty() || (!paired && all_inputs && !elsewhere && rule.sure) {
+        if matched.is_empty() || (!paired && all_inputs && !elsewhere && convention.sure) {
             inputs.extend(matched.into_iter().map(|(file, _)| (file, None)));
             continue;
         }
-        let mut namings = namings(folders, folder, rule);
+        let mut namings = namings(folders, folder, convention);
         let mut name = Vec::new();
         let outputs: Vec<_> = matched
             .iter()
             .map(|(file, captures)| find(&mut namings, file, captures, &mut name))
             .collect();
-        if !rule.sure && outputs.iter().all(Option::is_none) {
+        if !convention.sure && outputs.iter().all(Option::is_none) {
             files.extend(matched.into_iter().map(|(file, _)| file));
             continue;
         }
-        // The last of the most used: with no outputs yet, that is the rule's own default.
+        // The last of the most used: with no outputs yet, that is the convention's own default.
         let usual =
             namings.iter().max_by_key(|naming| (naming.uses, naming.casing == Casing::AsWritten));
         for ((file, captures), output) in matched.into_iter().zip(outputs) {
@@ -78,10 +81,14 @@ pub fn pair<'f>(
     inputs
 }
 
-fn namings<'r>(folders: &mut Folders, folder: &Rc<Folder>, rule: &'r Rule) -> Vec<Naming<'r>> {
+fn namings<'r>(
+    folders: &mut Folders,
+    folder: &Rc<Folder>,
+    convention: &'r Convention,
+) -> Vec<Naming<'r>> {
     let mut namings = Vec::new();
-    for pattern in &rule.outputs {
-        let (folder_path, listed) = match (&pattern.folder, &rule.input.folder) {
+    for pattern in &convention.outputs {
+        let (folder_path, listed) = match (&pattern.folder, &convention.input.folder) {
             (None, _) => (folder.path.clone(), Some(folder.clone())),
             (Some(name), own) => {
                 let path = if own.is_some() {

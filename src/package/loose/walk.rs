@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use super::Search;
 use super::folder::{File, Folder, Folders};
-use super::naming::Rule;
-use super::pairing::{pair, rules_for};
+use super::naming::Convention;
+use super::pairing::{conventions_for, pair};
 use crate::package::{Access, Format, Input, Source, archive, table};
 use crate::support::path::{TABLE_EXTENSIONS, has_extension};
 
@@ -45,7 +45,7 @@ fn holds_no_tests(parent: &Folder, name: &OsStr) -> bool {
 pub struct Walk<'s> {
     search: &'s Search,
     /// Made when first needed, which standard input never does.
-    rules: Vec<Rule>,
+    conventions: Vec<Convention>,
     pub folders: Folders,
     walked: Vec<Rc<Folder>>,
     /// The real paths of the folders walked, which ends loops of links.
@@ -55,8 +55,8 @@ pub struct Walk<'s> {
 
 impl<'s> Walk<'s> {
     pub fn new(search: &'s Search) -> Self {
-        let (rules, folders, walked, seen, inputs) = Default::default();
-        Walk { search, rules, folders, walked, seen, inputs }
+        let (conventions, folders, walked, seen, inputs) = Default::default();
+        Walk { search, conventions, folders, walked, seen, inputs }
     }
 
     pub fn standard_input(&mut self) {
@@ -116,17 +116,20 @@ impl<'s> Walk<'s> {
         &mut self,
         folder: &Rc<Folder>,
         files: Vec<&File>,
-        last_resort: &[Rule],
+        last_resort: &[Convention],
         given: usize,
     ) {
-        if self.rules.is_empty() {
-            self.rules = self.search.rules();
+        if self.conventions.is_empty() {
+            self.conventions = self.search.conventions();
         }
-        let icpc = (self.search.rule.is_none() && self.is_in_icpc_package(folder))
-            .then(Rule::of_icpc_package);
-        let rules: Vec<&Rule> =
-            icpc.iter().chain(rules_for(folder, &self.rules)).chain(last_resort).collect();
-        let pairs = pair(&mut self.folders, folder, files, &rules, self.search.paired);
+        let icpc = (self.search.convention.is_none() && self.is_in_icpc_package(folder))
+            .then(Convention::of_icpc_package);
+        let conventions: Vec<&Convention> = icpc
+            .iter()
+            .chain(conventions_for(folder, &self.conventions))
+            .chain(last_resort)
+            .collect();
+        let pairs = pair(&mut self.folders, folder, files, &conventions, self.search.paired);
         self.inputs.extend(pairs.into_iter().map(|(file, expected)| {
             let source = folder.source(file);
             let is_table = has_extension(&file.name, TABLE_EXTENSIONS);
@@ -190,7 +193,7 @@ impl<'s> Walk<'s> {
                 self.judge_files(
                     folder,
                     files,
-                    &Rule::for_any_file(),
+                    &Convention::for_any_file(),
                     folder.path.components().count(),
                 );
             }

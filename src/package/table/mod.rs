@@ -12,7 +12,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 use self::header::Header;
 use self::records::{Records, Span};
-use self::rows::Place;
+use self::rows::RowInfo;
 pub use self::rows::{Row, Rows};
 use crate::text::clean::{Bytes, decode};
 use crate::text::show;
@@ -57,9 +57,9 @@ impl<'a> Table<'a> {
             header: self.header.clone(),
             text: String::new(),
             ends: vec![0],
-            places: Vec::with_capacity(most),
+            infos: Vec::with_capacity(most),
         };
-        while self.failure.is_none() && rows.places.len() < most && text.len() < BATCH_BYTES {
+        while self.failure.is_none() && rows.infos.len() < most && text.len() < BATCH_BYTES {
             match self.records.next() {
                 Ok(Some(span)) => self.keep_row(&span, &mut rows, &mut text),
                 Ok(None) => break,
@@ -67,7 +67,7 @@ impl<'a> Table<'a> {
             }
         }
         rows.text = String::from_utf8(text).map_err(io::Error::other)?;
-        self.failure.take_if(|_| rows.places.is_empty()).map_or(Ok(rows), Err)
+        self.failure.take_if(|_| rows.infos.is_empty()).map_or(Ok(rows), Err)
     }
 
     #[inline]
@@ -87,7 +87,7 @@ impl<'a> Table<'a> {
             rows.ends.extend(ends.iter().map(|end| start + end));
         }
         let cells = first..rows.ends.len();
-        rows.places.push(Place { number: self.rows_read, line: span.line, cells, fault });
+        rows.infos.push(RowInfo { number: self.rows_read, line: span.line, cells, fault });
     }
 
     /// What is wrong with the last record as a row, and whether its cells can still be trusted.

@@ -10,10 +10,10 @@ pub struct Rows {
     pub(super) header: Arc<Header>,
     pub(super) text: String,
     pub(super) ends: Vec<usize>,
-    pub(super) places: Vec<Place>,
+    pub(super) infos: Vec<RowInfo>,
 }
 
-pub(super) struct Place {
+pub(super) struct RowInfo {
     pub number: u64,
     pub line: u64,
     /// Its part of the batch's `ends`.
@@ -23,28 +23,28 @@ pub(super) struct Place {
 
 impl Rows {
     pub fn len(&self) -> usize {
-        self.places.len()
+        self.infos.len()
     }
 
     pub fn get(&self, index: usize) -> Row<'_> {
-        Row { rows: self, place: &self.places[index] }
+        Row { rows: self, info: &self.infos[index] }
     }
 
     pub fn weight(&self) -> usize {
-        self.text.len() + size_of_val(&self.ends[..]) + size_of_val(&self.places[..])
+        self.text.len() + size_of_val(&self.ends[..]) + size_of_val(&self.infos[..])
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     rows: &'a Rows,
-    place: &'a Place,
+    info: &'a RowInfo,
 }
 
 impl<'a> Row<'a> {
     #[inline(always)]
     fn slot(self, slot: usize) -> &'a str {
-        let (Rows { header, text, ends, .. }, cells) = (self.rows, &self.place.cells);
+        let (Rows { header, text, ends, .. }, cells) = (self.rows, &self.info.cells);
         match header.slots[slot].1 {
             Some(column) if column < cells.len() => {
                 &text[ends[cells.start + column - 1]..ends[cells.start + column]]
@@ -55,15 +55,15 @@ impl<'a> Row<'a> {
 
     /// The position among the data rows, from 1.
     pub fn number(self) -> u64 {
-        self.place.number
+        self.info.number
     }
 
     pub fn line(self) -> u64 {
-        self.place.line
+        self.info.line
     }
 
     pub fn fault(self) -> Option<&'a str> {
-        self.place.fault.as_deref()
+        self.info.fault.as_deref()
     }
 
     #[inline]
