@@ -32,7 +32,7 @@ impl Test<'_, '_> {
     }
 
     /// Places a fault in the text of the file, or of the row's `input` cell.
-    pub fn place(self, Invalid { problem, place, message }: Invalid) -> Refusal {
+    pub fn place(self, Invalid { problem, place, message, .. }: Invalid) -> Refusal {
         let Some(Place { line, column }) = place else { return self.refuse(message) };
         let message = match self.row {
             Some(row) => {

@@ -2,6 +2,7 @@
 
 pub mod cases;
 pub mod easy2048;
+pub mod formatting;
 mod history;
 mod lanes;
 pub mod reader;
@@ -60,6 +61,8 @@ pub trait Problem: 'static {
     const JUDGE_SIZE: usize;
     /// The largest [`size`](Problem::size) that [`read`](Problem::read) accepts.
     const MAX_SIZE: usize;
+    /// The lines of the shortest input. A broken file with fewer is not taken for this problem's.
+    const FEWEST_LINES: usize = 1;
     /// The CSV columns that hold a case, in lower case. A row must fill the first.
     const COLUMNS: &'static [&'static str] = &[];
     /// The kinds of random case that `gen` and `stress` draw.
@@ -73,7 +76,7 @@ pub trait Problem: 'static {
     /// Reads a case and enforces every limit, so that solving cannot fail.
     fn read(numbers: &mut Numbers) -> Result<Self::Case, Fault>;
 
-    /// Appends the case in the judge's format.
+    /// Appends the case in the judge's format. `validate` holds inputs to the same line breaks.
     fn write(case: &Self::Case, out: &mut String);
 
     /// The size of the case, as the statement counts it.
@@ -83,14 +86,15 @@ pub trait Problem: 'static {
     fn solve(case: &Self::Case, workspace: &mut Self::Workspace, isa: Isa) -> i64;
 
     /// The answer by the plainest method, which tests and benchmarks set beside `solve`.
-    fn solve_plainly(case: &Self::Case) -> i64 {
-        Self::solve(case, &mut Self::Workspace::default(), Isa::default())
+    /// `None` if the problem has no second method.
+    fn solve_plainly(_case: &Self::Case) -> Option<i64> {
+        None
     }
 
-    /// Whether a file whose first two lines hold this many numbers looks meant for this problem.
-    /// It only chooses whose error a broken file gets.
+    /// Whether a file whose first two lines hold this many numbers could be meant for this
+    /// problem. It only chooses whose error a broken file gets.
     fn resembles(_line_lengths: [usize; 2]) -> bool {
-        false
+        true
     }
 
     /// Reads a case from the [`COLUMNS`](Problem::COLUMNS) of a CSV row.

@@ -18,6 +18,18 @@ pub struct Invalid {
     pub problem: Option<&'static str>,
     pub place: Option<Place>,
     pub message: String,
+    #[allow(dead_code)]
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    /// It looks meant for one of the problems, or was said to be, and has a fault.
+    Broken,
+    /// It looks like none of the problems, so it is probably another's.
+    Unrecognised,
+    /// It is a valid input of several problems.
+    Ambiguous,
 }
 
 /// How far a text has been read as one problem.
@@ -101,6 +113,11 @@ impl<'a> CaseReader<'a> {
         self.reading.kind
     }
 
+    /// The number of cases that a text of one candidate announces, once a batch has been read.
+    pub(super) fn announced(&self) -> Option<u64> {
+        self.reading.total.filter(|_| self.reading.kind.counted())
+    }
+
     /// The hash of a hashed text, once the last batch has been read.
     pub fn hash(&self) -> Option<u64> {
         self.numbers.text().hash()
@@ -125,7 +142,7 @@ impl Iterator for CaseReader<'_> {
 
 fn invalid(numbers: &mut Numbers, kind: Kind, fault: &Fault) -> Invalid {
     let (place, message) = numbers.describe(fault);
-    Invalid { problem: Some(kind.name()), place: Some(place), message }
+    Invalid { problem: Some(kind.name()), place: Some(place), message, cause: Cause::Broken }
 }
 
 /// Tries each problem on the head of the text, and on more of it while several still fit.
@@ -152,7 +169,7 @@ fn detect(
             let part = if numbers.is_whole() { "it" } else { "its start" };
             let message =
                 format!("{part} fits both {}; choose one with --problem", names.join(" and "));
-            return Err(Invalid { problem: None, place: None, message });
+            return Err(Invalid { problem: None, place: None, message, cause: Cause::Ambiguous });
         }
         while !numbers.is_whole() && numbers.window_size() < 2 * size {
             numbers.widen_window();
@@ -160,17 +177,49 @@ fn detect(
     }
 }
 
-/// The error of the problem that the lines look like, or else of the one that read furthest.
+/// The error of the problem that read furthest among those that the lines look like.
 fn likeliest(numbers: &mut Numbers, misfits: Vec<(Kind, Fault)>) -> Invalid {
-    let mut lengths = numbers.line_lengths();
-    let lines = [(); 2].map(|()| lengths.next().unwrap_or(0));
-    drop(lengths);
-    let likeness = |(kind, fault): &(Kind, Fault)| (kind.resembles(lines), fault.position());
-    match misfits.into_iter().rev().max_by_key(likeness) {
-        Some((kind, fault)) if fault.position() == 0 => {
-            Invalid { problem: None, ..invalid(numbers, kind, &fault) }
+    let lengths: Vec<usize> = numbers.line_lengths().collect();
+    let first_two = [0, 1].map(|line| lengths.get(line).copied().unwrap_or(0));
+    let lines = if numbers.is_whole() { lengths.len() } else { usize::MAX };
+    let resembles = |kind: Kind| kind.resembles(first_two, lines);
+    let likeness = |(kind, fault): &&(Kind, Fault)| (resembles(*kind), fault.position());
+    let Some((kind, fault)) = misfits.iter().rev().max_by_key(likeness) else {
+        let message = "no problem is registered".into();
+        return Invalid { problem: None, place: None, message, cause: Cause::Unrecognised };
+    };
+    // An empty or unreadable file is no more another problem's than it is one of these.
+    if resembles(*kind) || lengths.is_empty() || numbers.has_failed() {
+        let problem = (fault.position() > 0).then(|| kind.name());
+        return Invalid { problem, ..invalid(numbers, *kind, fault) };
+    }
+    let names: Vec<_> = misfits.iter().map(|(kind, _)| kind.name()).collect();
+    let (place, found) = numbers.found_at(fault);
+    let message = format!(
+        "found {found}, so this is not an input of {}; for another problem, --exec runs your own program",
+        names.join(" or ")
+    );
+    Invalid { problem: None, place: Some(place), message, cause: Cause::Unrecognised }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problem::registry::Problems;
+
+    fn cause(text: &str) -> Cause {
+        let text = Text::from_lines(text.as_bytes());
+        CaseReader::open(text, Problems::builtin().all(), Isa::default()).err().unwrap().cause
+    }
+
+    #[test]
+    fn another_problems_input_is_told_apart_from_a_broken_one() {
+        for text in ["1 2", "7", "5\n900000 1 2 3 4", "3 2\n1 2\n2 3", "2\nabc\ndef", "hello"] {
+            assert_eq!(cause(text), Cause::Unrecognised, "{text}");
         }
-        Some((kind, fault)) => invalid(numbers, kind, &fault),
-        None => Invalid { problem: None, place: None, message: "no problem is registered".into() },
+        for text in ["", "1\n2\n2 6", "2\n1\n2", "1\n0 0 0 0\n0", "1\n0 0 x 0 0\n0"] {
+            assert_eq!(cause(text), Cause::Broken, "{text}");
+        }
+        assert_eq!(cause("2\n8 2 2 2 2\n2 2 2 2 5\n2\n2 2 2 2"), Cause::Ambiguous);
     }
 }

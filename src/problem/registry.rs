@@ -14,7 +14,8 @@ pub trait AnyProblem: Sync {
     fn judge_size(&self) -> usize;
     fn max_size(&self) -> usize;
     fn columns(&self) -> &'static [&'static str];
-    fn resembles(&self, line_lengths: [usize; 2]) -> bool;
+    /// Whether a text with these first lines, and this many in all, could be meant for it.
+    fn resembles(&self, line_lengths: [usize; 2], lines: usize) -> bool;
     /// The name and the description of each shape.
     fn shapes(&self) -> Vec<(&'static str, &'static str)>;
     fn no_cases(&self) -> Box<dyn Cases>;
@@ -46,8 +47,8 @@ impl<P: Problem> AnyProblem for Erased<P> {
         P::COLUMNS
     }
 
-    fn resembles(&self, line_lengths: [usize; 2]) -> bool {
-        P::resembles(line_lengths)
+    fn resembles(&self, line_lengths: [usize; 2], lines: usize) -> bool {
+        lines >= P::FEWEST_LINES && P::resembles(line_lengths)
     }
 
     fn shapes(&self) -> Vec<(&'static str, &'static str)> {

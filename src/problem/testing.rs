@@ -21,6 +21,11 @@ pub fn cases<P: Problem>(count: usize, size: usize) -> impl Iterator<Item = P::C
     })
 }
 
+/// The answer by the second method, without which a problem passes none of these checks.
+pub fn plain_answer<P: Problem>(case: &P::Case) -> i64 {
+    P::solve_plainly(case).expect("the problem needs a solve_plainly to hold its kernel to")
+}
+
 /// Holds the kernel to `oracle` on every instruction set, in a workspace that is never cleaned.
 pub fn assert_kernel_equals<P: Problem>(
     oracle: impl Fn(&P::Case) -> i64,
@@ -47,8 +52,10 @@ fn within_limits<P: Problem>(case: &P::Case) -> bool {
     })
 }
 
-/// Generating, writing, reading, shrinking and explaining all agree.
+/// Solving, generating, writing, reading, shrinking and explaining all agree.
 pub fn assert_sound<P: Problem>() {
+    assert!(!P::SHAPES.is_empty(), "the problem needs a shape to draw cases from");
+    assert_kernel_equals::<P>(plain_answer::<P>, cases::<P>(100, 12));
     let kind = Problems::default().with::<P>().all()[0];
     let mut scratch = Numbers::new(Text::default(), Isa::default());
     for case in cases::<P>(100, 12).chain(cases::<P>(P::SHAPES.len(), P::JUDGE_SIZE)) {
@@ -62,10 +69,48 @@ pub fn assert_sound<P: Problem>() {
         from_row.read_row(&|column| row[column].as_bytes(), &mut scratch).unwrap();
         assert_eq!(from_row.text(), file);
 
-        assert_eq!(P::explain(&case).unwrap().score, P::solve_plainly(&case), "{written}");
+        assert_eq!(P::explain(&case).unwrap().score, plain_answer::<P>(&case), "{written}");
         assert!(within_limits::<P>(&case), "{written}");
         assert!(P::shrink(&case).take(200).all(|small| within_limits::<P>(&small)), "{written}");
         let shrunk = std::iter::successors(Some(case), |case| P::shrink(case).next());
         assert!(shrunk.take(1000).count() < 1000, "shrinking does not end:\n{written}");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problem::Shape;
+    use crate::text::fault::Fault;
+
+    struct OnlyKernel;
+
+    impl Problem for OnlyKernel {
+        const NAME: &'static str = "only-kernel";
+        const COUNTED: bool = false;
+        const JUDGE_SIZE: usize = 1;
+        const MAX_SIZE: usize = 1;
+        const SHAPES: &'static [Shape<i64>] = &[Shape { name: "one", about: "", make: |_, _| 1 }];
+        type Case = i64;
+        type Workspace = ();
+
+        fn read(numbers: &mut Numbers) -> Result<i64, Fault> {
+            numbers.integer(0..=9, "a digit")
+        }
+        fn write(case: &i64, out: &mut String) {
+            out.push_str(&format!("{case}\n"));
+        }
+        fn size(_: &i64) -> usize {
+            1
+        }
+        fn solve(case: &i64, _: &mut (), _: Isa) -> i64 {
+            *case
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "needs a solve_plainly")]
+    fn a_kernel_is_never_compared_with_itself() {
+        assert_sound::<OnlyKernel>();
     }
 }

@@ -40,16 +40,17 @@ impl Fault {
 }
 
 /// A line and a column, both from 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Place {
     pub line: u64,
     pub column: u64,
 }
 
 impl Place {
-    pub(super) const START: Place = Place { line: 1, column: 1 };
+    pub const START: Place = Place { line: 1, column: 1 };
 
-    pub(super) fn after(self, text: &[u8]) -> Place {
+    /// The place that follows `text`, if that starts here.
+    pub fn after(self, text: &[u8]) -> Place {
         let last_line = memchr::memrchr(b'\n', text).map(|at| &text[at + 1..]);
         let lines = memchr::memchr_iter(b'\n', text).count() as u64;
         let column =

@@ -178,24 +178,40 @@ impl<'a> Numbers<'a> {
     }
 
     /// The number of words on each line of the window, leaving out blank lines.
+    /// A line without a digit is not even a broken line of numbers, and counts as 0.
     pub(crate) fn line_lengths(&self) -> impl Iterator<Item = usize> {
-        let words =
-            |line: &[u8]| line.split(|&b| is_space(b)).filter(|word| !word.is_empty()).count();
-        self.window.split(|&byte| byte == b'\n').map(words).filter(|&count| count > 0)
+        let lines = self.window.split(|&byte| byte == b'\n');
+        lines.filter(|line| !line.iter().all(|&byte| is_space(byte))).map(|line| {
+            let words = line.split(|&byte| is_space(byte)).filter(|word| !word.is_empty());
+            if line.iter().any(u8::is_ascii_digit) { words.count() } else { 0 }
+        })
+    }
+
+    /// Whether reading stopped at an error rather than at the end of the text.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failure.is_some()
     }
 
     /// Where `fault` stands and what is wrong there. The window must not have moved since.
     pub(crate) fn describe(&mut self, fault: &Fault) -> (Place, String) {
+        let (place, found) = self.found_at(fault);
+        match &self.failure {
+            Some(error) => (place, format!("cannot read on: {error}")),
+            None => (place, fault.message(&found)),
+        }
+    }
+
+    /// Where `fault` stands and what is there. The window must not have moved since.
+    pub(crate) fn found_at(&mut self, fault: &Fault) -> (Place, String) {
         let word = self.find_word((fault.position() - self.words_before) as usize);
         let place = self.window_place.after(&self.window[LEAD..word.start]);
-        let found = match (&self.window[word], &self.failure) {
-            (_, Some(error)) => return (place, format!("cannot read on: {error}")),
-            ([], _) if self.in_cell => "no more numbers".to_owned(),
-            ([], _) if self.words_before == 0 && self.count == 0 => "an empty file".to_owned(),
-            ([], _) => "the end of the input".to_owned(),
-            (word, _) => show::word(word),
+        let found = match &self.window[word] {
+            [] if self.in_cell => "no more numbers".to_owned(),
+            [] if self.words_before == 0 && self.count == 0 => "an empty file".to_owned(),
+            [] => "the end of the input".to_owned(),
+            word => show::word(word),
         };
-        (place, fault.message(&found))
+        (place, found)
     }
 
     /// Where the window's word number `index` is, or else the empty range after its last word.

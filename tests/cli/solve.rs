@@ -75,7 +75,10 @@ fn a_bad_file_is_placed_and_explained_and_the_batch_goes_on() {
             "1000000000000000000\n1\n2\n",
             "3:2: found the end of the input, expected a length from 1 to 100000 (case 2)",
         ),
-        ("99999999999999999999\n", "1:1: found 99999999999999999999, expected the number of cases"),
+        (
+            "99999999999999999999\n1\n2\n",
+            "1:1: found 99999999999999999999, expected the number of cases",
+        ),
         (
             "1\n0 0 0 0 0\n1\n1 5\n",
             "4:3: found 5, expected a wall's column from 1 to 4 (wall 1 of 1)",
@@ -89,7 +92,7 @@ fn a_bad_file_is_placed_and_explained_and_the_batch_goes_on() {
             "1\n500000 0 0 0 1\n0\n",
             "2:14: found 1, expected at most 0, since the beans may total at most 500000",
         ),
-        ("5001\n0 0 0 0 0\n", "1:1: found 5001, expected the number of rows from 1 to 5000"),
+        ("5001\n0 0 0 0 0\n0\n", "1:1: found 5001, expected the number of rows from 1 to 5000"),
         ("", "1:1: found an empty file"),
         ("\x7fELF\0\0\x01", "1:1: found binary data"),
     ] {
