@@ -1,6 +1,7 @@
 //! CSV and TSV files with one case a row, as spreadsheets save them.
 
 mod header;
+mod original;
 mod records;
 pub mod rewrite;
 mod rows;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use self::header::Header;
+use self::header::{Header, Heading, Slip};
 use self::records::{Records, Span};
 use self::rows::RowInfo;
 pub use self::rows::{Row, Rows};
@@ -21,6 +22,27 @@ use crate::text::show;
 const BATCH_BYTES: usize = 32 << 10;
 const UNDECODABLE: &str =
     "the file is not in this encoding; name its own with --encoding, such as gbk or windows-1252";
+
+/// What a table holds, going by its header.
+pub enum Contents {
+    Cases,
+    /// Cases, if the name of its input column were spelled right.
+    Mistyped(Slip),
+    Other,
+}
+
+pub fn contents(
+    bytes: Bytes,
+    encoding: Option<&'static Encoding>,
+    columns: &[&[&'static str]],
+) -> io::Result<Contents> {
+    let records = Records::new(decode(bytes, Some(encoding.unwrap_or(UTF_8))))?;
+    Ok(match Header::find(records.buffer(), columns)? {
+        Heading::Header(_) => Contents::Cases,
+        Heading::Mistyped(slip) => Contents::Mistyped(slip),
+        Heading::Unknown => Contents::Other,
+    })
+}
 
 pub struct Table<'a> {
     records: Records<'a>,
@@ -41,9 +63,6 @@ impl<'a> Table<'a> {
         let Some((mut records, header)) = read_head(decode(bytes, Some(encoding)), columns)? else {
             return Ok(None);
         };
-        if let Some(name) = header.repeated {
-            return Err(io::Error::other(format!("the header has two columns called {name}")));
-        }
         for _ in 0..=header.position {
             records.next()?;
         }
@@ -130,7 +149,14 @@ fn read_head<'a>(
     columns: &[&[&'static str]],
 ) -> io::Result<Option<(Records<'a>, Header)>> {
     let mut records = Records::new(text)?;
-    let Some(header) = Header::find(records.buffer(), columns)? else { return Ok(None) };
+    let header = match Header::find(records.buffer(), columns)? {
+        Heading::Header(header) => header,
+        Heading::Mistyped(slip) => return Err(io::Error::other(slip)),
+        Heading::Unknown => return Ok(None),
+    };
+    if let Some(fault) = header.fault() {
+        return Err(io::Error::other(fault));
+    }
     records.separate_by(header.separator);
     Ok(Some((records, header)))
 }
