@@ -1,15 +1,14 @@
 //! Holding inputs to the judge's own limits and to tidy formatting.
 
 use std::collections::{BTreeMap, HashMap, hash_map::Entry};
-use std::io::{self, BufRead};
-use std::path::Path;
+use std::io;
 
 use super::Sink;
 use crate::engine::{Engine, Refusal, Test, Weigh};
-use crate::package::{Found, Input, Search, Source, table::Row};
-use crate::problem::Limit;
+use crate::package::{Found, Input, Search, table::Row};
+use crate::problem::{Limit, formatting};
 use crate::record::{Hash, Record, Verdict};
-use crate::text::{clean::Text, show};
+use crate::text::show;
 
 #[derive(Default)]
 struct Findings {
@@ -65,23 +64,6 @@ pub fn validate(
         sink(&record)
     })?;
 
-    let rules = search.conventions();
-    let looks_like_output = |path: &&Path| {
-        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-        !name.starts_with(b".")
-            && rules
-                .iter()
-                .flat_map(|rule| &rule.outputs)
-                .any(|output| output.capture(name).is_some())
-    };
-    let mut orphans: Vec<_> = found
-        .passed_over
-        .iter()
-        .map(Path::new)
-        .filter(looks_like_output)
-        .map(|path| path.display().to_string())
-        .collect();
-    orphans.sort();
     let place = |(input, line): (&Input, Option<u64>)| {
         format!(
             "{}{}",
@@ -92,7 +74,7 @@ pub fn validate(
     let duplicates =
         duplicates.iter().map(|&[own, first]| format!("{} (as {})", place(own), place(first)));
     let mut notes = Vec::from_iter(show::listing("duplicate input", duplicates));
-    notes.extend(show::listing("orphaned output", orphans.into_iter()));
+    notes.extend(found.overlooked().notes());
     for (problem, limits) in reached.iter().filter(|_| search.shard.is_none()) {
         for Limit { name, found, allowed, .. } in limits.iter().filter(|limit| limit.worth_reaching)
         {
@@ -149,36 +131,13 @@ fn inspect(engine: &Engine, test: Test) -> Result<Findings, Refusal> {
         }
     }
     findings.hash = reader.hash().map(Hash);
-    if test.row.is_none() {
-        findings
-            .faults
-            .extend(untidiness(&test.input.source).map_err(|error| test.unreadable(error))?);
-    }
     if let Some(first) = findings.faults.first_mut() {
         *first = test.refuse(&first).message;
     }
+    if test.row.is_none() {
+        let fault = formatting::first_fault(reader.kind(), engine.isa, || test.input.source.open());
+        let fault = fault.map_err(|error| test.unreadable(error))?;
+        findings.faults.extend(fault.map(|fault| test.place(fault).message));
+    }
     Ok(findings)
-}
-
-fn untidiness(source: &Source) -> io::Result<Vec<String>> {
-    let mut bytes = Text::verbatim(source.open()?)?;
-    let mark = encoding_rs::Encoding::for_bom(bytes.fill_buf()?).map(|(encoding, _)| encoding);
-    if let Some(wide) = mark.filter(|&encoding| encoding != encoding_rs::UTF_8) {
-        return Ok(vec![format!(
-            "it is in {} with a byte-order mark (BOM), not plain ASCII",
-            wide.name()
-        )]);
-    }
-    let (mut returns, mut last) = (false, None);
-    while let chunk @ [.., end] = bytes.fill_buf()? {
-        (returns, last) = (returns || memchr::memchr(b'\r', chunk).is_some(), Some(*end));
-        let length = chunk.len();
-        bytes.consume(length);
-    }
-    let faults = [
-        (mark.is_some(), "it starts with a byte-order mark (BOM)"),
-        (returns, "its lines end in CRLF or CR, not LF"),
-        (last != Some(b'\n'), "it does not end with a final newline"),
-    ];
-    Ok(faults.iter().filter(|(found, _)| *found).map(|(_, fault)| fault.to_string()).collect())
 }

@@ -84,6 +84,9 @@ pub enum Format {
     Judge {
         expected: Option<Source>,
     },
+    /// A judge-format file with its expected output first, and then its other answer files.
+    /// This is rare, and as a variant of its own it makes no other input larger.
+    JudgeWithAnswers(Box<[Source]>),
     Table,
 }
 
@@ -102,7 +105,17 @@ impl Input {
     pub fn expected(&self) -> Option<&Source> {
         match &self.format {
             Format::Judge { expected } => expected.as_ref(),
+            Format::JudgeWithAnswers(answers) => answers.first(),
             Format::Table => None,
+        }
+    }
+
+    /// The answer files that exist besides [`Input::expected`], such as `1.out` beside `1.ans`.
+    #[allow(dead_code)]
+    pub fn other_answers(&self) -> &[Source] {
+        match &self.format {
+            Format::JudgeWithAnswers(answers) => &answers[1..],
+            _ => &[],
         }
     }
 
@@ -116,4 +129,14 @@ fn below(path: &Path, skipped: usize) -> &Path {
     let mut components = path.components();
     components.by_ref().take(skipped).for_each(drop);
     components.as_path()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_input_is_no_larger_than_two_sources_and_a_number() {
+        assert_eq!(size_of::<Input>(), 2 * size_of::<Source>() + size_of::<usize>());
+    }
 }

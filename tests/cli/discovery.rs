@@ -1,3 +1,5 @@
+use std::io::Write;
+
 use crate::sandbox::*;
 
 /// Each judge's input and expected output, with the files that lie around them.
@@ -5,7 +7,13 @@ const LAYOUTS: &[(&str, &str, &[&str])] = &[
     (
         "data/secret/g1/a.in",
         "data/secret/g1/a.ans",
-        &["problem.yaml", "data/secret/g1/a.desc", "data/invalid_input/x.in", "attachments/x.in"],
+        &[
+            "problem.yaml",
+            "data/secret/g1/a.desc",
+            "data/secret/g1/a.files/cfg.in",
+            "data/invalid_input/x.in",
+            "attachments/x.in",
+        ],
     ),
     (
         "wrap/1.in",
@@ -20,7 +28,17 @@ const LAYOUTS: &[(&str, &str, &[&str])] = &[
     ("a.in1", "a.ou1", &[]),
     ("input1.txt", "output1.txt", &["problem.conf", "std.cpp", "input_format.txt"]),
     ("ex_input1.txt", "ex_output1.txt", &[]),
-    ("tests/01", "tests/01.a", &["problem.xml", "2024"]),
+    (
+        "tests/01",
+        "tests/01.a",
+        &[
+            "problem.xml",
+            "2024",
+            "files/tests/checker-tests/01",
+            "files/tests/checker-tests/01.a",
+            "statements/english/1.in",
+        ],
+    ),
     ("01", "01.a", &[]),
     ("input/input0.txt", "output/output0.txt", &[]),
     ("Input/input00.txt", "Output/output00.txt", &[]),
@@ -73,9 +91,7 @@ fn other_files_are_passed_over_and_counted() {
 }
 
 #[test]
-fn ans_comes_before_out_and_is_the_only_answer_in_an_icpc_package() {
-    let sandbox = Sandbox::with(&[("t/1.in", ROAD), ("t/1.ans", "34"), ("t/1.out", "0")]);
-    sandbox.run("check t").exits(0);
+fn ans_is_the_only_answer_in_an_icpc_package() {
     let package = Sandbox::with(&[
         ("problem.yaml", ""),
         ("data/sample/1.in", ROAD),
@@ -115,6 +131,28 @@ fn zip_names_may_be_gbk_and_a_repeated_one_is_refused() {
         .exits(1)
         .prints("z.zip/数据/1.in\t1\t34\n")
         .says("several entries of this name");
+}
+
+#[test]
+fn a_unicode_path_names_a_zip_entry_unless_it_is_stale() {
+    let sandbox = Sandbox::with(&[]);
+    let mut zip =
+        rawzip::ZipArchiveWriter::new(std::fs::File::create(sandbox.path("z.zip")).unwrap());
+    for (plain, checked, unicode) in [("_1.in", "_1.in", "é1.in"), ("new.in", "old.in", "öld.in")]
+    {
+        let field =
+            [&[1][..], &rawzip::crc32(checked.as_bytes()).to_le_bytes(), unicode.as_bytes()]
+                .concat();
+        let id = rawzip::extra_fields::ExtraFieldId::INFO_ZIP_UNICODE_PATH;
+        let file = zip.new_file(plain).extra_field(id, &field, rawzip::Header::default()).unwrap();
+        let (mut entry, config) = file.start().unwrap();
+        let mut writer = config.wrap(&mut entry);
+        writer.write_all(ROAD.as_bytes()).unwrap();
+        let (_, descriptor) = writer.finish().unwrap();
+        entry.finish(descriptor).unwrap();
+    }
+    zip.finish().unwrap();
+    sandbox.run("solve z.zip").exits(0).prints("z.zip/new.in\t1\t34\nz.zip/é1.in\t1\t34\n");
 }
 
 #[test]

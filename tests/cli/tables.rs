@@ -138,3 +138,53 @@ fn regen_leaves_alone_a_table_with_an_open_quote() {
         assert_eq!(sandbox.read("t.csv"), table);
     }
 }
+
+#[test]
+fn a_column_one_slip_from_a_known_one_is_refused() {
+    for (header, found, known) in [
+        ("grid,wall", "wall", "walls"),
+        ("id,vaules", "vaules", "values"),
+        ("Vaules,note", "vaules", "values"),
+        ("values,expeced", "expeced", "expected"),
+        ("values,grids", "grids", "grid"),
+        ("input,outputs", "outputs", "output"),
+        ("values,probelm", "probelm", "problem"),
+    ] {
+        let sandbox = Sandbox::with(&[("t.csv", &format!("{header}\n2,2\n"))]);
+        let message = format!("found a column called \"{found}\", expected {known}");
+        sandbox.run("solve t.csv").exits(1).prints("").says(&message);
+    }
+}
+
+#[test]
+fn other_columns_are_not_taken_for_slips() {
+    let table = "idx,paid,note,gid,grid,Walls ,wall\n,,,,4 -2 0 1 -6 / 0 0 0 -5 0,1 1 / 1 3,x\n";
+    Sandbox::with(&[("t.csv", table)]).run("solve t.csv").exits(0).prints("t.csv\t1\t2\n");
+}
+
+#[test]
+fn a_mistyped_table_in_a_folder_is_named() {
+    let sandbox = Sandbox::with(&[("t/rows.csv", "id,vaules\na,2\n")]);
+    let note = "t/rows.csv (found a column called \"vaules\", expected values)";
+    sandbox.run("solve t").exits(2).says(note);
+    sandbox.write("t/1.in", ROAD);
+    sandbox.run("validate t").says(note);
+}
+
+#[test]
+fn two_columns_of_answers_are_refused_unless_they_are_a_reports() {
+    let sandbox = Sandbox::with(&[
+        ("two.csv", "values,answer,expected\n2,99,2\n"),
+        ("report.csv", "values,answer,expected,verdict\n2,99,2,wrong-answer\n"),
+    ]);
+    sandbox.run("check two.csv").exits(1).says("two columns of answers, expected and answer");
+    sandbox.run("check report.csv").exits(0).says("accepted");
+}
+
+#[test]
+fn regen_keeps_the_spelling_of_a_letter_that_has_two() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("t/t.csv", b"id|values\n\xa2\xe3\x81\x7c|2\n");
+    sandbox.run("regen t --encoding gbk").exits(0);
+    assert_eq!(sandbox.files("t")["t.csv"], b"id|values|expected\n\xa2\xe3\x81\x7c|2|2\n");
+}

@@ -7,7 +7,7 @@ use super::cells::{NewCells, cell_of};
 use super::targets::Resolver;
 use super::{Action, Listener, Regen, unsaved};
 use crate::engine::{Solution, Test, Weigh};
-use crate::package::{Found, naming::Layout};
+use crate::package::{Found, Samples, naming::Layout};
 use crate::record::Record;
 use crate::store::destination::Destination;
 use crate::store::{atomic, spool::Spool};
@@ -42,6 +42,7 @@ impl Regen<'_> {
         let mut destination =
             (!self.dry_run).then(|| Destination::new(out, self.overwrite)).transpose()?;
         let (mut numbering, mut tables) = (layout.map(Layout::numbering), Vec::new());
+        let samples = layout.map(|_| Samples::new(found));
         let prepare = |test: Test, solution: Solution| {
             let mut record = self.record(test, &solution)?;
             let mut input = None;
@@ -61,7 +62,8 @@ impl Regen<'_> {
                     if record.verdict.passed() { Action::Create } else { Action::Fail };
                 let mut target = out.join(test.input.relative_path());
                 if let Some(input) = input {
-                    let [input_name, output_name] = names(test, numbering.as_mut());
+                    let [input_name, output_name] =
+                        names(test, numbering.as_mut().zip(samples.as_ref()));
                     if let Some(destination) = &mut destination {
                         destination.add(&input_name, &mut input.reader()?)?;
                         destination.add(&output_name, &mut solution.output()?)?;
@@ -92,14 +94,13 @@ impl Regen<'_> {
     }
 }
 
-fn names(test: Test, numbering: Option<&mut impl FnMut(bool) -> [String; 2]>) -> [PathBuf; 2] {
+fn names(
+    test: Test,
+    numbering: Option<(&mut impl FnMut(bool) -> [String; 2], &Samples)>,
+) -> [PathBuf; 2] {
     let own = test.input.relative_path();
     match numbering {
-        Some(next) => next(own.iter().any(|part| {
-            part.to_string_lossy().to_lowercase().contains("sample")
-                || part.as_encoded_bytes().starts_with(b"ex_")
-        }))
-        .map(PathBuf::from),
+        Some((next, samples)) => next(samples.contains(test.input)).map(PathBuf::from),
         None => [
             own.into(),
             test.input.relative_expected_path().unwrap_or_else(|| own.with_extension("out")),

@@ -9,13 +9,59 @@ use std::{fs, io};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::zip_tree::ZipTree;
+use crate::package::archive::Listing;
 use crate::package::{Access, Source};
+
+pub const LEADS_NOWHERE: &str = "it is a link that leads nowhere";
 
 pub struct File {
     pub name: OsString,
     pub access: Access,
+    /// It is a link that cannot be followed, so it may have been meant as a folder.
+    pub is_broken_link: bool,
     pub is_input: Cell<bool>,
     pub is_output: Cell<bool>,
+}
+
+impl File {
+    pub fn new(name: OsString, access: Access) -> File {
+        File {
+            name,
+            access,
+            is_broken_link: false,
+            is_input: Cell::new(false),
+            is_output: Cell::new(false),
+        }
+    }
+
+    pub fn broken_link(name: OsString, access: Access) -> File {
+        File { is_broken_link: true, ..File::new(name, access) }
+    }
+
+    /// Whether it has been taken as an input or as an answer.
+    pub fn is_used(&self) -> bool {
+        self.is_input.get() || self.is_output.get()
+    }
+}
+
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+/// The absolute form of `path`, without `.` and `..` but with its links as they are named.
+/// Two paths with the same full name are spellings of one name.
+pub fn full_name(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let parts: Vec<Component> = absolute.components().collect();
+    let Some(last_up) = parts.iter().rposition(|part| *part == Component::ParentDir) else {
+        return absolute;
+    };
+    // After a link, only the disk knows where `..` leads.
+    match fs::canonicalize(PathBuf::from_iter(&parts[..=last_up])) {
+        Ok(start) => start.join(PathBuf::from_iter(&parts[last_up + 1..])),
+        Err(_) => absolute,
+    }
 }
 
 #[derive(Default)]
@@ -26,6 +72,8 @@ pub struct Folder {
     pub files: Vec<File>,
     /// Each folder inside, and whether it is a link.
     pub folders: Vec<(OsString, bool)>,
+    is_zipped: bool,
+    pub has_links: bool,
     /// The hash of each file's name with its index, sorted.
     index: OnceCell<Vec<(u64, usize)>>,
 }
@@ -39,32 +87,49 @@ impl Folder {
             let entry = entry?;
             let own = entry.file_type();
             let linked = own.as_ref().is_ok_and(|kind| kind.is_symlink());
-            match if linked {
-                fs::metadata(entry.path()).map(|target| target.file_type())
-            } else {
-                own
-            } {
-                Ok(kind) if kind.is_dir() => folder.folders.push((entry.file_name(), linked)),
+            let name = entry.file_name();
+            let mut kind = own;
+            if linked {
+                folder.has_links = true;
+                kind = fs::metadata(entry.path()).map(|target| target.file_type());
+            }
+            match kind {
+                Ok(kind) if kind.is_dir() => folder.folders.push((name, linked)),
                 // Opening a named pipe would wait for ever.
                 Ok(kind) if !kind.is_file() => {
-                    folder
-                        .add(entry.file_name(), Access::Refused("it is not a regular file".into()));
+                    let access = Access::Refused("it is not a regular file".into());
+                    folder.files.push(File::new(name, access));
                 }
-                _ => {
-                    folder.add(entry.file_name(), if linked { Access::Link } else { Access::File })
-                }
+                // As an answer it stays a link, for a new output to be written through.
+                Err(_) if linked => folder.files.push(File::broken_link(name, Access::Link)),
+                _ if linked => folder.files.push(File::new(name, Access::Link)),
+                _ => folder.files.push(File::new(name, Access::File)),
             }
         }
         Ok(folder)
     }
 
-    fn add(&mut self, name: OsString, access: Access) {
-        self.files.push(File {
-            name,
-            access,
-            is_input: Cell::new(false),
-            is_output: Cell::new(false),
-        });
+    /// This folder of a zip, as a link shows it at `path`.
+    fn seen_at(&self, path: &Path) -> Folder {
+        let unused = |file: &File| File {
+            is_broken_link: file.is_broken_link,
+            ..File::new(file.name.clone(), file.access.clone())
+        };
+        Folder {
+            path: path.into(),
+            real: self.real.clone(),
+            files: self.files.iter().map(unused).collect(),
+            folders: self.folders.clone(),
+            is_zipped: true,
+            has_links: self.has_links,
+            ..Folder::default()
+        }
+    }
+
+    /// Adds a file, even after others have been looked up by name.
+    pub fn add(&mut self, file: File) {
+        self.index.take();
+        self.files.push(file);
     }
 
     /// The files called `name`: at most one, except in a zip.
@@ -85,7 +150,7 @@ impl Folder {
 
     /// Those that have been taken neither as inputs nor as expected outputs.
     pub fn unused_files(&self) -> impl Iterator<Item = &File> {
-        self.files.iter().filter(|file| !file.is_input.get() && !file.is_output.get())
+        self.files.iter().filter(|file| !file.is_used())
     }
 
     pub fn has_file(&self, name: &str) -> bool {
@@ -106,6 +171,21 @@ impl Folder {
         Source { path: self.join(&file.name), access: file.access.clone() }
     }
 
+    /// `file` for reading only, which a broken link refuses with its reason.
+    pub fn input_source(&self, file: &File) -> Source {
+        let mut source = self.source(file);
+        if file.is_broken_link && matches!(file.access, Access::Link) {
+            let reason = match source.path.metadata() {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    format!("it is a link that cannot be followed: {error}")
+                }
+                _ => LEADS_NOWHERE.to_owned(),
+            };
+            source.access = Access::Refused(reason.into());
+        }
+        source
+    }
+
     /// The path of the folder called `name` beside this one.
     pub fn sibling(&self, name: &str) -> PathBuf {
         match self.path.file_name() {
@@ -116,22 +196,47 @@ impl Folder {
 }
 
 #[derive(Default)]
-pub struct Folders(HashMap<PathBuf, Rc<Folder>>);
+pub struct Folders {
+    by_path: HashMap<PathBuf, Rc<Folder>>,
+    /// The folders of zips that have links, by real path.
+    zipped: HashMap<PathBuf, Rc<Folder>>,
+    /// For each link in a zip, by its own real path, the real path that it leads to.
+    zipped_links: HashMap<PathBuf, PathBuf>,
+}
 
 impl Folders {
     pub fn get(&mut self, path: &Path) -> io::Result<Rc<Folder>> {
-        if !self.0.contains_key(path) {
-            // Resolving every folder from the top would be cubic in the depth.
-            let beside = self.parent(path).zip(path.file_name()).filter(|_| !path.is_symlink());
-            let real = beside.map(|(parent, name)| parent.real.join(name));
-            self.0.insert(path.into(), Rc::new(Folder::read(path, real)?));
+        if !self.by_path.contains_key(path) {
+            let folder = match self.parent(path).zip(path.file_name()) {
+                Some((parent, name)) if parent.is_zipped => {
+                    let own = parent.real.join(name);
+                    let real = self.zipped_links.get(&own).unwrap_or(&own);
+                    self.zipped.get(real).ok_or(io::ErrorKind::NotFound)?.seen_at(path)
+                }
+                // Resolving every folder from the top would be cubic in the depth.
+                Some((parent, name)) if !path.is_symlink() => {
+                    Folder::read(path, Some(parent.real.join(name)))?
+                }
+                _ => Folder::read(path, None)?,
+            };
+            self.by_path.insert(path.into(), Rc::new(folder));
         }
-        Ok(self.0[path].clone())
+        Ok(self.by_path[path].clone())
     }
 
     /// The folder that holds `path`, if it has been read.
     pub fn parent(&self, path: &Path) -> Option<&Rc<Folder>> {
-        self.0.get(path.parent()?)
+        self.by_path.get(path.parent()?)
+    }
+
+    /// Every folder that has been read, once for each of its names.
+    pub fn all(&self) -> impl Iterator<Item = &Rc<Folder>> {
+        self.by_path.values()
+    }
+
+    /// Whether any of them holds a link.
+    pub fn have_links(&self) -> bool {
+        self.all().any(|folder| folder.has_links)
     }
 
     /// `path`, or the folder whose name differs from it only in letter case.
@@ -147,51 +252,46 @@ impl Folders {
             .map_or_else(|| path.clone(), |(own, _)| parent.join(own))
     }
 
-    /// Makes the archive at `zip` a folder that holds `files`.
-    pub fn mount(&mut self, zip: &Path, files: Vec<(String, Access)>) -> io::Result<()> {
+    /// Makes the archive at `zip` a folder that holds what `listing` has.
+    pub fn mount(&mut self, zip: &Path, listing: Listing) -> io::Result<()> {
         let real = fs::canonicalize(zip)?;
-        let mut inside = HashMap::from([(PathBuf::new(), Folder::default())]);
-        for (name, access) in files {
-            // Without `..` and roots, no name can lead out of a copy of the archive.
-            let plain = |part: &Component| matches!(part, Component::Normal(_));
-            let path: PathBuf = Path::new(&name).components().filter(plain).collect();
-            if let (Some(parent), Some(name)) = (path.parent(), path.file_name()) {
-                make_folder(&mut inside, parent).add(name.into(), access);
-            }
-        }
-        for (path, mut folder) in inside {
-            let is_repeated =
-                |file: &File| folder.named(file.name.as_encoded_bytes()).nth(1).is_some();
-            let repeated: Vec<usize> =
-                (0..folder.files.len()).filter(|&at| is_repeated(&folder.files[at])).collect();
-            for at in repeated {
-                folder.files[at].access =
-                    Access::Refused("the zip has several entries of this name".into());
-            }
+        let ZipTree { folders, links } = ZipTree::new(listing);
+        for (path, mut folder) in folders {
             [folder.path, folder.real] = [zip, &real].map(|top| top.iter().chain(&path).collect());
-            self.0.insert(folder.path.clone(), Rc::new(folder));
+            folder.is_zipped = true;
+            let folder = Rc::new(folder);
+            if !links.is_empty() {
+                self.zipped.insert(folder.real.clone(), folder.clone());
+            }
+            self.by_path.insert(folder.path.clone(), folder);
+        }
+        for (link, target) in links {
+            self.zipped_links.insert(real.join(link), real.join(target));
         }
         Ok(())
     }
 
-    /// The absolute path of `source` without links, for telling whether two are the same file.
-    pub fn real_path(&self, source: &Source) -> PathBuf {
-        match (self.parent(&source.path), source.path.file_name()) {
-            (Some(folder), Some(name)) if !matches!(source.access, Access::Link) => {
-                folder.real.join(name)
+    /// Whether the last part of the path of `source` is a link, on the disk or in a zip.
+    pub fn is_link(&self, source: &Source) -> bool {
+        match source.access {
+            Access::Zipped(_) if !self.zipped_links.is_empty() => {
+                self.in_real_folder(source).is_some_and(|own| self.zipped_links.contains_key(&own))
             }
-            _ => fs::canonicalize(&source.path).unwrap_or_else(|_| source.path.clone()),
+            ref access => matches!(access, Access::Link),
         }
     }
-}
 
-fn make_folder<'a>(all: &'a mut HashMap<PathBuf, Folder>, path: &Path) -> &'a mut Folder {
-    let absent: Vec<&Path> =
-        path.ancestors().take_while(|folder| !all.contains_key(*folder)).collect();
-    for folder in absent.into_iter().rev() {
-        let parent = all.entry(folder.parent().unwrap_or(folder).into()).or_default();
-        parent.folders.push((folder.file_name().unwrap_or_default().into(), false));
-        all.insert(folder.into(), Folder::default());
+    /// The absolute path of `source` without links, for telling whether two are the same file.
+    pub fn real_path(&self, source: &Source) -> PathBuf {
+        if !matches!(source.access, Access::Link)
+            && let Some(own) = self.in_real_folder(source)
+        {
+            return self.zipped_links.get(&own).cloned().unwrap_or(own);
+        }
+        fs::canonicalize(&source.path).unwrap_or_else(|_| source.path.clone())
     }
-    all.get_mut(path).expect("just made")
+
+    fn in_real_folder(&self, source: &Source) -> Option<PathBuf> {
+        Some(self.parent(&source.path)?.real.join(source.path.file_name()?))
+    }
 }

@@ -3,7 +3,14 @@
 mod discover;
 mod folder;
 pub mod naming;
+mod overlooked;
 mod pairing;
+mod samples;
 mod walk;
+mod zip_tree;
 
 pub use discover::{Found, Search, Shard};
+pub use samples::Samples;
+
+#[cfg(test)]
+mod tests;

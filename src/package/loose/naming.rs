@@ -117,6 +117,7 @@ impl Casing {
     pub const ALL: [Casing; 3] = [Casing::AsWritten, Casing::Upper, Casing::Title];
 }
 
+/// One way to name inputs, with the names that their answers may have.
 #[derive(Clone, Debug)]
 pub struct Convention {
     pub input: Pattern,
@@ -143,6 +144,11 @@ impl Convention {
     /// In an ICPC package, `X.out` is something other than the answer.
     pub fn of_icpc_package() -> Convention {
         Convention::known(("*.in", &["*.ans"]), true)
+    }
+
+    /// Polygon's usual package has no answers, and a test set may have any name.
+    pub fn of_polygon_test_set() -> Convention {
+        Convention::known(UNSURE_CONVENTION, true)
     }
 
     /// For a file that was asked for by name and fits no other convention.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::folder::{File, Folder, Folders};
 use super::naming::{Captures, Casing, Convention, Pattern, file_name};
-use crate::package::{Access, Source};
+use crate::package::{Access, Format, Source};
 
 /// One way to name an output, and how many inputs have theirs named so.
 struct Naming<'r> {
@@ -15,6 +15,14 @@ struct Naming<'r> {
     folder_path: PathBuf,
     folder: Option<Rc<Folder>>,
     uses: usize,
+}
+
+impl Naming<'_> {
+    /// The output that an input would have if it were written now.
+    fn planned(&self, captures: &Captures, name: &mut Vec<u8>) -> Source {
+        self.pattern.fill(captures, self.casing, name);
+        Source { path: self.folder_path.join(file_name(name)), access: Access::Missing }
+    }
 }
 
 /// Those of `conventions` that can hold in `folder`.
@@ -28,14 +36,14 @@ pub fn conventions_for<'r>(
     conventions.iter().filter(move |convention| convention.input.folder.as_ref().is_none_or(&fits))
 }
 
-/// Each of `files` that one of `conventions` takes as an input, with its expected output if `paired`.
+/// Each of `files` that one of `conventions` takes as an input, with its answers if `paired`.
 pub fn pair<'f>(
     folders: &mut Folders,
     folder: &Rc<Folder>,
     mut files: Vec<&'f File>,
     conventions: &[&Convention],
     paired: bool,
-) -> Vec<(&'f File, Option<Source>)> {
+) -> Vec<(&'f File, Format)> {
     let mut inputs = Vec::new();
     for convention in conventions {
         let mut matched = Vec::new();
@@ -46,7 +54,10 @@ pub fn pair<'f>(
         let elsewhere = convention.outputs.iter().any(|output| output.folder.is_some());
         let all_inputs = matched.len() == folder.files.len();
         if matched.is_empty() || (!paired && all_inputs && !elsewhere && convention.sure) {
-            inputs.extend(matched.into_iter().map(|(file, _)| (file, None)));
+            for (file, _) in matched {
+                file.is_input.set(true);
+                inputs.push((file, Format::Judge { expected: None }));
+            }
             continue;
         }
         let mut namings = namings(folders, folder, convention);
@@ -59,25 +70,35 @@ pub fn pair<'f>(
             files.extend(matched.into_iter().map(|(file, _)| file));
             continue;
         }
+        for (file, _) in &matched {
+            // A loose pattern may fit the outputs too.
+            if !file.is_output.get() {
+                file.is_input.set(true);
+            }
+        }
+        let with_leftovers = with_leftovers(&namings);
         // The last of the most used: with no outputs yet, that is the convention's own default.
         let usual =
             namings.iter().max_by_key(|naming| (naming.uses, naming.casing == Casing::AsWritten));
         for ((file, captures), output) in matched.into_iter().zip(outputs) {
-            let planned = || {
-                let usual = usual?;
-                usual.pattern.fill(&captures, usual.casing, &mut name);
-                Some(Source {
-                    path: usual.folder_path.join(file_name(&name)),
-                    access: Access::Missing,
-                })
-            };
-            // A loose pattern may fit the outputs too.
-            if !file.is_output.get() {
-                inputs.push((file, if paired { output.or_else(planned) } else { None }));
+            if file.is_output.get() {
+                continue;
             }
+            let others = find_others(&with_leftovers, &captures, &mut name);
+            let format = match output {
+                _ if !paired => Format::Judge { expected: None },
+                None => {
+                    let planned = usual.map(|usual| usual.planned(&captures, &mut name));
+                    Format::Judge { expected: planned }
+                }
+                Some(_) if others.is_empty() => Format::Judge { expected: output },
+                Some(first) => {
+                    Format::JudgeWithAnswers([first].into_iter().chain(others).collect())
+                }
+            };
+            inputs.push((file, format));
         }
     }
-    inputs.iter().for_each(|(file, _)| file.is_input.set(true));
     inputs
 }
 
@@ -126,4 +147,33 @@ fn find(
         naming.uses += 1;
         Some(folder.source(file))
     })
+}
+
+/// The namings that some unused file fits. There are seldom any, which saves looking for a
+/// second answer to every input.
+fn with_leftovers<'n, 'r>(namings: &'n [Naming<'r>]) -> Vec<&'n Naming<'r>> {
+    let mut found = Vec::new();
+    for casings in namings.chunks(Casing::ALL.len()) {
+        let Naming { pattern, folder: Some(folder), .. } = &casings[0] else { continue };
+        if folder.unused_files().any(|file| pattern.capture(file.name.as_encoded_bytes()).is_some())
+        {
+            found.extend(casings);
+        }
+    }
+    found
+}
+
+/// The answers of one input that are still unused once every input has its first.
+fn find_others(namings: &[&Naming], captures: &Captures, name: &mut Vec<u8>) -> Vec<Source> {
+    let mut others = Vec::new();
+    for naming in namings {
+        let Some(folder) = &naming.folder else { continue };
+        naming.pattern.fill(captures, naming.casing, name);
+        if let Some(file) = folder.named(name).find(|file| !file.is_used() && !file.is_broken_link)
+        {
+            file.is_output.set(true);
+            others.push(folder.source(file));
+        }
+    }
+    others
 }

@@ -7,21 +7,25 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Search;
-use super::folder::{File, Folder, Folders};
+use super::folder::{File, Folder, Folders, is_hidden};
 use super::naming::Convention;
+use super::overlooked::Misnamed;
 use super::pairing::{conventions_for, pair};
-use crate::package::{Access, Format, Input, Source, archive, table};
+use crate::package::table::{self, Contents};
+use crate::package::{Access, Format, Input, Source, archive};
 use crate::support::path::{TABLE_EXTENSIONS, has_extension};
+use crate::text::show;
+
+/// How much links may lead to again below one argument. A chain of n folders, each with two links
+/// to the next, gives the last one 2ⁿ names.
+const MOST_REPEATED_FOLDERS: u64 = 10_000;
+const MOST_REPEATED_FILES: u64 = 1_000_000;
 
 /// An input without a folder to look for its expected output in.
 fn alone(source: Source) -> Input {
     let is_table = has_extension(&source.path, TABLE_EXTENSIONS);
     let format = if is_table { Format::Table } else { Format::Judge { expected: None } };
     Input { given: source.path.components().count().saturating_sub(1), source, format }
-}
-
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".")
 }
 
 /// Whether the folder `name` in `parent` is known to hold other things, whatever they are called.
@@ -38,7 +42,53 @@ fn holds_no_tests(parent: &Folder, name: &OsStr) -> bool {
             "attachments" | "generators" | "submissions" | "include" | "statement"
             | "problem_statement" | "input_validators" | "output_validator" | "output_validators",
         ) => is_icpc_package(),
+        Some(
+            "files" | "statements" | "statement-sections" | "solutions" | "scripts" | "stresses"
+            | "materials",
+        ) => parent.has_file("problem.xml"),
+        // ICPC keeps the files that a program finds in its folder in `1.files`, beside `1.in`.
+        Some(name) if name.ends_with(".files") => {
+            let input = Path::new(name).with_extension("in");
+            parent.named(input.as_os_str().as_encoded_bytes()).next().is_some()
+                || parent.real.ancestors().any(is_icpc_group)
+        }
         _ => false,
+    }
+}
+
+fn is_icpc_group(path: &Path) -> bool {
+    path.ends_with("data/sample") || path.ends_with("data/secret")
+}
+
+/// The folders that one argument has led to, while every name counts.
+#[derive(Default)]
+struct Visits {
+    real_paths: HashSet<PathBuf>,
+    repeated_folders: u64,
+    repeated_files: u64,
+}
+
+impl Visits {
+    /// Counts a visit to `folder`, and tells whether it closes a loop of links.
+    fn closes_loop(&mut self, folder: &Folder, folders: &Folders) -> io::Result<bool> {
+        if self.real_paths.insert(folder.real.clone()) {
+            return Ok(false);
+        }
+        self.repeated_folders += 1;
+        self.repeated_files += folder.files.len() as u64;
+        if self.repeated_folders > MOST_REPEATED_FOLDERS
+            || self.repeated_files > MOST_REPEATED_FILES
+        {
+            return Err(io::Error::other(format!(
+                "links may repeat at most {} folders and {} files, and {} goes beyond that",
+                show::grouped(MOST_REPEATED_FOLDERS),
+                show::grouped(MOST_REPEATED_FILES),
+                folder.path.display()
+            )));
+        }
+        let mut above =
+            std::iter::successors(folders.parent(&folder.path), |own| folders.parent(&own.path));
+        Ok(above.any(|own| own.real == folder.real))
     }
 }
 
@@ -47,16 +97,26 @@ pub struct Walk<'s> {
     /// Made when first needed, which standard input never does.
     conventions: Vec<Convention>,
     pub folders: Folders,
-    walked: Vec<Rc<Folder>>,
+    /// Each folder under the first of its names, with how many parts of that were given.
+    walked: Vec<(Rc<Folder>, usize)>,
     /// The real paths of the folders walked, which ends loops of links.
     seen: HashSet<PathBuf>,
     pub inputs: Vec<Input>,
+    /// The tables that would be inputs but for a slip in the header.
+    pub mistyped_tables: Vec<Misnamed>,
 }
 
 impl<'s> Walk<'s> {
     pub fn new(search: &'s Search) -> Self {
-        let (conventions, folders, walked, seen, inputs) = Default::default();
-        Walk { search, conventions, folders, walked, seen, inputs }
+        Walk {
+            search,
+            conventions: Vec::new(),
+            folders: Folders::default(),
+            walked: Vec::new(),
+            seen: HashSet::new(),
+            inputs: Vec::new(),
+            mistyped_tables: Vec::new(),
+        }
     }
 
     pub fn standard_input(&mut self) {
@@ -72,10 +132,10 @@ impl<'s> Walk<'s> {
         self.folders.get(root)?;
         let given = root.components().count();
         let mut queue = VecDeque::from([root.to_owned()]);
+        let mut visits = Visits::default();
         while let Some(path) = queue.pop_front() {
             let folder = match self.folders.get(&path) {
-                Ok(folder) if self.is_new(&folder) => folder,
-                Ok(_) => continue,
+                Ok(folder) => folder,
                 Err(error) => {
                     let source = Source { path, access: Access::Refused(error.to_string().into()) };
                     self.inputs.push(Input {
@@ -86,30 +146,36 @@ impl<'s> Walk<'s> {
                     continue;
                 }
             };
+            let is_new = self.seen.insert(folder.real.clone());
+            let is_wanted = if self.search.every_name {
+                !visits.closes_loop(&folder, &self.folders)?
+            } else {
+                is_new
+            };
+            if !is_wanted {
+                continue;
+            }
             let mut inside: Vec<_> = folder.folders.iter().collect();
             inside.sort();
             for (name, linked) in inside {
+                if is_hidden(name) || holds_no_tests(&folder, name) {
+                    continue;
+                }
                 // Links wait until the end, so that a folder goes by its own name.
-                match is_hidden(name) || holds_no_tests(&folder, name) {
-                    true => {}
-                    false if *linked => queue.push_back(folder.join(name)),
-                    false => queue.push_front(folder.join(name)),
+                if *linked {
+                    queue.push_back(folder.join(name));
+                } else {
+                    queue.push_front(folder.join(name));
                 }
             }
             let visible = folder.files.iter().filter(|file| !is_hidden(&file.name)).collect();
             self.judge_files(&folder, visible, &[], given);
-            self.tables(&folder, given);
-            self.walked.push(folder);
+            self.other_files(&folder, given, is_new);
+            if is_new {
+                self.walked.push((folder, given));
+            }
         }
         Ok(())
-    }
-
-    fn is_new(&mut self, folder: &Folder) -> bool {
-        let mut above = std::iter::successors(self.folders.parent(&folder.path), |own| {
-            self.folders.parent(&own.path)
-        });
-        let is_loop = self.search.every_name && above.any(|own| own.real == folder.real);
-        self.seen.insert(folder.real.clone()) || (self.search.every_name && !is_loop)
     }
 
     fn judge_files(
@@ -130,20 +196,15 @@ impl<'s> Walk<'s> {
             .chain(last_resort)
             .collect();
         let pairs = pair(&mut self.folders, folder, files, &conventions, self.search.paired);
-        self.inputs.extend(pairs.into_iter().map(|(file, expected)| {
-            let source = folder.source(file);
+        self.inputs.extend(pairs.into_iter().map(|(file, format)| {
             let is_table = has_extension(&file.name, TABLE_EXTENSIONS);
-            Input {
-                source,
-                format: if is_table { Format::Table } else { Format::Judge { expected } },
-                given,
-            }
+            let format = if is_table { Format::Table } else { format };
+            Input { source: folder.input_source(file), format, given }
         }));
     }
 
     fn is_in_icpc_package(&mut self, folder: &Folder) -> bool {
-        let is_group = |path: &Path| path.ends_with("data/sample") || path.ends_with("data/secret");
-        let Some(depth) = folder.real.ancestors().position(is_group) else { return false };
+        let Some(depth) = folder.real.ancestors().position(is_icpc_group) else { return false };
         // A zip's folders are known by the path that was given, and the disk's by any path.
         [&folder.path, &folder.real].iter().filter_map(|path| path.ancestors().nth(depth + 2)).any(
             |package| {
@@ -152,22 +213,43 @@ impl<'s> Walk<'s> {
         )
     }
 
-    fn tables(&mut self, folder: &Folder, given: usize) {
-        for file in folder
-            .unused_files()
-            .filter(|file| has_extension(&file.name, TABLE_EXTENSIONS) && !is_hidden(&file.name))
-        {
-            let source = folder.source(file);
-            let opened = source.open().and_then(|bytes| {
-                table::Table::open(bytes, self.search.encoding, &self.search.columns)
-                    .map(|table| table.is_some())
-            });
-            // One that cannot be read may be an input, so the run is left to report it.
-            if opened.unwrap_or(true) {
-                file.is_input.set(true);
-                self.inputs.push(Input { source, format: Format::Table, given });
+    /// Takes the inputs that their names alone do not give away: tables, and Polygon's tests.
+    fn other_files(&mut self, folder: &Rc<Folder>, given: usize, is_new: bool) {
+        let mut numbered = Vec::new();
+        for file in folder.unused_files().filter(|file| !is_hidden(&file.name)) {
+            if file.name.as_encoded_bytes().iter().all(u8::is_ascii_digit) {
+                numbered.push(file);
+            } else if has_extension(&file.name, TABLE_EXTENSIONS) {
+                let source = folder.input_source(file);
+                let Search { encoding, columns, .. } = self.search;
+                match source.open().and_then(|bytes| table::contents(bytes, *encoding, columns)) {
+                    // One that cannot be read may be an input, so the run is left to report it.
+                    Ok(Contents::Cases) | Err(_) => {
+                        file.is_input.set(true);
+                        self.inputs.push(Input { source, format: Format::Table, given });
+                    }
+                    Ok(Contents::Mistyped(slip)) if is_new => {
+                        let reason = slip.to_string();
+                        self.mistyped_tables.push(Misnamed { path: source.path, reason });
+                    }
+                    Ok(_) => {}
+                }
             }
         }
+        if !numbered.is_empty()
+            && self.search.convention.is_none()
+            && self.is_polygon_test_set(folder)
+        {
+            self.judge_files(folder, numbered, &[Convention::of_polygon_test_set()], given);
+        }
+    }
+
+    fn is_polygon_test_set(&mut self, folder: &Folder) -> bool {
+        let above = if folder.path.file_name().is_some() { &folder.path } else { &folder.real };
+        let Some(Ok(package)) = above.parent().map(|parent| self.folders.get(parent)) else {
+            return false;
+        };
+        package.named(b"problem.xml").next().is_some()
     }
 
     /// Files given by name are inputs whatever they are called, unless they are outputs of others.
@@ -200,12 +282,31 @@ impl<'s> Walk<'s> {
         }
     }
 
-    /// The files in the folders walked that are neither inputs nor expected outputs.
-    pub fn passed_over(&self) -> Vec<PathBuf> {
-        let unused = self
-            .walked
-            .iter()
-            .flat_map(|folder| folder.unused_files().map(|file| folder.join(&file.name)));
-        unused.collect()
+    /// Makes a failing input of each broken link, since it may stand for any number of tests.
+    /// This comes last, as only then is it known which of them are answers yet to be written.
+    pub fn broken_links(&mut self) {
+        for (folder, given) in self.walked.iter().filter(|(folder, _)| folder.has_links) {
+            for file in folder.unused_files().filter(|file| file.is_broken_link) {
+                if !is_hidden(&file.name) && !holds_no_tests(folder, &file.name) {
+                    file.is_input.set(true);
+                    let (source, format) =
+                        (folder.input_source(file), Format::Judge { expected: None });
+                    self.inputs.push(Input { source, format, given: *given });
+                }
+            }
+        }
+    }
+
+    /// The files in the folders walked that are neither inputs nor answers.
+    pub fn unused_files(&self) -> Vec<(&Folder, &File)> {
+        let mut unused = Vec::new();
+        for (folder, _) in &self.walked {
+            unused.extend(folder.unused_files().map(|file| (&**folder, file)));
+        }
+        unused
+    }
+
+    pub fn conventions(&self) -> &[Convention] {
+        &self.conventions
     }
 }
