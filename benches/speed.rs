@@ -36,7 +36,7 @@ fn kernel<P: Problem>(criterion: &mut Criterion) {
             });
         }
         group.bench_function("plain", |timer| {
-            timer.iter(|| P::solve_plainly(endless.next().unwrap()).unwrap())
+            timer.iter(|| P::solve_plainly(endless.next().unwrap()))
         });
     }
 }

@@ -20,6 +20,8 @@ mod exec;
 
 mod package;
 
+mod judge;
+
 mod record;
 
 mod engine;
@@ -32,17 +34,20 @@ mod report;
 
 mod cli;
 
+mod library;
+
 #[cfg(fuzzing)]
 #[path = "../tests/fuzz/checks.rs"]
 pub mod fuzzing;
 
 pub use cli::run_cli;
-pub use jobs::batch::Batch;
+pub use library::{Batch, Record, Summary, Verdict};
 pub use problem::easy2048::{Easy2048, Road};
 pub use problem::registry::Problems;
 pub use problem::snake::{Board, Snake};
 pub use problem::{Cells, Limit, Play, Problem, Shape};
-pub use record::{Record, Summary, Timing, Value, Verdict};
+pub use record::Timing;
 pub use support::{isa::Isa, rng::Rng};
 pub use text::fault::Fault;
 pub use text::numbers::Numbers;
+pub use text::value::Value;

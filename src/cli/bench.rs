@@ -1,21 +1,25 @@
 //! `dpbatch bench`
 
+use std::io;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::ensure;
 
 use super::compare::print_changes;
+use super::console::complain;
 use super::listing::Listing;
 use super::options::{Batch, Expecting, Running, Threshold, duration};
 use super::recorder::load_run;
-use super::session::{Needs, Session, complain};
-use super::{Outcome, console};
+use super::session::{Needs, Session};
+use super::{Outcome, programs, progress};
 use crate::jobs::bench::{Bench, Measured};
-use crate::package::is_stream;
+use crate::package::{Rules, is_stream};
 use crate::problem::registry::Problems;
 use crate::record::{About, Run};
 use crate::regression::{against_baseline, against_rival};
+use crate::support::lock;
 use crate::text::show;
 use crate::text::table::Align::{Left, Right};
 
@@ -29,6 +33,14 @@ pub struct Args {
     /// Judge-format files, CSV or TSV files, folders or zips
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    timing: Timing,
+    #[command(flatten)]
+    batch: Batch,
+}
+
+#[derive(clap::Args)]
+struct Timing {
     /// Time this program as the old side, in the same run
     #[arg(long, value_name = "CMD")]
     vs: Option<String>,
@@ -47,54 +59,48 @@ pub struct Args {
     expecting: Expecting,
     #[command(flatten)]
     running: Running,
-    #[command(flatten)]
-    batch: Batch,
 }
 
-pub fn run(mut args: Args, problems: Problems) -> Outcome {
+pub fn run(Args { paths, timing, mut batch }: Args, problems: Problems) -> Outcome {
     ensure!(
-        !args.paths.iter().any(|path| is_stream(path)),
+        !paths.iter().any(|path| is_stream(path)),
         "bench reads its input more than once, so it needs a file"
     );
-    let baseline = args.baseline.as_deref().map(load_run).transpose()?;
-    args.batch.general.jobs.get_or_insert(1);
+    let Timing { running, expecting, vs, .. } = &timing;
+    running.refuse_several()?;
+    if vs.is_none() {
+        running.warn_if_unused();
+    }
+    let baseline = timing.baseline.as_deref().map(load_run).transpose()?;
+    batch.general.jobs.get_or_insert(1);
     let needs = Needs {
+        rules: expecting.judging.apply(running.apply(Rules::default())?),
         expected_outputs: true,
+        every_name: true,
         hashes: true,
-        rival: args.vs.is_some(),
-        also_reads: args.baseline.as_deref(),
-        ..Needs::default()
+        also_reads: timing.baseline.as_deref(),
     };
-    let mut session =
-        Session::open("bench", &args.paths, args.batch, &args.running, problems, needs)?;
-    let rival = args.vs.as_deref().map(|command| args.running.outside(command)).transpose()?;
-    let judge = args.expecting.judge()?;
+    let mut session = Session::open("bench", &paths, batch, problems, needs)?;
+    session.about.program = running.program();
+    session.about.judged_by = expecting.judging.description();
+    let mut measured = Measured::default();
+    let work = measure(&session, &timing).map(|done| measured = done);
+    session.conclude(work)?;
 
-    let bar = console::progress(session.quiet, || Some(1000), "{percent}%");
-    let progress =
-        |share: f64| bar.iter().for_each(|bar| bar.set_position((share * 1000.0) as u64));
-    let bench = Bench {
-        engine: &session.engine,
-        judge: &judge,
-        rival: rival.as_ref(),
-        runs: args.runs,
-        budget: args.time_budget,
-        progress: &progress,
-    };
-    let Measured { records, pace_ns, bytes } = bench.measure(&session.found.inputs)?;
-    console::clear_progress();
-    session.stop_clock();
-
+    // Each input is read more than once, and counts once.
+    let inputs = &session.engine.package.files.inputs;
+    session.about.bytes = inputs.iter().filter_map(|input| input.source.size()).sum();
     let Session { about, recorder, quiet, .. } = session;
-    let mut run = Run { about: About { pace_ns, bytes, ..about }, records };
-    if rival.is_some() && args.running.exec.is_none() {
+    let mut run =
+        Run { about: About { pace_ns: measured.pace_ns, ..about }, entries: measured.entries };
+    if vs.is_some() && running.exec.is_empty() {
         run.about.notes.push("The built-in solver is timed on solving alone, and the old program as a whole process.".into());
     }
-    let threshold = args.threshold.threshold;
-    run = match (&args.vs, baseline) {
+    let threshold = timing.threshold.threshold;
+    run = match (vs, baseline) {
         (Some(rival), _) => against_rival(run, rival, threshold),
         // A shard may be given no inputs at all.
-        (_, Some(baseline)) if !run.records.is_empty() => {
+        (_, Some(baseline)) if !run.entries.is_empty() => {
             against_baseline(baseline, run, threshold)?
         }
         _ => run,
@@ -107,21 +113,48 @@ pub fn run(mut args: Args, problems: Problems) -> Outcome {
     recorder.finish_run(&run, quiet)
 }
 
-fn print_times(run: &Run) -> std::io::Result<()> {
+fn measure(session: &Session, timing: &Timing) -> io::Result<Measured> {
+    let (engine, judging) = (&*session.engine, &timing.expecting.judging);
+    let others = [timing.vs.as_deref(), judging.checker.as_deref()];
+    let (solvers, [rival, checker]) =
+        programs::build(&engine.context, &timing.running, others, session.quiet)?;
+    let judge = judging.judge(engine, checker, timing.expecting.answers(), Some(&solvers[0]))?;
+    let share = Arc::new(Mutex::new(0.0));
+    if progress::is_wanted(session.quiet) {
+        let share = share.clone();
+        progress::show(move || {
+            let share: f64 = *lock(&share);
+            (share, format!("{:.0}%", share * 100.0))
+        });
+    }
+    let bench = Bench {
+        engine,
+        solver: &solvers[0],
+        judge: &judge,
+        rival: rival.as_ref(),
+        runs: timing.runs,
+        budget: timing.time_budget,
+        fail_fast: session.recorder.fail_fast,
+        progress: &|done| *lock(&share) = done,
+    };
+    bench.measure()
+}
+
+fn print_times(run: &Run) -> io::Result<()> {
     let mut listing =
         Listing::new(&[("time", Right), ("min", Right), ("max", Right), ("verdict", Left)]);
-    for record in &run.records {
-        if record.failed() {
-            complain(record);
+    for entry in &run.entries {
+        if entry.failed() {
+            complain(entry);
         }
-        let samples = || record.samples_ns.iter().copied();
+        let samples = || entry.samples().into_iter().flat_map(|samples| &samples.new_ns).copied();
         let times = [
-            record.time_ns.map(|nanos| nanos as f64),
+            entry.time_ns().map(|nanos| nanos as f64),
             samples().reduce(f64::min),
             samples().reduce(f64::max),
         ];
         let [time, min, max] = times.map(|nanos| nanos.map(show::nanos).unwrap_or_default());
-        listing.record(record, &[&time, &min, &max, record.verdict.name()])?;
+        listing.entry(entry, &[&time, &min, &max, entry.status()])?;
     }
     listing.finish()
 }

@@ -1,13 +1,14 @@
 //! `dpbatch compare`
 
+use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
 use super::Outcome;
+use super::console::complain;
 use super::listing::{Listing, text};
 use super::options::{Reporting, Threshold};
 use super::recorder::{Recorder, load_run};
-use super::session::complain;
 use crate::problem::registry::Problems;
 use crate::record::{Change, Run};
 use crate::regression::against_baseline;
@@ -34,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(Args { old, new, threshold, quiet, reporting }: Args, problems: Problems) -> Outcome {
-    let recorder = Recorder::new(&reporting.report, [&*old, &*new].into_iter(), &problems)?;
+    let recorder = Recorder::of_saved_runs(&reporting, [&*old, &*new].into_iter(), &problems)?;
     let mut run = against_baseline(load_run(&old)?, load_run(&new)?, threshold.threshold)?;
     run.about.label = reporting.label.or(run.about.label);
     print_changes(&run)?;
@@ -64,19 +65,18 @@ pub fn print_changes(run: &Run) -> io::Result<()> {
         )
     };
     let Some(comparison) = &run.about.comparison else { return Ok(()) };
-    for record in &run.records {
-        let failure = (!record.verdict.passed()).then(|| record.verdict.name());
+    let added: HashSet<&String> = comparison.added.iter().collect();
+    for entry in &run.entries {
+        let failure = (!entry.verdict().passed()).then(|| entry.status());
         if failure.is_some() {
-            complain(record);
+            complain(entry);
         }
-        let verdict = failure.or(record.change.is_none().then_some("added"));
-        row(
-            &record.source,
-            text(&record.case, &mut itoa::Buffer::new()),
-            record.change.as_deref(),
-            verdict,
-            record.failed(),
-        )?;
+        let is_added = added.contains(&entry.test.name());
+        let untimed =
+            entry.change().is_none().then_some(if is_added { "added" } else { "inconclusive" });
+        let mut digits = itoa::Buffer::new();
+        let case = text(entry.test.case.as_ref(), &mut digits);
+        row(&entry.test.source, case, entry.change(), failure.or(untimed), entry.failed())?;
     }
     comparison.removed.iter().try_for_each(|name| row(name, "", None, Some("removed"), false))?;
     comparison

@@ -1,57 +1,80 @@
 //! Standard output for results; standard error for progress, errors and the summary.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::OnceLock;
-use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use anstream::{AutoStream, ColorChoice};
+use anstyle::Style;
+use terminal_size::terminal_size_of;
 
+use super::progress;
+use crate::judge::Verdict;
+use crate::record::{Entry, Event};
 use crate::report::terminal::{BAD, NOTE};
-use crate::support::interrupt::{self, Cleanup};
 use crate::text::show;
 
 const BUFFER: usize = 64 << 10;
+/// For a terminal that does not tell its own.
+const USUAL_WIDTH: u16 = 80;
 
-static BAR: OnceLock<(ProgressBar, Cleanup)> = OnceLock::new();
-
-/// Shows a progress bar, if standard error is a terminal. `figures` is an indicatif template.
-pub fn progress(
-    quiet: bool,
-    length: impl FnOnce() -> Option<u64>,
-    figures: &str,
-) -> Option<ProgressBar> {
-    let bar = ProgressBar::new((!quiet && io::stderr().is_terminal()).then(length)??);
-    let style =
-        ProgressStyle::with_template(&format!("{{wide_bar}} {figures}, ETA {{eta}}")).ok()?;
-    bar.set_style(style);
-    bar.enable_steady_tick(Duration::from_millis(200));
-    let clear = {
-        let bar = bar.clone();
-        move || bar.finish_and_clear()
-    };
-    let shown = Cleanup::guard(|| io::Result::Ok((bar, clear))).ok()?;
-    Some(BAR.get_or_init(|| shown).0.clone())
-}
-
-pub fn clear_progress() {
-    BAR.get().inspect(|(bar, _)| bar.finish_and_clear());
-}
-
-fn around_progress<R>(write: impl FnOnce() -> R) -> R {
-    match BAR.get().filter(|(bar, _)| !bar.is_finished()) {
-        Some((bar, _)) => bar.suspend(write),
-        None => write(),
-    }
+/// The width of standard error, if it is a terminal.
+pub fn error_width() -> Option<u16> {
+    let width = || terminal_size_of(io::stderr()).map_or(USUAL_WIDTH, |(width, _)| width.0);
+    io::stderr().is_terminal().then(width)
 }
 
 /// Writes to standard error, without colours unless they are wanted there. Failure has no one to tell.
 pub fn tell(text: &str) {
-    interrupt::exit_if_interrupted();
-    let coloured = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
-    let _ = around_progress(|| match coloured {
-        true => anstream::stderr().write_all(text.as_bytes()),
-        false => io::stderr().write_all(anstream::adapter::strip_str(text).to_string().as_bytes()),
+    if text.is_empty() {
+        return;
+    }
+    let text = error_width().map_or_else(|| text.to_owned(), |width| wrap(text, width));
+    let _ = progress::around(|| {
+        if AutoStream::choice(&io::stderr()) == ColorChoice::Never {
+            io::stderr().write_all(anstream::adapter::strip_str(&text).to_string().as_bytes())
+        } else {
+            anstream::stderr().write_all(text.as_bytes())
+        }
     });
+}
+
+/// Breaks the lines that are too long, between words, so that a path can still be copied whole.
+pub fn wrap(text: &str, width: u16) -> String {
+    let options = textwrap::Options::new(width.into())
+        .subsequent_indent("  ")
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let fit = |line: &str| {
+        if textwrap::core::display_width(line) > width.into() {
+            textwrap::fill(line, &options)
+        } else {
+            line.into()
+        }
+    };
+    text.split('\n').map(fit).collect::<Vec<_>>().join("\n")
+}
+
+/// `text` in `style`, if colours are wanted on standard output.
+pub fn paint(style: Style, text: &str) -> String {
+    match AutoStream::choice(&io::stdout()) {
+        ColorChoice::Never => text.to_owned(),
+        _ => format!("{style}{text}{style:#}"),
+    }
+}
+
+/// Says what is being compiled.
+pub fn announce(event: Event) {
+    if let Event::Compiling { program, language } = event {
+        tell(&format!("Compiling {} ({language})\n", show::plain(program)));
+    }
+}
+
+/// Tells of a test that has no answer. The message of a bad input starts with its place already.
+#[cold]
+pub fn complain(entry: &Entry) {
+    match entry.verdict() {
+        Verdict::InvalidInput => error(&format!("{} [invalid-input]", entry.message())),
+        _ => error(&format!("{}: {} [{}]", entry.test.name(), entry.message(), entry.status())),
+    }
 }
 
 pub fn error(message: &str) {
@@ -63,7 +86,7 @@ pub fn error_lines(message: &str) {
 }
 
 pub fn warning(message: &str) {
-    tell(&format!("{NOTE}warning{NOTE:#}: {message}\n"));
+    tell(&format!("{NOTE}warning{NOTE:#}: {}\n", show::plain(message)));
 }
 
 /// `text` with its line breaks, and no other control characters.
@@ -74,13 +97,20 @@ pub fn plain_lines(text: &str) -> String {
 /// Buffered standard output that goes quiet when its reader has left.
 pub struct Out {
     buffer: Vec<u8>,
-    pub is_terminal: bool,
+    /// `None` unless it is a terminal.
+    pub width: Option<u16>,
     pub is_closed: bool,
 }
 
 impl Out {
     pub fn new() -> Out {
-        Out { buffer: Vec::new(), is_terminal: io::stdout().is_terminal(), is_closed: false }
+        let width = || terminal_size_of(io::stdout()).map_or(USUAL_WIDTH, |(width, _)| width.0);
+        Out { buffer: Vec::new(), width: io::stdout().is_terminal().then(width), is_closed: false }
+    }
+
+    #[inline]
+    pub fn is_terminal(&self) -> bool {
+        self.width.is_some()
     }
 
     pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
@@ -122,7 +152,7 @@ impl Write for Out {
     #[inline]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.buffer.extend_from_slice(bytes);
-        if self.buffer.len() >= BUFFER && (!self.is_terminal || self.buffer.ends_with(b"\n")) {
+        if self.buffer.len() >= BUFFER && (!self.is_terminal() || self.buffer.ends_with(b"\n")) {
             self.flush()
         } else {
             Ok(())
@@ -132,9 +162,9 @@ impl Write for Out {
     #[cold]
     fn flush(&mut self) -> io::Result<()> {
         let write = || io::stdout().write_all(&self.buffer).and_then(|()| io::stdout().flush());
-        let written = match (self.is_closed, self.is_terminal) {
+        let written = match (self.is_closed, self.is_terminal()) {
             (true, _) => Ok(()),
-            (_, true) => around_progress(write),
+            (_, true) => progress::around(write),
             (_, false) => write(),
         };
         self.buffer.clear();

@@ -9,11 +9,12 @@ use super::console::{self, Out};
 use super::options::{General, Reading};
 use super::recorder::refuse_inputs;
 use super::{Exit, Outcome};
+use crate::engine::Engine;
 use crate::jobs::explain::{ExplainError, Explanation, explain};
-use crate::package::Search;
+use crate::package::{Package, Rules, Search};
 use crate::problem::registry::Problems;
+use crate::report::earlier::{self, Replacing};
 use crate::report::html::page;
-use crate::store::atomic::{self, Staged, cannot_write};
 use crate::support::path::has_extension;
 use crate::text::show;
 
@@ -34,6 +35,9 @@ pub struct Args {
     /// Also write the play as .html or .json. Repeatable
     #[arg(long, value_name = "FILE")]
     report: Vec<PathBuf>,
+    /// Let a report replace a file that is not an earlier report
+    #[arg(long)]
+    overwrite: bool,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -47,24 +51,23 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         bail!("cannot write {}: a play is written as .html or .json", other.display());
     }
     refuse_inputs(&args.report, [&*args.path].into_iter())?;
-    let mut engine = args.general.engine(problems, args.reading.problem.as_deref())?;
-    engine.encoding = args.reading.encoding;
+    let mut context = args.general.context(problems, args.reading.problem.as_deref())?;
+    context.reader.encoding = args.reading.encoding;
+    let archive = args.path.ancestors().skip(1).find(|path| path.is_file());
     let search = Search {
-        encoding: engine.encoding,
-        columns: engine.problems.columns(),
+        encoding: context.reader.encoding,
+        columns: context.reader.problems.columns(),
+        every_name: archive.is_some(),
         ..Search::default()
     };
-    let archive = args.path.ancestors().skip(1).find(|path| path.is_file());
-    let mut inputs = search.run(&[archive.unwrap_or(&args.path).into()])?.inputs;
-    inputs.retain(|input| archive.is_none() || input.source.path == args.path);
-    let [input] = &inputs[..] else {
-        bail!(
-            "{} holds {}, and explain takes one",
-            args.path.display(),
-            show::count(inputs.len() as u64, "input")
-        );
-    };
-    let explanation = match explain(&engine, input, &args.case)? {
+    let mut files = search.run(&[archive.unwrap_or(&args.path).into()])?;
+    files.inputs.retain(|input| archive.is_none() || input.source.path == args.path);
+    if files.inputs.len() != 1 {
+        let count = show::count(files.inputs.len() as u64, "input");
+        bail!("{} holds {count}, and explain takes one", args.path.display());
+    }
+    let engine = Engine::new(context, Package { files, rules: Rules::default() });
+    let explanation = match explain(&engine, &args.case)? {
         Err(ExplainError::InvalidInput(message)) => {
             console::error(&format!("{message} [invalid-input]"));
             return Ok(Exit::Failed);
@@ -74,9 +77,11 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     for path in &args.report {
         let text =
             if has_extension(path, &["json"]) { json(&explanation) } else { picture(&explanation) };
-        let staged = atomic::resolve(path)
-            .and_then(|path| Staged::write(&path, |out| out.write_all(text.as_bytes())));
-        staged.and_then(Staged::commit).map_err(|error| cannot_write(path, error))?;
+        earlier::write(
+            path,
+            text.as_bytes(),
+            Replacing { any_file: args.overwrite, spares_saved_runs: true },
+        )?;
     }
     let Explanation { answer, play, .. } = &explanation;
     Out::print(if args.json {

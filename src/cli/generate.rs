@@ -64,8 +64,8 @@ Examples:
 }
 
 pub fn run(args: Args, problems: Problems) -> Outcome {
-    let engine = args.general.engine(problems, Some(&args.problem))?;
-    let kind = engine.candidates()[0];
+    let context = args.general.context(problems, Some(&args.problem))?;
+    let kind = context.reader.candidates()[0];
     let (name, shapes) =
         (kind.name(), kind.shapes().into_iter().map(|(name, _)| name).collect::<Vec<_>>());
     ensure!(!shapes.is_empty(), "{name} has no generator");
@@ -101,7 +101,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         layout: args.layout,
         overwrite: args.overwrite,
     };
-    let count = order.fill(&engine)?;
+    let count = order.fill(&context)?;
     ensure!(count > 0, "{name} has no suite");
     if !args.general.quiet {
         let (cases, out) = (show::count(count, "case"), args.out.to_string_lossy());

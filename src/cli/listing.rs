@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use super::console::Out;
-use crate::record::{Record, Value};
+use crate::record::Entry;
 use crate::text::show;
 use crate::text::table::{Align, Table};
+use crate::text::value::Value;
 
 /// The rows that a terminal gets of each kind: those that need attention, and the rest.
 const SHOWN: usize = 30;
@@ -21,13 +22,22 @@ impl Listing {
     pub fn new(columns: &[(&str, Align)]) -> Listing {
         let out = Out::new();
         let all = || [&[("source", Align::Left), ("case", Align::Right)], columns].concat();
-        Listing { table: out.is_terminal.then(|| Table::new(&all())), out, counts: [0; 2] }
+        Listing {
+            table: out.is_terminal().then(|| Table::new(&all()).within(out.width)),
+            out,
+            counts: [0; 2],
+        }
     }
 
     #[inline]
-    pub fn record(&mut self, record: &Record, cells: &[&str]) -> io::Result<()> {
+    pub fn entry(&mut self, entry: &Entry, cells: &[&str]) -> io::Result<()> {
         let mut digits = itoa::Buffer::new();
-        self.row(&record.source, text(&record.case, &mut digits), cells, record.failed())
+        self.row(
+            &entry.test.source,
+            text(entry.test.case.as_ref(), &mut digits),
+            cells,
+            entry.failed(),
+        )
     }
 
     #[inline]
@@ -73,6 +83,6 @@ impl Listing {
 }
 
 #[inline]
-pub fn text<'a>(value: &'a Option<Value>, digits: &'a mut itoa::Buffer) -> &'a str {
-    value.as_ref().map_or("", |value| value.as_str(digits))
+pub fn text<'a>(value: Option<&'a Value>, digits: &'a mut itoa::Buffer) -> &'a str {
+    value.map_or("", |value| value.as_str(digits))
 }

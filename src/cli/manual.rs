@@ -1,9 +1,13 @@
 //! `dpbatch completions` and `dpbatch man`
 
+use std::fs;
+
 use clap_complete::Shell;
 
 use super::console::Out;
 use super::{Exit, Outcome};
+use crate::report::earlier::{self, Replacing};
+use crate::store::scratch::ScratchFolder;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,13 +36,27 @@ pub struct Man {
     /// Write the page, and one for each command, into this folder
     #[arg(long, value_name = "DIR")]
     out: Option<std::path::PathBuf>,
+    /// Replace files that are not earlier pages of dpbatch
+    #[arg(long, requires = "out")]
+    overwrite: bool,
 }
 
 impl Man {
     pub fn run(self, command: clap::Command) -> Outcome {
         match self.out {
-            Some(folder) => std::fs::create_dir_all(&folder)
-                .and_then(|()| clap_mangen::generate_to(command, &folder))?,
+            Some(folder) => {
+                let pages = ScratchFolder::new()?;
+                clap_mangen::generate_to(command, pages.path())?;
+                let replacing = Replacing { any_file: self.overwrite, spares_saved_runs: true };
+                for page in fs::read_dir(pages.path())? {
+                    let page = page?;
+                    earlier::write(
+                        &folder.join(page.file_name()),
+                        &fs::read(page.path())?,
+                        replacing,
+                    )?;
+                }
+            }
             None => {
                 let mut page = Vec::new();
                 clap_mangen::Man::new(command).render(&mut page)?;

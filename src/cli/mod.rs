@@ -9,9 +9,12 @@ mod generate;
 mod listing;
 mod manual;
 mod options;
+mod programs;
+mod progress;
 mod recorder;
 mod regen;
 mod report;
+mod rows;
 mod session;
 mod solve;
 mod stress;
@@ -26,7 +29,7 @@ use crate::exec::launcher;
 use crate::problem::registry::Problems;
 use crate::support::interrupt;
 
-/// The exit codes, besides 130 for an interrupt.
+/// The exit codes, besides that of an interrupt.
 #[derive(Clone, Copy, PartialEq)]
 enum Exit {
     Passed = 0,
@@ -118,12 +121,15 @@ pub fn run_cli(problems: Problems) -> ! {
         Command::Completions(args) => args.run(command(&problems)),
         Command::Man(args) => args.run(command(&problems)),
     };
-    interrupt::exit_if_interrupted();
-    console::clear_progress();
+    progress::clear();
     let exit = outcome.unwrap_or_else(|error| {
         // A compiler's errors keep their lines.
         console::error_lines(&format!("{error:#}"));
         Exit::Unable
     });
-    interrupt::exit_tidily(exit as i32)
+    interrupt::exit_tidily(if interrupt::is_interrupted() {
+        interrupt::EXIT_CODE
+    } else {
+        exit as i32
+    })
 }

@@ -1,23 +1,26 @@
 //! The options that several commands share.
 
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 
 use super::console;
-use crate::engine::{Engine, Outside};
-use crate::exec::{Limits, Program};
-use crate::jobs::check::Judge;
-use crate::jobs::checker::{Checker, Protocol};
-use crate::package::Shard;
+use crate::engine::{Engine, settle_checker};
+use crate::exec::{Builder, Languages, Limits, Program};
+use crate::judge::checker::{Checker, Style};
+use crate::judge::{self, AnswerSource, Judge, Solver};
 use crate::package::naming::{Layout, Pattern};
+use crate::package::{Io, Reader, Rules, Shard, Tidying};
 use crate::problem::registry::Problems;
+use crate::report::earlier::Replacing;
 use crate::support::{isa::Isa, pool::Pool};
-use crate::text::compare::Rule;
+use crate::text::compare::Tolerance;
+use crate::text::pieces::Spacing;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]
@@ -34,7 +37,11 @@ pub struct General {
 }
 
 impl General {
-    pub fn engine(&self, problems: Problems, problem: Option<&str>) -> anyhow::Result<Engine> {
+    pub fn context(
+        &self,
+        problems: Problems,
+        problem: Option<&str>,
+    ) -> anyhow::Result<judge::Context> {
         let find = |name: &str| {
             let position = problems.position(name.as_bytes());
             position.with_context(|| {
@@ -45,13 +52,10 @@ impl General {
             })
         };
         let pool = Pool::new(self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())));
-        Ok(Engine {
-            chosen: problem.map(find).transpose()?,
-            problems,
-            isa: self.isa.unwrap_or_default(),
-            pool,
-            ..Engine::default()
-        })
+        let chosen = problem.map(find).transpose()?;
+        let reader =
+            Reader { chosen, problems, isa: self.isa.unwrap_or_default(), ..Reader::default() };
+        Ok(judge::Context::new(reader, pool))
     }
 }
 
@@ -80,6 +84,9 @@ pub struct Batch {
     /// Take only share I of N of the input files
     #[arg(long, value_name = "I/N", help_heading = "Inputs")]
     pub shard: Option<Shard>,
+    /// Stop at the first failure
+    #[arg(long, help_heading = "General")]
+    pub fail_fast: bool,
     #[command(flatten)]
     pub reporting: Reporting,
     #[command(flatten)]
@@ -95,14 +102,23 @@ pub struct Reporting {
     /// A name for the run in reports
     #[arg(long, value_name = "NAME")]
     pub label: Option<String>,
+    /// Let a report replace a file that is not an earlier report
+    #[arg(long)]
+    pub overwrite: bool,
+}
+
+impl Reporting {
+    pub fn replacing(&self) -> Replacing {
+        Replacing { any_file: self.overwrite, spares_saved_runs: false }
+    }
 }
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Outside programs")]
 pub struct Running {
-    /// Solve with this command or source file (.cpp, .c, .rs, .py). It is not sandboxed
+    /// Solve with this command, source file or folder of sources. It is not sandboxed
     #[arg(long, value_name = "CMD")]
-    pub exec: Option<String>,
+    pub exec: Vec<String>,
     /// CPU time for each run [default: 10s; 2s for stress]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub time_limit: Option<Duration>,
@@ -115,62 +131,120 @@ pub struct Running {
     /// The program reads NAME.in and writes NAME.out
     #[arg(long, value_name = "NAME", value_parser = file_stem)]
     file_io: Option<String>,
+    /// Run programs in this folder [default: an empty one for each run]
+    #[arg(long, value_name = "DIR", conflicts_with = "file_io")]
+    workdir: Option<PathBuf>,
+    /// A TOML file of changes to how languages are built and run
+    #[arg(long, value_name = "FILE")]
+    languages: Option<PathBuf>,
 }
 
 impl Running {
-    /// The program of `--exec`. `others` tells whether the limits have another program to hold.
-    pub fn solver(&self, others: bool) -> anyhow::Result<Option<Outside>> {
-        let limited = self.time_limit.is_some()
-            || self.memory_limit.or(self.output_limit).is_some()
-            || self.file_io.is_some();
-        if limited && self.exec.is_none() && !others {
-            console::warning("limits and --file-io apply only to a program given with --exec");
-        }
-        self.exec.as_deref().map(|command| self.outside(command)).transpose()
+    /// What reports call the solver.
+    pub fn program(&self) -> Option<String> {
+        (!self.exec.is_empty()).then(|| self.exec.join(", "))
     }
 
-    pub fn outside(&self, command: &str) -> anyhow::Result<Outside> {
+    pub fn refuse_several(&self) -> anyhow::Result<()> {
+        ensure!(self.exec.len() <= 1, "--exec is given more than once, which only check allows");
+        Ok(())
+    }
+
+    pub fn warn_if_unused(&self) {
+        let is_limited =
+            self.time_limit.is_some() || self.memory_limit.or(self.output_limit).is_some();
+        if self.exec.is_empty() && (is_limited || self.file_io.is_some()) {
+            console::warning("limits and --file-io apply only to a program given with --exec");
+        }
+    }
+
+    /// Changes `rules` as far as the options say.
+    pub fn apply(&self, mut rules: Rules) -> anyhow::Result<Rules> {
         if self.memory_limit.is_some() && !Limits::MEMORY_IS_ENFORCED {
             bail!("--memory-limit cannot be enforced on this system");
         }
-        let limits = Limits {
-            cpu: self.time_limit.unwrap_or(Limits::DEFAULT.cpu),
-            memory: self.memory_limit.unwrap_or(Limits::DEFAULT.memory),
-            output: self.output_limit.unwrap_or(Limits::DEFAULT.output),
-        };
-        Ok(Outside { program: Program::prepare(command)?, limits, file_io: self.file_io.clone() })
+        rules.time_limit = self.time_limit.unwrap_or(rules.time_limit);
+        rules.memory_limit = self.memory_limit.unwrap_or(rules.memory_limit);
+        rules.output_limit = self.output_limit.unwrap_or(rules.output_limit);
+        if let Some(name) = &self.file_io {
+            rules.io = Io::Files { input: format!("{name}.in"), output: format!("{name}.out") };
+        }
+        Ok(rules)
     }
-}
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Judging")]
-pub struct Comparing {
-    /// What a comparison ignores: all white space, that at the ends of lines, or nothing
-    #[arg(long, value_name = "RULE", default_value = "tokens", value_parser = one_of(&[("tokens", Rule::Tokens), ("lines", Rule::Lines), ("exact", Rule::Exact)]))]
-    pub compare: Rule,
+    pub fn builder(&self) -> io::Result<Builder> {
+        if let Some(folder) = self.workdir.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(io::Error::other(format!(
+                "--workdir {} is not a folder",
+                folder.display()
+            )));
+        }
+        let workdir = self.workdir.as_deref().map(std::path::absolute).transpose()?;
+        Ok(Builder { languages: Languages::load(self.languages.as_deref())?, workdir })
+    }
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Judging")]
 pub struct Judging {
-    #[command(flatten)]
-    comparing: Comparing,
-    /// Judge outputs with this testlib or Kattis checker, a command or a source file
-    #[arg(long, value_name = "CMD", conflicts_with = "compare")]
-    checker: Option<String>,
-    /// How the checker is called [default: found out by trying]
-    #[arg(long, value_name = "STYLE", requires = "checker", value_parser = one_of(&[("testlib", Protocol::Testlib), ("kattis", Protocol::Kattis)]))]
-    checker_style: Option<Protocol>,
+    /// What a comparison ignores: all white space, that at the ends of lines, or nothing [default: tokens]
+    #[arg(long, value_name = "RULE", value_parser = one_of(&[("tokens", Spacing::Tokens), ("lines", Spacing::Lines), ("exact", Spacing::Exact)]))]
+    compare: Option<Spacing>,
+    /// Numbers may differ by this much, absolutely or relatively
+    #[arg(long, value_name = "E", value_parser = tolerance)]
+    tolerance: Option<f64>,
+    /// Letter case may differ
+    #[arg(long)]
+    ignore_case: bool,
+    /// Judge outputs with this checker: a command, a source file or a folder of sources
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["compare", "tolerance", "ignore_case"])]
+    pub checker: Option<String>,
+    /// How the checker is called [default: that under which it accepts an answer and rejects junk]
+    #[arg(long, value_name = "STYLE", requires = "checker", value_parser = one_of(&Style::ALL))]
+    pub checker_style: Option<Style>,
 }
 
 impl Judging {
-    pub fn judge(&self) -> anyhow::Result<Judge> {
-        let program = self.checker.as_deref().map(Program::prepare).transpose()?;
-        let checker = program.map(|program| Checker {
-            program,
-            protocol: self.checker_style.map(Into::into).unwrap_or_default(),
-        });
-        Ok(Judge { rule: self.comparing.compare, reference: false, checker })
+    /// Changes `rules` as far as the options say.
+    pub fn apply(&self, mut rules: Rules) -> Rules {
+        let comparison = &mut rules.comparison;
+        comparison.spacing = self.compare.unwrap_or(comparison.spacing);
+        comparison.ignores_case |= self.ignore_case;
+        if let Some(error) = self.tolerance {
+            // As in testlib, so that rounding to binary does not reject an error of exactly this much.
+            comparison.tolerance =
+                Some(Tolerance { absolute: error + 1e-15, relative: error + 1e-15 });
+        }
+        if self.compare == Some(Spacing::Exact) {
+            rules.tidying = Tidying::Off;
+        }
+        rules
+    }
+
+    /// What accepts outputs other than the answer, if anything does.
+    pub fn description(&self) -> Option<String> {
+        let parts = [
+            self.checker.as_ref().map(|checker| format!("the checker {checker}")),
+            self.tolerance.map(|error| format!("a tolerance of {error:e}")),
+            self.ignore_case.then(|| "any letter case".into()),
+        ];
+        parts.into_iter().flatten().reduce(|one, other| format!("{one}, {other}"))
+    }
+
+    /// The outputs of a `trusted` solver may stand in for answers while the checker is tried out.
+    pub fn judge<'e>(
+        &self,
+        engine: &'e Engine,
+        checker: Option<Program>,
+        answers: AnswerSource,
+        trusted: Option<&Solver>,
+    ) -> io::Result<Judge<'e>> {
+        let checker = match (checker, self.checker_style) {
+            (Some(program), Some(style)) => Some(Checker { program, style }),
+            (Some(program), None) => settle_checker(engine, program, answers, trusted)?,
+            (None, _) => None,
+        };
+        Ok(Judge { checker, ..Judge::new(&engine.context, answers) })
     }
 }
 
@@ -179,14 +253,14 @@ impl Judging {
 pub struct Expecting {
     /// Judge the program against the built-in solver, with no expected files needed
     #[arg(long, requires = "exec", help_heading = "Judging")]
-    pub reference: bool,
+    reference: bool,
     #[command(flatten)]
-    judging: Judging,
+    pub judging: Judging,
 }
 
 impl Expecting {
-    pub fn judge(&self) -> anyhow::Result<Judge> {
-        Ok(Judge { reference: self.reference, ..self.judging.judge()? })
+    pub fn answers(&self) -> AnswerSource {
+        if self.reference { AnswerSource::BuiltInSolver } else { AnswerSource::Stored }
     }
 }
 
@@ -242,6 +316,11 @@ fn size(text: &str) -> Result<u64, &'static str> {
     bytes
         .filter(|&bytes| bytes > 0 && has_unit)
         .ok_or("expected a size with its unit, such as 256M")
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    let error = text.parse::<f64>().ok().filter(|error| error.is_finite() && *error >= 0.0);
+    error.ok_or("expected a number such as 1e-6")
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {

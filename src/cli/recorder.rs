@@ -1,4 +1,4 @@
-//! Where the records of a run go: into the summary and the reports.
+//! Where the events of a run go: into the summary and the reports.
 
 use std::fs::File;
 use std::io;
@@ -6,35 +6,55 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-use super::{Exit, Outcome, console};
+use super::options::Reporting;
+use super::{Exit, Outcome, console, progress};
 use crate::package::table::Table;
 use crate::problem::registry::Problems;
-use crate::record::{About, Record, Run, Summary, saved};
+use crate::record::{About, Action, Entry, Event, Run, Summary, saved};
+use crate::report::earlier::Replacing;
 use crate::report::{Report, terminal};
-use crate::store::atomic;
-use crate::support::path::{TABLE_EXTENSIONS, has_extension};
+use crate::support::cancel::Cancelled;
+use crate::support::path::{TABLE_EXTENSIONS, has_extension, resolve};
 use crate::text::clean::decode;
 
 pub struct Recorder {
     pub summary: Summary,
+    pub notes: Vec<String>,
+    /// Whether the first failure stops the run.
+    pub fail_fast: bool,
     reports: Vec<Report>,
 }
 
 impl Recorder {
     /// Starts the reports, so that a path that will not do is known before the run.
     pub fn new<'a>(
-        paths: &[PathBuf],
+        reporting: &Reporting,
+        replacing: Replacing,
         inputs: impl Iterator<Item = &'a Path>,
         problems: &Problems,
     ) -> anyhow::Result<Recorder> {
+        let paths = &reporting.report;
         refuse_inputs(paths, inputs)?;
         if let Some(path) = paths.iter().find(|path| holds_cases(path, problems)) {
             bail!("{} is a table of cases, and will not be written over", path.display());
         }
-        Ok(Recorder {
-            summary: Summary::default(),
-            reports: paths.iter().map(|path| Report::create(path)).collect::<Result<_, _>>()?,
-        })
+        let reports =
+            paths.iter().map(|path| Report::create(path, replacing)).collect::<Result<_, _>>()?;
+        Ok(Recorder { summary: Summary::default(), notes: Vec::new(), fail_fast: false, reports })
+    }
+
+    /// For a command that only reads the saved `runs`, and so could not make one again.
+    pub fn of_saved_runs<'a>(
+        reporting: &Reporting,
+        runs: impl Iterator<Item = &'a Path>,
+        problems: &Problems,
+    ) -> anyhow::Result<Recorder> {
+        Recorder::new(
+            reporting,
+            Replacing { spares_saved_runs: true, ..reporting.replacing() },
+            runs,
+            problems,
+        )
     }
 
     pub fn has_reports(&self) -> bool {
@@ -42,15 +62,35 @@ impl Recorder {
     }
 
     #[inline]
-    pub fn add(&mut self, record: &Record) -> io::Result<()> {
-        self.summary.add(record);
-        self.reports.iter_mut().try_for_each(|report| report.add(record))
+    pub fn hear(&mut self, event: Event) -> io::Result<()> {
+        let is_failure = match event {
+            Event::Finished(entry) => {
+                self.add(entry)?;
+                self.summary.failed() > 0
+            }
+            Event::Planned { action, .. } => action == Action::Fail,
+            Event::Note(note) => {
+                self.notes.push(note.into());
+                false
+            }
+            _ => false,
+        };
+        if self.fail_fast && is_failure { Err(Cancelled.into()) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn add(&mut self, entry: &Entry) -> io::Result<()> {
+        self.summary.add(entry);
+        self.reports.iter_mut().try_for_each(|report| report.add(entry))
     }
 
     pub fn finish(self, about: &About, quiet: bool) -> Outcome {
-        console::clear_progress();
-        let summary = if quiet { String::new() } else { terminal::summary(about, &self.summary) };
-        console::tell(&(terminal::notes(about) + &summary));
+        progress::clear();
+        let mut text = terminal::notes(about, &self.summary);
+        if !quiet {
+            text += &terminal::summary(about, &self.summary, console::error_width());
+        }
+        console::tell(&text);
         // One report that fails does not cost the others.
         let finished: Vec<_> =
             self.reports.into_iter().map(|report| report.finish(about, &self.summary)).collect();
@@ -59,7 +99,7 @@ impl Recorder {
     }
 
     pub fn finish_run(mut self, run: &Run, quiet: bool) -> Outcome {
-        run.records.iter().try_for_each(|record| self.add(record))?;
+        run.entries.iter().try_for_each(|entry| self.add(entry))?;
         self.finish(&run.about, quiet)
     }
 }
@@ -69,7 +109,7 @@ pub fn refuse_inputs<'a>(
     outputs: &[PathBuf],
     inputs: impl Iterator<Item = &'a Path>,
 ) -> anyhow::Result<()> {
-    let real: Vec<PathBuf> = outputs.iter().filter_map(|path| atomic::resolve(path).ok()).collect();
+    let real: Vec<PathBuf> = outputs.iter().filter_map(|path| resolve(path).ok()).collect();
     if let Some((_, twice)) = real.iter().enumerate().find(|&(at, path)| real[..at].contains(path))
     {
         bail!("{} is given twice as a report", twice.display());
@@ -81,7 +121,7 @@ pub fn refuse_inputs<'a>(
         };
         if let Some(input) = inputs
             .filter(may_match)
-            .find(|input| atomic::resolve(input).is_ok_and(|path| real.contains(&path)))
+            .find(|input| resolve(input).is_ok_and(|path| real.contains(&path)))
         {
             bail!("{} is one of the inputs, and will not be written over", input.display());
         }

@@ -1,29 +1,34 @@
 //! `dpbatch regen`
 
-use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::sync::mpsc;
+use std::thread;
 
 use anyhow::bail;
 
-use super::console::{self, Out};
-use super::options::{self, Batch, Comparing, Running};
-use super::recorder::Recorder;
-use super::session::{Needs, Session, complain};
-use super::{Exit, Outcome};
-use crate::jobs::check::Judge;
-use crate::jobs::regen::{Action, Copy, Listener, Regen};
-use crate::package::is_stream;
+use super::console::{self, Out, complain};
+use super::options::{self, Batch, Judging, Running};
+use super::session::{Needs, Session};
+use super::{Exit, Outcome, programs, progress};
+use crate::engine::Pace;
+use crate::jobs::regen::{Consent, Export, Regen, Tally};
+use crate::judge::AnswerSource;
 use crate::package::naming::Layout;
+use crate::package::{Rules, is_stream};
 use crate::problem::registry::Problems;
-use crate::record::{Record, Value};
+use crate::record::{Action, Event};
+use crate::store::blob::Spool;
+use crate::store::destination::Mode;
+use crate::support::cancel::Cancellation;
 use crate::text::show;
+use crate::text::value::Value;
 
 /// The new outputs that a terminal is shown one by one. Those that differ are always shown.
 const SHOWN_NEW: u64 = 30;
 
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_arg("overwrite", |arg| arg.help("Replace outputs that differ, and other files in the way, without asking").help_heading(None)), after_help = "\
 Examples:
   dpbatch regen tests --dry-run
   dpbatch regen tests --exec std.cpp --overwrite
@@ -32,12 +37,17 @@ pub struct Args {
     /// Judge-format files, CSV or TSV files, folders, or zips (with --out)
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    writing: Writing,
+    #[command(flatten)]
+    batch: Batch,
+}
+
+#[derive(clap::Args)]
+struct Writing {
     /// Show what would be written, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Replace outputs that differ, without asking
-    #[arg(long)]
-    overwrite: bool,
     /// Save a program's output even if it is empty
     #[arg(long)]
     allow_empty: bool,
@@ -48,149 +58,199 @@ pub struct Args {
     #[arg(long, value_name = "JUDGE", requires = "out", conflicts_with = "shard", value_parser = options::layout())]
     layout: Option<Layout>,
     #[command(flatten)]
-    comparing: Comparing,
+    judging: Judging,
     #[command(flatten)]
     running: Running,
-    #[command(flatten)]
-    batch: Batch,
 }
 
-pub fn run(args: Args, problems: Problems) -> Outcome {
-    let Args { paths, dry_run, overwrite, allow_empty, out, layout, comparing, running, batch } =
-        args;
+pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome {
     if let Some(stream) = paths.iter().find(|path| is_stream(path)) {
         bail!(
             "{} is not a file or a folder, so it has no place for an output; use solve",
             stream.display()
         );
     }
-    let needs = Needs { expected_outputs: true, every_name: out.is_some(), ..Needs::default() };
-    let mut session =
-        Session::open("regen", &paths, batch, &running, problems, needs)?.with_progress();
-    let Session { engine, found, search, recorder, quiet, .. } = &mut session;
-    if let Some(zip) = found
-        .inputs
-        .iter()
-        .find_map(|input| input.source.archive())
-        .filter(|_| out.is_none() && !dry_run)
-    {
+    let Writing { running, judging, .. } = &writing;
+    running.refuse_several()?;
+    running.warn_if_unused();
+    let given = if batch.reporting.overwrite { Consent::Replace } else { Consent::CreateOnly };
+    let rules = judging.apply(running.apply(Rules::default())?);
+    let needs = Needs { rules, expected_outputs: true, every_name: true, ..Needs::default() };
+    let mut session = Session::open("regen", &paths, batch, problems, needs)?;
+    session.about.program = running.program();
+    session.about.judged_by = judging.description();
+    let zip = session.engine.package.files.inputs.iter().find_map(|input| input.source.archive());
+    if let Some(zip) = zip.filter(|_| writing.out.is_none() && !writing.dry_run) {
         bail!(
             "{} is a zip, which is never changed in place; write a new copy with --out",
             zip.display()
         );
     }
+
+    let mut tally = Tally::default();
+    let work = regenerate(&mut session, &writing, given).map(|done| tally = done);
+    if let Some(out) = writing.out.as_ref().filter(|_| tally.is_withheld) {
+        let cause = if tally.failed == 0 && tally.differing > 0 {
+            "its outputs differ from the existing ones; --overwrite takes the new ones"
+        } else {
+            "it would not be whole"
+        };
+        session
+            .about
+            .failures
+            .push(format!("Nothing was written to {}, since {cause}.", out.display()));
+    }
+    let quiet = session.quiet;
+    let exit = session.finish(work)?;
+    if !quiet {
+        console::tell(&describe(&tally, writing.dry_run));
+    }
+    tally.error.map_or(Ok(()), Err)?;
+    Ok(if writing.dry_run && tally.written + tally.overwritten > 0 { Exit::Failed } else { exit })
+}
+
+/// Plans, confirms and applies.
+fn regenerate(session: &mut Session, writing: &Writing, given: Consent) -> io::Result<Tally> {
+    let (engine, quiet) = (&*session.engine, session.quiet);
+    let checker = writing.judging.checker.as_deref();
+    let (solvers, [checker]) =
+        programs::build(&engine.context, &writing.running, [checker], quiet)?;
+    let judge = writing.judging.judge(engine, checker, AnswerSource::Stored, Some(&solvers[0]))?;
+    let mode = if writing.dry_run { Mode::DryRun } else { Mode::Write };
     let regen = Regen {
         engine,
-        judge: Judge { rule: comparing.compare, ..Judge::default() },
-        dry_run,
-        overwrite,
-        allow_empty,
+        solver: &solvers[0],
+        judge: &judge,
+        mode,
+        allow_empty: writing.allow_empty,
     };
-    let mut teller = Teller {
-        out: Out::new(),
-        recorder,
-        counts: BTreeMap::new(),
-        dry_run,
-        replacing: overwrite,
-        quiet: *quiet,
+    let pace = Pace::of(&solvers, judge.checker.is_some());
+    session.show_progress(pace, 1);
+
+    let can_ask = mode == Mode::Write && io::stdin().is_terminal() && io::stderr().is_terminal();
+    let mut printer =
+        Printer { out: Out::new(), writing, quiet, shown_new: 0, copied: Spool::default() };
+    let listener = |event: Event| {
+        printer.print(event)?;
+        if pace == Pace::Processes {
+            printer.out.flush()?;
+        }
+        session.recorder.hear(event)
     };
-    let done = match &out {
-        Some(out) => regen.copy(found, Copy { out, layout }, &mut teller),
-        None => regen.in_place(found, &search.conventions(), &mut teller),
+    let plan = match &writing.out {
+        Some(out) => regen
+            .plan_copy(Export { out, layout: writing.layout, search: &session.search }, listener),
+        None => {
+            let most = if can_ask { Consent::Replace } else { given };
+            regen.plan_in_place(&session.search.conventions(), most, listener)
+        }
     };
-    teller.out.flush()?;
-    done?;
-    let (tally, would_write) = (teller.tally(), dry_run && teller.count(Action::Create) > 0);
-    let quiet = *quiet;
-    let exit = session.finish()?;
-    if !quiet {
-        console::tell(&tally);
+    printer.out.flush()?;
+    progress::clear();
+    let plan = plan?;
+
+    let counts = [(plan.differing(), "differing output"), (plan.in_the_way(), "existing file")];
+    let at_stake: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|&(count, noun)| show::count(count, noun))
+        .collect();
+    let is_asked = can_ask && given == Consent::CreateOnly && !at_stake.is_empty();
+    let is_agreed = is_asked
+        && confirm(&format!("Overwrite {}?", at_stake.join(" and ")), &engine.context.cancellation);
+    let tally = plan.apply(if is_agreed { Consent::Replace } else { given }, |event: Event| {
+        printer.print(event)?;
+        session.recorder.hear(event)
+    })?;
+    if writing.dry_run || !tally.is_withheld {
+        printer.copied.finish().write_to(&mut printer.out)?;
     }
-    Ok(if would_write { Exit::Failed } else { exit })
+    printer.out.flush().map(|()| tally)
 }
 
-struct Teller<'a> {
+/// Anything but a yes is a no, and so is an interrupt.
+fn confirm(question: &str, cancellation: &Cancellation) -> bool {
+    let (answer, answered) = mpsc::channel();
+    let refusal = answer.clone();
+    cancellation.on_cancel(move || {
+        console::tell("\n");
+        let _ = refusal.send(false);
+    });
+    if cancellation.is_cancelled() {
+        return false;
+    }
+    console::tell(&format!("{question} [y/N] "));
+    thread::spawn(move || {
+        let reply = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+        answer.send(matches!(&*reply.trim().to_lowercase(), "y" | "yes"))
+    });
+    answered.recv().unwrap_or(false)
+}
+
+fn describe(tally: &Tally, dry_run: bool) -> String {
+    let (written, overwritten, differing) = if dry_run {
+        ("to write", "to overwrite", "differing (--overwrite would replace them)")
+    } else {
+        ("written", "overwritten", "differing and left alone (--overwrite replaces them)")
+    };
+    let others = [
+        (tally.unchanged, "unchanged"),
+        (tally.overwritten, overwritten),
+        (tally.differing, differing),
+        (tally.failed, "failed"),
+    ];
+    let counts = [(tally.written, written)]
+        .into_iter()
+        .chain(others.into_iter().filter(|&(count, _)| count > 0));
+    let parts: Vec<_> =
+        counts.map(|(count, name)| format!("{} {name}", show::grouped(count))).collect();
+    format!("Outputs: {}\n", parts.join(", "))
+}
+
+/// Prints the plan as it is made.
+struct Printer<'a> {
     out: Out,
-    recorder: &'a mut Recorder,
-    counts: BTreeMap<Action, u64>,
-    dry_run: bool,
-    replacing: bool,
+    writing: &'a Writing,
     quiet: bool,
+    shown_new: u64,
+    /// The lines for a copy, which wait until it is known to be written.
+    copied: Spool,
 }
 
-impl Teller<'_> {
-    fn count(&self, action: Action) -> u64 {
-        self.counts.get(&action).copied().unwrap_or(0)
-    }
-
-    fn tally(&self) -> String {
-        let (create, replace) = match (self.dry_run, self.replacing) {
-            (true, true) => ("to write", "to overwrite"),
-            (true, false) => ("to write", "differing (--overwrite would replace them)"),
-            (false, true) => ("written", "overwritten"),
-            (false, false) => ("written", "differing and left alone (--overwrite replaces them)"),
-        };
-        let parts = [
-            (Action::Create, create),
-            (Action::Keep, "unchanged"),
-            (Action::Replace, replace),
-            (Action::Fail, "failed"),
-        ];
-        let shown =
-            parts.iter().filter(|&&(action, _)| action == Action::Create || self.count(action) > 0);
-        let parts: Vec<_> = shown
-            .map(|&(action, name)| format!("{} {name}", show::grouped(self.count(action))))
-            .collect();
-        format!("Outputs: {}\n", parts.join(", "))
-    }
-}
-
-impl Listener for Teller<'_> {
-    fn found(&mut self, action: Action, target: &str, record: &Record) -> io::Result<()> {
-        *self.counts.entry(action).or_default() += 1;
+impl Printer<'_> {
+    fn print(&mut self, event: Event) -> io::Result<()> {
         let shown = |own| {
             Some(Value::brief(own)).filter(|text| !text.is_empty()).unwrap_or("(empty)".into())
         };
-        let target = show::plain(target);
-        match action {
-            Action::Create if self.quiet && !self.dry_run => Ok(()),
-            Action::Create
-                if self.out.is_terminal && !self.dry_run && self.count(action) > SHOWN_NEW =>
-            {
-                Ok(())
-            }
-            Action::Create => writeln!(self.out, "new\t{target}\t{}", shown(&record.answer)),
-            Action::Replace => {
-                let (old, new) = (shown(&record.expected), shown(&record.answer));
+        let Writing { dry_run, out, .. } = self.writing;
+        match event {
+            Event::Copied { from, to, answer } if *dry_run || !self.quiet => {
                 writeln!(
-                    self.out,
-                    "differs\t{target}\t{old} → {new}\t{}",
-                    show::plain(&record.message)
+                    self.copied,
+                    "new\t{}\t{}\t{}",
+                    show::plain(to),
+                    shown(answer),
+                    show::plain(&from.name())
                 )
             }
-            Action::Keep => Ok(()),
-            Action::Fail => {
-                complain(record);
+            Event::Planned { action: Action::Create, target, entry } if out.is_none() => {
+                self.shown_new += 1;
+                let is_hidden =
+                    self.quiet || (self.out.is_terminal() && self.shown_new > SHOWN_NEW);
+                if is_hidden && !dry_run {
+                    return Ok(());
+                }
+                self.out.line(["new", target, &shown(entry.answer())].into_iter())
+            }
+            Event::Planned { action: Action::Replace, target, entry } => {
+                let change = format!("{} → {}", shown(entry.expected()), shown(entry.answer()));
+                self.out.line(["differs", target, &change, entry.message()].into_iter())
+            }
+            Event::Planned { action: Action::Fail, entry, .. } | Event::NotLanded(entry) => {
+                complain(entry);
                 Ok(())
             }
+            _ => Ok(()),
         }
-    }
-
-    fn can_ask(&self) -> bool {
-        io::stdin().is_terminal() && io::stderr().is_terminal()
-    }
-
-    fn agrees_to_replace(&mut self, count: u64) -> io::Result<bool> {
-        console::clear_progress();
-        self.out.flush()?;
-        console::tell(&format!("Overwrite {}? [y/N] ", show::count(count, "differing output")));
-        let mut reply = String::new();
-        io::stdin().read_line(&mut reply)?;
-        self.replacing = matches!(&*reply.trim().to_lowercase(), "y" | "yes");
-        Ok(self.replacing)
-    }
-
-    fn record(&mut self, record: &Record) -> io::Result<()> {
-        self.recorder.add(record)
     }
 }

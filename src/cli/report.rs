@@ -26,7 +26,8 @@ pub struct Args {
 }
 
 pub fn run(Args { runs, quiet, reporting }: Args, problems: Problems) -> Outcome {
-    let recorder = Recorder::new(&reporting.report, runs.iter().map(PathBuf::as_path), &problems)?;
+    let recorder =
+        Recorder::of_saved_runs(&reporting, runs.iter().map(PathBuf::as_path), &problems)?;
     let mut run = merge(runs.iter().map(|path| load_run(path)).collect::<Result<_, _>>()?)?;
     run.about.label = reporting.label.or(run.about.label);
     recorder.finish_run(&run, quiet)

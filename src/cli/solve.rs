@@ -1,17 +1,23 @@
 //! `dpbatch solve`
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, Write};
 use std::path::PathBuf;
 
-use super::console::{self, Out};
+use super::console::{self, Out, complain};
 use super::listing::{Listing, text};
 use super::options::{Batch, Running};
-use super::session::{Needs, Session, complain};
-use super::{Exit, Outcome};
-use crate::engine::{self, Solution, Test};
+use super::rows::Rows;
+use super::session::{Needs, Session};
+use super::{Exit, Outcome, programs};
+use crate::engine::Pace;
+use crate::jobs::solve::solve;
+use crate::package::Rules;
 use crate::problem::registry::Problems;
-use crate::record::Record;
+use crate::record::{Entry, Event};
+use crate::store::blob::Blob;
+use crate::support::cancel::Cancelled;
 use crate::text::table::Align;
+use crate::text::value::Value;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,70 +38,103 @@ pub fn run(Args { mut paths, running, batch }: Args, problems: Problems) -> Outc
     if paths.is_empty() {
         paths.push("-".into());
     }
-    let mut session = Session::open("solve", &paths, batch, &running, problems, Needs::default())?
-        .with_progress();
-    let Session { engine, found, recorder, .. } = &mut session;
-    let as_judge = matches!((&paths[..], &found.inputs[..]), ([path], [only]) if only.source.path == *path && !only.is_table());
-    let mut listing = Listing::new(&[("answer", Align::Right)]);
-    let solved = engine.solve(
-        &found.inputs,
-        |_, solution| Ok(solution),
-        |test, solution| {
-            let by_case =
-                !as_judge && (solution.single().is_some() || solution.cases(test).is_some());
-            solution.records(test, |record| {
-                if by_case {
-                    listing.record(record, &[text(&record.answer, &mut itoa::Buffer::new())])?;
-                } else if record.failed() {
-                    complain(record);
-                }
-                recorder.add(record)
-            })?;
-            match as_judge {
-                true => print_output(&solution, &mut listing.out)?,
-                false if !by_case && solution.succeeded() => {
-                    list_output(test, &solution, &mut listing)?
-                }
-                false => {}
-            }
-            match listing.out.is_closed && !recorder.has_reports() {
-                true => Err(io::ErrorKind::BrokenPipe.into()),
-                false => Ok(()),
-            }
-        },
+    running.refuse_several()?;
+    running.warn_if_unused();
+    let needs = Needs { rules: running.apply(Rules::default())?, ..Needs::default() };
+    let mut session = Session::open("solve", &paths, batch, problems, needs)?;
+    session.about.program = running.program();
+    let is_one_file = matches!(
+        (&paths[..], &session.engine.package.files.inputs[..]),
+        ([path], [only]) if only.source.path == *path && !only.is_table()
     );
-    // With no reader and no report, the rest of the batch is of no use to anyone.
-    if solved.is_err() && listing.out.is_closed && !recorder.has_reports() {
-        return Ok(if recorder.summary.failed() == 0 { Exit::Passed } else { Exit::Failed });
+    let mut printer = Printer { listing: Listing::new(&[("answer", Align::Right)]), is_one_file };
+    let work = solve_all(&mut session, &running, &mut printer);
+    if printer.listing.out.is_closed && !session.recorder.has_reports() {
+        return Ok(if session.recorder.summary.failed() == 0 {
+            Exit::Passed
+        } else {
+            Exit::Failed
+        });
     }
-    solved?;
-    listing.finish()?;
-    session.finish()
+    let work = printer.listing.finish().and(work);
+    session.finish(work)
 }
 
-fn print_output(solution: &Solution, out: &mut Out) -> io::Result<()> {
-    match &solution.outcome {
-        engine::Outcome::Answers(answers) => answers.write(out),
-        _ if out.is_terminal => lines(solution)?
-            .try_for_each(|line| out.write_all(console::plain_lines(&(line? + "\n")).as_bytes())),
-        _ => io::copy(&mut solution.output()?, out).map(drop),
+fn solve_all(session: &mut Session, running: &Running, printer: &mut Printer) -> io::Result<()> {
+    let engine = &*session.engine;
+    let (solvers, []) = programs::build(&engine.context, running, [], session.quiet)?;
+    let pace = Pace::of(&solvers, false);
+    session.show_progress(pace, 1);
+    let mut rows =
+        Rows::new(&solvers, pace).filter(|_| pace == Pace::Processes && !printer.is_one_file);
+    let solved = solve(engine, &solvers, |event: Event| {
+        match (event, &mut rows) {
+            (_, Some(rows)) => rows.hear(event)?,
+            (Event::Finished(entry), None) => printer.print_entry(entry)?,
+            (Event::Output(entry, output), None) => printer.print_output(entry, output)?,
+            _ => {}
+        }
+        session.recorder.hear(event)?;
+        // With no reader and no report, the rest of the batch is of no use to anyone.
+        if printer.listing.out.is_closed && !session.recorder.has_reports() {
+            return Err(Cancelled.into());
+        }
+        Ok(())
+    });
+    rows.map_or(Ok(()), Rows::finish).and(solved)
+}
+
+struct Printer {
+    listing: Listing,
+    /// One file gets just what a judge expects.
+    is_one_file: bool,
+}
+
+impl Printer {
+    #[inline]
+    fn print_entry(&mut self, entry: &Entry) -> io::Result<()> {
+        let mut digits = itoa::Buffer::new();
+        if entry.failed() {
+            complain(entry);
+        } else if entry.usage().is_some() || !matches!(entry.answer(), Some(Value::Number(_))) {
+            // The whole output comes next.
+            if !entry.message().is_empty() {
+                console::warning(&format!("{}: {}", entry.test.name(), entry.message()));
+            }
+        } else if self.is_one_file {
+            self.listing.out.write_all(text(entry.answer(), &mut digits).as_bytes())?;
+            self.listing.out.write_all(b"\n")?;
+        } else {
+            self.listing.entry(entry, &[text(entry.answer(), &mut digits)])?;
+        }
+        Ok(())
+    }
+
+    /// A file's output is listed line by line, as its cases would be. A row's output shares one line.
+    fn print_output(&mut self, entry: &Entry, output: &Blob) -> io::Result<()> {
+        let listing = &mut self.listing;
+        if self.is_one_file {
+            print_whole(output, &mut listing.out)?;
+        } else if entry.test.line.is_some() {
+            listing.entry(entry, &[&lines(output).collect::<io::Result<Vec<_>>>()?.join(" ")])?;
+        } else {
+            for (line, number) in lines(output).zip(1_u64..) {
+                listing.row(&entry.test.source, &number.to_string(), &[&line?], false)?;
+            }
+        }
+        listing.out.flush()
     }
 }
 
-/// A file's output is listed line by line, as its cases would be. A row's output shares one line.
-fn list_output(test: Test, solution: &Solution, listing: &mut Listing) -> io::Result<()> {
-    let record: Record = test.record();
-    if test.row.is_some() {
-        return listing
-            .record(&record, &[&lines(solution)?.collect::<io::Result<Vec<_>>>()?.join(" ")]);
+fn print_whole(output: &Blob, out: &mut Out) -> io::Result<()> {
+    if !out.is_terminal() {
+        return output.write_to(out);
     }
-    lines(solution)?.zip(1_u64..).try_for_each(|(line, number)| {
-        listing.row(&record.source, &number.to_string(), &[&line?], false)
-    })
+    lines(output)
+        .try_for_each(|line| out.write_all(console::plain_lines(&(line? + "\n")).as_bytes()))
 }
 
-fn lines(solution: &Solution) -> io::Result<impl Iterator<Item = io::Result<String>>> {
-    Ok(BufReader::new(solution.output()?)
-        .split(b'\n')
-        .map(|line| Ok(String::from_utf8_lossy(line?.trim_ascii_end()).into_owned())))
+fn lines(output: &Blob) -> impl Iterator<Item = io::Result<String>> {
+    let lines = output.reader().split(b'\n');
+    lines.map(|line| Ok(String::from_utf8_lossy(line?.trim_ascii_end()).into_owned()))
 }

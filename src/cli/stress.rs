@@ -1,22 +1,27 @@
 //! `dpbatch stress`
 
 use std::fmt::Write;
-use std::fs::{self, File};
-use std::io;
+use std::fs::File;
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, ensure};
+use anyhow::{bail, ensure};
 
 use super::console::{self, Out};
 use super::options::{General, Judging, Running, duration};
-use super::{Exit, Outcome};
-use crate::exec::Program;
-use crate::jobs::stress::{Counterexample, Stress};
+use super::{Exit, Outcome, programs, progress};
+use crate::jobs::stress::{Counterexample, Origin, Stress};
+use crate::judge::checker::{self, Checker};
+use crate::judge::{AnswerSource, Judge, Solver};
+use crate::package::Rules;
 use crate::problem::registry::Problems;
-use crate::store::atomic::{self, Staged, cannot_write};
-use crate::store::destination::{commit_new, stage_new};
+use crate::store::atomic::{Staged, Version, cannot_write};
+use crate::store::blob::{Blob, same_bytes};
+use crate::support::interrupt;
+use crate::support::path::resolve;
 use crate::text::show;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
@@ -62,67 +67,78 @@ pub struct Args {
     general: General,
 }
 
-pub fn run(mut args: Args, problems: Problems) -> Outcome {
-    let engine = args.general.engine(problems, args.problem.as_deref())?;
+pub fn run(args: Args, problems: Problems) -> Outcome {
+    args.running.refuse_several()?;
+    let context = args.general.context(problems, args.problem.as_deref())?;
     // Staging nothing shows, before the search, that the place can be written.
-    args.out.as_deref().map(stage).transpose()?;
-    // A brute force is slow, so the reference has no share in the program's limits.
-    let reference = args
-        .reference_exec
-        .as_deref()
-        .map(|command| Running::default().outside(command))
-        .transpose()?;
-    let generator = args.generator.as_deref().map(Program::prepare).transpose()?;
-    args.running.time_limit.get_or_insert(DEFAULT_TIME_LIMIT);
-    let program = args.running.solver(false)?.context("stress needs --exec")?;
-    let judge = args.judging.judge()?;
+    if let Some(path) = &args.out {
+        stage(path, Version::Absent, &Blob::default())?;
+    }
+    let rules = Rules { time_limit: DEFAULT_TIME_LIMIT, ..Rules::default() };
+    let rules = args.judging.apply(args.running.apply(rules)?);
+    let others =
+        [&args.generator, &args.reference_exec, &args.judging.checker].map(Option::as_deref);
+    let (solvers, [generator, reference, checker]) =
+        programs::build(&context, &args.running, others, args.general.quiet)?;
+    let [Solver::Program(program)] = &solvers[..] else { bail!("stress needs --exec") };
+    let origin = match generator.zip(reference) {
+        Some((generator, reference)) => {
+            Origin::Programs { generator: generator.into(), reference: reference.into() }
+        }
+        None => {
+            let kind = context.reader.candidates()[0];
+            ensure!(!kind.shapes().is_empty(), "{} has no generator", kind.name());
+            Origin::BuiltIn(kind)
+        }
+    };
 
     let budget = args.time_budget.or(args.cases.is_none().then_some(DEFAULT_BUDGET));
     let seed = args.seed.unwrap_or_else(|| {
         SystemTime::UNIX_EPOCH.elapsed().map_or(1, |now| now.as_micros() as u64 % 1_000_000_000)
     });
-    let (start, tried) = (Instant::now(), AtomicU64::new(0));
-    let bar = console::progress(args.general.quiet, || Some(1000), "{msg}");
-    let count_one = || {
-        let tried = tried.fetch_add(1, Relaxed) + 1;
-        if let Some(bar) = &bar {
-            let shares = [
-                args.cases.map(|most| tried as f64 / most as f64),
-                budget.map(|time| start.elapsed().div_duration_f64(time)),
-            ];
-            bar.set_position((shares.into_iter().flatten().fold(0.0, f64::max) * 1000.0) as u64);
-            bar.set_message(show::count(tried, "input"));
-        }
-    };
-    let deadline = budget.map(|budget| start + budget);
-    let stress = Stress {
-        engine: &engine,
-        program: &program,
-        judge: &judge,
+    let tried = Arc::new(AtomicU64::new(0));
+    let mut stress = Stress {
+        context: &context,
+        origin: &origin,
+        program,
+        rules: &rules,
         seed,
         most_runs: args.cases,
-        deadline,
-        tried: &count_one,
+        deadline: None,
+        tried: &tried,
     };
-    let found = match generator.zip(reference) {
-        Some((generator, reference)) => stress.against_program(&generator, &reference)?,
-        None => {
-            let kind = engine.candidates()[0];
-            ensure!(!kind.shapes().is_empty(), "{} has no generator", kind.name());
-            stress.against_built_in(kind)?
+    let checker = match (checker, args.judging.checker_style) {
+        (Some(program), Some(style)) => Some(Checker { program, style }),
+        (Some(program), None) => checker::settle(&*context.executor, program, stress.samples())?,
+        (None, _) => None,
+    };
+    let judge = Judge { checker, ..Judge::new(&context, AnswerSource::Stored) };
+
+    let start = Instant::now();
+    stress.deadline = budget.map(|budget| start + budget);
+    if progress::is_wanted(args.general.quiet) {
+        show_progress(tried.clone(), args.cases, budget);
+    }
+    interrupt::wind_down(&context.cancellation);
+    let mut found = None;
+    let searched = stress.search(&judge, &mut found);
+    progress::clear();
+    match searched {
+        Err(error) if found.is_some() => {
+            console::warning(&format!("the search ended early: {error}"))
         }
-    };
-    console::clear_progress();
+        searched => searched?,
+    }
     let effort = format!(
         "{} in {}",
-        show::count(tried.load(Relaxed), "input"),
+        show::count(tried.load(Relaxed), "distinct input"),
         show::nanos(start.elapsed().as_nanos() as f64)
     );
     let Some(found) = found else {
         Out::print(format!("No failure found after {effort} (seed {seed}).\n"))?;
         return Ok(Exit::Passed);
     };
-    Out::print(describe(&found, &effort))?;
+    Out::print(describe(&found, &effort)?)?;
     if let Some(path) = &args.out {
         let path = save(&found.input, path, args.overwrite)?;
         Out::print(format!("\nSaved as {}\n", show::plain(&path.to_string_lossy())))?;
@@ -130,16 +146,26 @@ pub fn run(mut args: Args, problems: Problems) -> Outcome {
     Ok(Exit::Failed)
 }
 
-fn stage(path: &Path) -> io::Result<(Staged, File)> {
-    atomic::resolve(path)
-        .and_then(|real| stage_new(&real))
-        .map_err(|error| cannot_write(path, error))
+fn show_progress(tried: Arc<AtomicU64>, most: Option<u64>, budget: Option<Duration>) {
+    let start = Instant::now();
+    progress::show(move || {
+        let tried = tried.load(Relaxed);
+        let by_count = most.map_or(0.0, |most| tried as f64 / most as f64);
+        let by_time = budget.map_or(0.0, |time| start.elapsed().div_duration_f64(time));
+        (by_count.max(by_time), show::count(tried, "input"))
+    });
+}
+
+fn stage(path: &Path, expected: Version, input: &Blob) -> io::Result<Staged> {
+    let staged =
+        resolve(path).and_then(|real| Staged::write(&real, expected, |out| input.write_to(out)));
+    staged.map_err(|error| cannot_write(path, error))
 }
 
 /// Saves `input` as `wanted`, or as `wanted-2` and so on if that holds something else.
-fn save(input: &[u8], wanted: &Path, overwrite: bool) -> io::Result<PathBuf> {
-    let is_free =
-        |path: &Path| overwrite || !path.exists() || fs::read(path).is_ok_and(|old| old == input);
+fn save(input: &Blob, wanted: &Path, overwrite: bool) -> io::Result<PathBuf> {
+    let holds_it = |path: &Path| same_bytes(BufReader::new(File::open(path)?), input.reader());
+    let is_free = |path: &Path| overwrite || !path.exists() || holds_it(path).unwrap_or(false);
     let (mut path, mut number) = (wanted.to_owned(), 1);
     while !is_free(&path) {
         number += 1;
@@ -147,14 +173,12 @@ fn save(input: &[u8], wanted: &Path, overwrite: bool) -> io::Result<PathBuf> {
         let extension = wanted.extension().map(|extension| format!(".{}", extension.display()));
         path = wanted.with_file_name(format!("{stem}-{number}{}", extension.unwrap_or_default()));
     }
-    let (staged, mut file) = stage(&path)?;
-    io::Write::write_all(&mut file, input)
-        .and_then(|()| commit_new(staged, overwrite))
-        .map_err(|error| cannot_write(&path, error))?;
+    let expected = if overwrite { Version::of(&path) } else { Version::Absent };
+    stage(&path, expected, input)?.commit()?;
     Ok(path)
 }
 
-fn describe(found: &Counterexample, effort: &str) -> String {
+fn describe(found: &Counterexample, effort: &str) -> io::Result<String> {
     let mut text = format!("{}: {}\n", found.verdict.name(), show::plain(&found.message));
     let _ = writeln!(text, "seed {}, after {effort}", found.seed);
     let input = if found.minimal {
@@ -171,9 +195,12 @@ fn describe(found: &Counterexample, effort: &str) -> String {
             let _ = write!(
                 text,
                 "\n{name}:\n{}",
-                console::plain_lines(&show::clip(&String::from_utf8_lossy(bytes), SHOWN))
+                console::plain_lines(&show::clip(
+                    &String::from_utf8_lossy(&bytes.head(4 * SHOWN as u64 + 4)?),
+                    SHOWN
+                ))
             );
         }
     }
-    text
+    Ok(text)
 }

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::listing::Listing;
-use super::options::{Batch, Running};
+use super::options::Batch;
 use super::session::{Needs, Session};
+use crate::engine::Pace;
 use crate::jobs::validate::validate;
 use crate::package::is_stream;
 use crate::problem::registry::Problems;
+use crate::record::Event;
 use crate::text::table::Align::Left;
 
 #[derive(clap::Args)]
@@ -29,17 +31,17 @@ pub fn run(Args { paths, batch }: Args, problems: Problems) -> Outcome {
         "validate reads its input twice, so it needs a file"
     );
     let needs = Needs { expected_outputs: true, hashes: true, ..Needs::default() };
-    let mut session =
-        Session::open("validate", &paths, batch, &Running::default(), problems, needs)?
-            .with_progress();
-    let Session { engine, found, search, recorder, about, .. } = &mut session;
+    let mut session = Session::open("validate", &paths, batch, problems, needs)?;
+    session.show_progress(Pace::InProcess, 1);
     let mut listing = Listing::new(&[("verdict", Left), ("message", Left)]);
-    about.notes = validate(engine, found, search, &mut |record| {
-        if record.failed() {
-            listing.record(record, &[record.verdict.name(), &record.message])?;
+    let work = validate(&session.engine, session.search.shard, |event: Event| {
+        if let Event::Finished(entry) = event
+            && entry.failed()
+        {
+            listing.entry(entry, &[entry.status(), entry.message()])?;
         }
-        recorder.add(record)
-    })?;
-    listing.finish()?;
-    session.finish()
+        session.recorder.hear(event)
+    });
+    let work = listing.finish().and(work);
+    session.finish(work)
 }

@@ -1,69 +1,28 @@
-//! Inputs and a solver in; solutions out, in the order of the inputs.
+//! Tests and solvers in; results out, in the order of the tests.
 //!
-//! A job is one file or one batch of rows. A large file spreads its own batches of cases over the
-//! same threads, so one file of a million cases fills the cores as a million files do.
+//! Built-in solvers take microseconds, so their tests go through rayon in large rounds. A large
+//! file spreads its own batches of cases over the same threads, so one file of a million cases
+//! fills the cores as a million files do. Programs get a slot each, and results leave one by one.
 
-mod builtin;
-mod job;
-mod load;
-mod outside;
-mod solution;
+mod entries;
+mod prepare;
+mod programs;
 
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use encoding_rs::Encoding;
 use smallvec::SmallVec;
 
-pub use self::job::Test;
-use self::job::{Job, Part};
-pub use self::load::Refusal;
-pub use self::outside::Outside;
-pub use self::solution::{Answers, Execution, Outcome, Solution, preview};
-use crate::package::Input;
-use crate::problem::registry::{Kind, Problems};
-use crate::support::{isa::Isa, pool::Pool};
+pub use self::entries::{by_case, each_case, whole_test};
+pub use self::prepare::{build, build_solvers, settle_checker};
+use crate::judge::{Attempt, Context, Solver};
+use crate::package::{Package, Test, Tests};
+use crate::support::cancel::Cancelled;
+pub use crate::support::slots::Arrival;
 
 /// Rows that cost microseconds each are handed out by the hundred.
 const ROWS_PER_JOB: usize = 512;
-
-/// Those of one job.
-type Results<R> = SmallVec<[R; 1]>;
-
-#[derive(Default)]
-pub struct Engine {
-    pub problems: Problems,
-    /// The position of the problem that inputs are taken to be, in place of detecting it.
-    pub chosen: Option<usize>,
-    /// The program that solves, in place of the built-in solvers.
-    pub outside: Option<Outside>,
-    pub isa: Isa,
-    pub pool: Pool,
-    pub encoding: Option<&'static Encoding>,
-    /// Whether inputs are hashed, so that saved runs can be matched by content.
-    pub hashing: bool,
-    pub progress: Progress,
-}
-
-/// The bytes of input read so far.
-#[derive(Default)]
-pub struct Progress {
-    bytes: AtomicU64,
-    /// Hears of bytes as they are read, or, for an outside program, once it has run on them.
-    pub observer: Option<Box<dyn Fn(u64) + Send + Sync>>,
-}
-
-impl Progress {
-    pub fn bytes(&self) -> u64 {
-        self.bytes.load(Relaxed)
-    }
-
-    fn observe(&self, bytes: u64) {
-        if let Some(observer) = &self.observer {
-            observer(bytes);
-        }
-    }
-}
 
 /// A result that waits for its turn to be emitted.
 pub trait Weigh {
@@ -71,79 +30,136 @@ pub trait Weigh {
     fn weight(&self) -> usize;
 }
 
+impl Weigh for Attempt {
+    #[inline]
+    fn weight(&self) -> usize {
+        Attempt::weight(self)
+    }
+}
+
+/// What the work on one test costs, which decides how it is handed out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    InProcess,
+    /// It starts a solution or a checker.
+    Processes,
+}
+
+impl Pace {
+    pub fn of(solvers: &[Solver], has_checker: bool) -> Pace {
+        if matches!(solvers, [Solver::BuiltIn]) && !has_checker {
+            Pace::InProcess
+        } else {
+            Pace::Processes
+        }
+    }
+}
+
+pub struct Engine {
+    pub context: Context,
+    pub package: Package,
+    /// Counts each test once for each solver. Another thread may watch it to show progress.
+    pub tests_done: Arc<AtomicU64>,
+}
+
 impl Engine {
-    /// Solves every test. `finish` sees each solution on a worker thread, and `emit` sees what
-    /// it made of them in order. An error from either ends the run.
-    pub fn solve<'i, R: Weigh + Send>(
-        &self,
-        inputs: &'i [Input],
-        finish: impl Fn(Test<'i, '_>, Solution) -> io::Result<R> + Sync,
-        emit: impl FnMut(Test<'i, '_>, R) -> io::Result<()> + Send,
-    ) -> io::Result<()> {
-        let rows_per_job = if self.outside.is_some() { 1 } else { ROWS_PER_JOB };
-        let work = |job: &Job<'i>, results: &mut Results<R>| {
-            let mut keep =
-                |test, solution| finish(test, solution).map(|result| results.push(result));
-            match (&job.part, &self.outside) {
-                (Part::Rows(rows), None) => self.solve_rows(job.input, rows, keep),
-                _ => job.tests().try_for_each(|test| keep(test, self.solve_one(test)?)),
-            }
-        };
-        self.drive(inputs, rows_per_job, work, emit)
+    pub fn new(context: Context, package: Package) -> Engine {
+        Engine { context, package, tests_done: Arc::default() }
     }
 
-    /// Passes what `work` makes of each test to `emit`, in order.
-    pub fn each<'i, R: Weigh + Send>(
-        &self,
-        inputs: &'i [Input],
-        work: impl Fn(Test<'i, '_>) -> io::Result<R> + Sync,
-        emit: impl FnMut(Test<'i, '_>, R) -> io::Result<()> + Send,
+    /// Has each solver attempt each test. `finish` sees each attempt on a worker thread, and `emit`
+    /// sees what it made of them. An error from either ends the run.
+    ///
+    /// A run that is cancelled emits all that had finished, and ends without an error.
+    pub fn solve<'e, R: Weigh + Send>(
+        &'e self,
+        solvers: &[Solver],
+        pace: Pace,
+        finish: impl Fn(Test<'e, '_>, &Solver, Attempt) -> io::Result<R> + Sync,
+        mut emit: impl FnMut(Test<'e, '_>, &Solver, Arrival<R>) -> io::Result<()> + Send,
     ) -> io::Result<()> {
-        self.drive(
-            inputs,
-            ROWS_PER_JOB,
-            |job, results| {
-                job.tests().try_for_each(|test| work(test).map(|result| results.push(result)))
+        let (Pace::InProcess, [solver]) = (pace, solvers) else {
+            return self.unless_cancelled(self.solve_in_slots(solvers, finish, emit));
+        };
+        self.in_rounds(
+            |tests, results| {
+                solver.solve_all(&self.context, tests, |test, attempt| {
+                    results.push(finish(test, solver, attempt)?);
+                    Ok(())
+                })
             },
-            emit,
+            |test, result| emit(test, solver, Arrival::InTurn(result)),
         )
     }
 
-    pub fn solve_one(&self, test: Test) -> io::Result<Solution> {
-        match &self.outside {
-            Some(outside) => self.solve_outside(outside, test),
-            None => self.solve_built_in(test, self.cases(test)),
-        }
-    }
-
-    /// The problems that a judge-format text may be.
-    pub fn candidates(&self) -> &[Kind] {
-        let all = self.problems.all();
-        self.chosen.map_or(all, |chosen| &all[chosen..=chosen])
-    }
-
-    fn drive<'i, R: Weigh + Send>(
-        &self,
-        inputs: &'i [Input],
-        rows_per_job: usize,
-        work: impl Fn(&Job<'i>, &mut Results<R>) -> io::Result<()> + Sync,
-        mut emit: impl FnMut(Test<'i, '_>, R) -> io::Result<()> + Send,
+    /// Passes what `work` makes of each test to `emit`, in order. No solver is involved.
+    pub fn each<'e, R: Weigh + Send>(
+        &'e self,
+        work: impl Fn(Test<'e, '_>) -> io::Result<R> + Sync,
+        emit: impl FnMut(Test<'e, '_>, R) -> io::Result<()> + Send,
     ) -> io::Result<()> {
-        // After an error the jobs that are left are pointless, and each may take seconds.
-        let failed = AtomicBool::new(false);
-        let jobs = self.jobs(inputs, rows_per_job).take_while(|_| !failed.load(Relaxed));
-        let work = |job: Job<'i>| {
-            let mut results = Results::with_capacity(job.tests().len());
-            let results = work(&job, &mut results)
-                .map(|()| results)
-                .inspect_err(|_| failed.store(true, Relaxed));
-            let held: usize =
-                results.iter().flatten().map(|result| size_of::<R>() + result.weight()).sum();
-            let weight = held + job.weight();
-            ((job, results), weight)
+        let work_on_all = |tests: &Tests<'e>, results: &mut SmallVec<[R; 1]>| {
+            for test in tests.iter() {
+                results.push(work(test)?);
+            }
+            Ok(())
         };
-        self.pool.in_order(jobs, work, |(job, results)| {
-            job.tests().zip(results?).try_for_each(|(test, result)| emit(test, result))
-        })
+        self.in_rounds(work_on_all, emit)
+    }
+
+    fn in_rounds<'e, R: Weigh + Send>(
+        &'e self,
+        work: impl Fn(&Tests<'e>, &mut SmallVec<[R; 1]>) -> io::Result<()> + Sync,
+        mut emit: impl FnMut(Test<'e, '_>, R) -> io::Result<()> + Send,
+    ) -> io::Result<()> {
+        let failed = AtomicBool::new(false);
+        let jobs = self.tests_until(&failed, ROWS_PER_JOB);
+        let work = |tests: Tests<'e>| {
+            let mut results = SmallVec::with_capacity(tests.iter().len());
+            let results = work(&tests, &mut results).map(|()| results);
+            if results.is_err() {
+                failed.store(true, Relaxed);
+            }
+            let held: usize =
+                results.iter().flatten().map(|own| size_of::<R>() + own.weight()).sum();
+            let weight = held + tests.weight();
+            ((tests, results), weight)
+        };
+        let mut done = 0;
+        let emitted = self.context.pool.in_order(jobs, work, |(tests, results)| {
+            let Some(results) = finished(results)? else { return Ok(()) };
+            done += results.len() as u64;
+            self.tests_done.store(done, Relaxed);
+            tests.iter().zip(results).try_for_each(|(test, result)| emit(test, result))
+        });
+        self.unless_cancelled(emitted)
+    }
+
+    /// After an error the tests that are left are pointless, and each may take seconds.
+    fn tests_until<'a, 'e: 'a>(
+        &'e self,
+        failed: &'a AtomicBool,
+        most_rows: usize,
+    ) -> impl Iterator<Item = Tests<'e>> + Send + 'a {
+        let goes_on =
+            |_: &Tests| !failed.load(Relaxed) && !self.context.cancellation.is_cancelled();
+        self.package.tests(&self.context.reader, most_rows).take_while(goes_on)
+    }
+
+    /// A listener that has heard enough cancels the run, which is no error.
+    fn unless_cancelled(&self, result: io::Result<()>) -> io::Result<()> {
+        if finished(result)?.is_none() {
+            self.context.cancellation.cancel();
+        }
+        Ok(())
+    }
+}
+
+/// `None` for work that was cancelled.
+#[inline]
+pub fn finished<R>(result: io::Result<R>) -> io::Result<Option<R>> {
+    match result {
+        Err(error) if Cancelled::caused(&error) => Ok(None),
+        result => result.map(Some),
     }
 }

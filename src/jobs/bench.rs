@@ -8,13 +8,15 @@ use std::hint::black_box;
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::check::Judge;
-use crate::engine::{Engine, Outcome, Outside, Solution, Test, Weigh};
-use crate::package::Input;
+use crate::engine::{Arrival, Engine, Pace, Weigh, finished, whole_test};
+use crate::exec::Program;
+use crate::judge::{AnswerSource, Attempt, Judge, Outcome, Ruling, Solver, Verdict, run_solution};
+use crate::package::{LoadedInput, Rules, Test};
 use crate::problem::cases::Cases;
-use crate::record::Record;
-use crate::regression::{flag_changed_answer, same_answer, typical_ns};
-use crate::store::spool::Spool;
+use crate::record::{Entry, Samples};
+use crate::regression::{Timed, changed_answer, same_answer, typical_ns};
+use crate::store::blob::Blob;
+use crate::support::cancel::Cancelled;
 
 /// Fewer rounds give no useful interval, so the time budget yields to this.
 const FEWEST_ROUNDS: u32 = 10;
@@ -24,200 +26,216 @@ const SAMPLE_TIME: [Duration; 2] = [Duration::from_micros(10), Duration::from_mi
 
 pub struct Bench<'a> {
     pub engine: &'a Engine,
-    pub judge: &'a Judge,
-    pub rival: Option<&'a Outside>,
+    pub solver: &'a Solver,
+    pub judge: &'a Judge<'a>,
+    pub rival: Option<&'a Program>,
     pub runs: Option<u32>,
     pub budget: Duration,
+    pub fail_fast: bool,
     /// Called with the share of the work that is done.
     pub progress: &'a (dyn Fn(f64) + Sync),
 }
 
+#[derive(Default)]
 pub struct Measured {
-    pub records: Vec<Record<'static>>,
+    pub entries: Vec<Entry<'static>>,
     pub pace_ns: Vec<f64>,
-    /// Of the inputs, each counted once.
-    pub bytes: u64,
 }
 
-/// One file or row, loaded.
-struct Subject {
-    record: Record<'static>,
+/// One file or row, ready to be timed.
+struct Loaded<'a> {
+    timed: Timed,
+    rules: &'a Rules,
     /// For a built-in solver.
     batches: Vec<Box<dyn Cases>>,
-    /// For an outside program on either side.
-    text: Spool,
-    /// Cleared by a run that fails, which makes its time meaningless.
-    timed: bool,
+    /// For a program on either side.
+    input: Option<LoadedInput>,
+    /// What an output that differs from the first is judged against, where many can be right.
+    answer: Option<Blob>,
+    /// Set by a run that fails, which makes the times meaningless.
+    has_failed: bool,
 }
 
-impl Weigh for Subject {
-    /// Every subject is kept anyway.
+impl Weigh for Loaded<'_> {
+    /// All of them are kept anyway.
     fn weight(&self) -> usize {
         0
     }
 }
 
-impl Bench<'_> {
-    pub fn measure(&self, inputs: &[Input]) -> io::Result<Measured> {
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    New,
+    Old,
+}
+
+impl<'a> Bench<'a> {
+    pub fn measure(&self) -> io::Result<Measured> {
         let start = Instant::now();
-        let mut subjects = Vec::new();
-        self.engine.solve(
-            inputs,
-            |test, solution| self.warm_up(test, &solution),
-            |_, subject| {
-                subjects.push(subject);
-                Ok(())
-            },
-        )?;
-        let bytes = inputs.iter().filter_map(|input| input.source.size()).sum();
-        let share = self.budget / 50 / subjects.len().max(1) as u32;
+        let mut inputs = self.load()?;
+        let share = self.budget / 50 / inputs.len().max(1) as u32;
         let sample_time = share.clamp(SAMPLE_TIME[0], SAMPLE_TIME[1]);
 
         let (mut pace_ns, mut last_round) = (Vec::new(), Duration::ZERO);
         for round in 0..self.runs.unwrap_or(MOST_ROUNDS) {
             let began = Instant::now();
             let over_budget = self.runs.is_none() && began + last_round > start + self.budget;
-            if (over_budget && round >= FEWEST_ROUNDS)
-                || !subjects.iter().any(|subject| subject.timed)
-            {
+            let is_over =
+                (over_budget && round >= FEWEST_ROUNDS) || inputs.iter().all(|own| own.has_failed);
+            if is_over || self.engine.context.cancellation.is_cancelled() {
                 break;
             }
             pace_ns.push(pace());
-            let total = subjects.len() as f64;
-            let work = |(at, subject): (usize, &mut Subject)| {
-                let done = f64::from(round) + at as f64 / total;
-                (self.progress)(match self.runs {
-                    Some(runs) => done / f64::from(runs),
-                    None => start
-                        .elapsed()
-                        .div_duration_f64(self.budget)
-                        .min(done / f64::from(FEWEST_ROUNDS))
-                        .max(done / f64::from(MOST_ROUNDS)),
-                });
-                (self.sample(subject, sample_time, (round as usize + at).is_multiple_of(2)), 0)
+            let total = inputs.len() as f64;
+            let work = |(at, input): (usize, &mut Loaded)| {
+                self.show_progress(start, f64::from(round) + at as f64 / total);
+                let old_first = (round as usize + at).is_multiple_of(2);
+                let sides = if old_first { [Side::Old, Side::New] } else { [Side::New, Side::Old] };
+                (self.sample(input, sample_time, sides), 0)
             };
-            self.engine.pool.in_order(
-                subjects.iter_mut().enumerate().filter(|(_, subject)| subject.timed),
-                work,
-                |done| done,
-            )?;
+            let live = inputs.iter_mut().enumerate().filter(|(_, input)| !input.has_failed);
+            finished(self.engine.context.pool.in_order(live, work, |done| done))?;
             last_round = began.elapsed();
         }
-        let finish = |Subject { mut record, timed, .. }| {
-            if timed {
-                record.time_ns = Some(typical_ns(&record.samples_ns).round() as u64);
+        let entry = |Loaded { mut timed, has_failed, .. }| {
+            if has_failed || timed.samples.new_ns.is_empty() {
+                timed.samples = Samples::default();
             } else {
-                (record.samples_ns, record.old_samples_ns) = Default::default();
+                timed.samples.typical_ns = Some(typical_ns(&timed.samples.new_ns).round() as u64);
             }
-            record
+            Entry::from(timed)
         };
-        Ok(Measured { records: subjects.into_iter().map(finish).collect(), pace_ns, bytes })
+        Ok(Measured { entries: inputs.into_iter().map(entry).collect(), pace_ns })
     }
 
-    /// Checks the first solution of a test, and loads the test for timing.
-    fn warm_up(&self, test: Test, solution: &Solution) -> io::Result<Subject> {
-        let record = solution.record(test)?.owned();
-        let mut subject = Subject {
-            record,
+    fn show_progress(&self, start: Instant, rounds_done: f64) {
+        (self.progress)(match self.runs {
+            Some(runs) => rounds_done / f64::from(runs),
+            None => (start.elapsed().div_duration_f64(self.budget))
+                .min(rounds_done / f64::from(FEWEST_ROUNDS))
+                .max(rounds_done / f64::from(MOST_ROUNDS)),
+        });
+    }
+
+    fn load(&self) -> io::Result<Vec<Loaded<'a>>> {
+        let solvers = std::slice::from_ref(self.solver);
+        let mut inputs = Vec::new();
+        self.engine.solve(
+            solvers,
+            Pace::of(solvers, self.judge.checker.is_some() || self.rival.is_some()),
+            |test, _, attempt| self.warm_up(test, &attempt),
+            |_, _, arrival| {
+                let Arrival::InTurn(input) = arrival else { return Ok(()) };
+                let stops = self.fail_fast && !input.timed.judgement.verdict.passed();
+                inputs.push(input);
+                if stops { Err(Cancelled.into()) } else { Ok(()) }
+            },
+        )?;
+        Ok(inputs)
+    }
+
+    /// Checks the first attempt at a test, and loads the test for timing.
+    fn warm_up(&self, test: Test<'a, '_>, attempt: &Attempt) -> io::Result<Loaded<'a>> {
+        let (subject, judgement) = whole_test(test, self.solver, attempt)?;
+        let mut loaded = Loaded {
+            has_failed: !judgement.verdict.passed(),
+            timed: Timed {
+                test: subject.owned(),
+                judgement: judgement.owned(),
+                samples: Samples::default(),
+            },
+            rules: test.rules,
             batches: Vec::new(),
-            text: Spool::default(),
-            timed: solution.succeeded(),
+            input: attempt.run().map(|run| run.input.clone()),
+            answer: None,
         };
-        if !subject.timed {
-            return Ok(subject);
+        if loaded.has_failed {
+            return Ok(loaded);
         }
-        if !test.lacks_expected() || self.judge.reference {
-            self.judge.rule_on(self.engine, test, solution)?.apply(&mut subject.record);
+        let has_answer =
+            test.answer().exists() || self.judge.answers == AnswerSource::BuiltInSolver;
+        if has_answer && let Some(ruling) = self.judge.rule_on(test, attempt)? {
+            loaded.timed.judgement.rule(ruling);
         }
-        let changed = |_| {
-            io::Error::other(format!("{} cannot be read a second time", test.input.source.name()))
-        };
-        if let Outcome::Ran(run) = &solution.outcome {
-            subject.text = Spool::filled_from(run.input.reader()?)?;
-        } else {
-            let batches = self
-                .engine
-                .cases(test)
-                .map_err(changed)?
-                .map(|batch| batch.map_err(|invalid| test.place(invalid)));
-            subject.batches = batches.collect::<Result<_, _>>().map_err(changed)?;
+        if self.judge.is_lenient(test.rules) {
+            let stored = self.judge.first_answer(test, || self.judge.input_of(test, attempt))?;
+            loaded.answer = stored.ok().or(attempt.output()?);
+        }
+        if attempt.run().is_none() {
+            let reader = &self.engine.context.reader;
+            let batches =
+                reader.cases(test)?.map(|batch| batch.map_err(|invalid| test.place(invalid)));
+            loaded.batches = batches.collect::<Result<_, _>>()?;
             if self.rival.is_some() {
-                subject.text = self.engine.spooled_text(test)?.map_err(changed)?.0;
+                loaded.input = Some(reader.load_input(test)??);
             }
         }
         if let Some(rival) = self.rival {
-            self.run_program(rival, &mut subject, true)?;
+            self.run_program(rival, &mut loaded, Side::Old)?;
         }
-        Ok(subject)
+        Ok(loaded)
     }
 
+    /// Keeps a time for both sides or for neither, so that they stay in pairs.
     fn sample(
         &self,
-        subject: &mut Subject,
+        input: &mut Loaded,
         sample_time: Duration,
-        rival_first: bool,
+        sides: [Side; 2],
     ) -> io::Result<()> {
-        for is_rival in [rival_first, !rival_first] {
-            match (is_rival, self.rival, &self.engine.outside) {
-                (true, None, _) => {}
-                (true, Some(rival), _) => {
-                    let nanos = self.run_program(rival, subject, true)?;
-                    subject.record.old_samples_ns.push(nanos);
+        self.engine.context.cancellation.check()?;
+        let (mut new, mut old) = (None, None);
+        for side in sides {
+            match (side, self.solver, self.rival) {
+                (Side::Old, _, None) => {}
+                (Side::Old, _, Some(rival)) => old = Some(self.run_program(rival, input, side)?),
+                (Side::New, Solver::Program(program), _) => {
+                    new = Some(self.run_program(program, input, side)?)
                 }
-                (false, _, Some(program)) => {
-                    let nanos = self.run_program(program, subject, false)?;
-                    subject.record.samples_ns.push(nanos);
-                }
-                (false, _, None) => {
-                    let record = &mut subject.record;
-                    let once = record
-                        .samples_ns
-                        .first()
-                        .copied()
-                        .or(record.time_ns.map(|nanos| nanos as f64))
-                        .unwrap_or(1e3);
-                    let repeats = (sample_time.as_nanos() as f64 / once.max(10.0)).ceil() as u32;
-                    let total: Duration = subject
-                        .batches
-                        .iter()
-                        .map(|cases| cases.time(self.engine.isa, repeats))
-                        .sum();
-                    record.samples_ns.push(
-                        (total.as_nanos() as f64 / f64::from(repeats) * 100.0).ceil().max(1.0)
-                            / 100.0,
-                    );
-                }
+                (Side::New, ..) => new = Some(self.time_built_in(input, sample_time)),
             }
         }
+        input.timed.samples.new_ns.extend(new);
+        input.timed.samples.old_ns.extend(old);
         Ok(())
     }
 
-    /// The wall time of one run. A failure or another answer than the first goes into the record.
-    fn run_program(
-        &self,
-        program: &Outside,
-        subject: &mut Subject,
-        is_rival: bool,
-    ) -> io::Result<f64> {
-        let run = program
-            .run(Spool::filled_from(subject.text.reader()?)?, self.engine.pool.threads() > 1)?;
-        let (nanos, record) = (run.usage.wall_ns.max(1) as f64, &mut subject.record);
-        let solution = Solution {
-            problem: None,
-            hash: record.input_hash,
-            outcome: Outcome::Ran(Box::new(run)),
+    fn time_built_in(&self, input: &Loaded, sample_time: Duration) -> f64 {
+        let warm_up = input.timed.judgement.cost.nanos().map(|nanos| nanos as f64);
+        let once = input.timed.samples.new_ns.first().copied().or(warm_up).unwrap_or(1e3);
+        let repeats = (sample_time.as_nanos() as f64 / once.max(10.0)).ceil() as u32;
+        let isa = self.engine.context.reader.isa;
+        let total: Duration = input.batches.iter().map(|cases| cases.time(isa, repeats)).sum();
+        (total.as_nanos() as f64 / f64::from(repeats) * 100.0).ceil().max(1.0) / 100.0
+    }
+
+    /// The wall time of one run. A failure, or another answer than the first, becomes the verdict.
+    fn run_program(&self, program: &Program, loaded: &mut Loaded, side: Side) -> io::Result<f64> {
+        let input = loaded.input.clone().expect("it is loaded for any program");
+        let run = run_solution(&self.engine.context, program, loaded.rules, input.clone())?;
+        let (nanos, output) = (run.usage.wall_ns.max(1) as f64, run.output.clone());
+        let attempt =
+            Attempt { problem: None, input_hash: input.hash, outcome: Outcome::Ran(Box::new(run)) };
+        let (again, first) = (attempt.judgement()?, &mut loaded.timed.judgement);
+        let whose = if side == Side::Old { "the old program: " } else { "" };
+        let Some(output) = output else {
+            loaded.has_failed = true;
+            first.rule(Ruling::new(again.verdict, format!("{whose}{}", again.message)));
+            return Ok(nanos);
         };
-        let mut again = Record::default();
-        solution.describe(&mut again)?;
-        if !again.verdict.passed() {
-            let side = if is_rival { "the old program: " } else { "" };
-            (record.verdict, record.message, subject.timed) =
-                (again.verdict, format!("{side}{}", again.message).into(), false);
-        } else if record.verdict.passed() && !same_answer(record, &again) {
-            flag_changed_answer(record, &again);
-            if !is_rival {
-                record.message = "the answer differs from run to run".into();
+        if !first.verdict.passed() || same_answer(first, &again) {
+            return Ok(nanos);
+        }
+        if let Some(answer) = &loaded.answer {
+            let ruling =
+                self.judge.compare(loaded.rules, || Ok(input.bytes.clone()), &output, answer)?;
+            if !ruling.verdict.passed() {
+                first.rule(Ruling { message: format!("{whose}{}", ruling.message), ..ruling });
             }
+        } else if side == Side::Old {
+            first.rule(changed_answer(first, &again));
+        } else {
+            first.rule(Ruling::new(Verdict::WrongAnswer, "the answer differs from run to run"));
         }
         Ok(nanos)
     }

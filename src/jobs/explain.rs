@@ -2,9 +2,10 @@
 
 use std::io;
 
-use crate::engine::{Engine, Test, Weigh};
-use crate::package::Input;
+use crate::engine::{Engine, Weigh};
+use crate::package::{Reader, Test};
 use crate::problem::Play;
+use crate::record::Subject;
 
 pub struct Explanation {
     pub source: String,
@@ -35,19 +36,15 @@ impl Weigh for Finding {
     }
 }
 
-/// Explains the `case` of a file by its position, or of a table by its id or its number.
-pub fn explain(
-    engine: &Engine,
-    input: &Input,
-    case: &str,
-) -> io::Result<Result<Explanation, ExplainError>> {
+/// Explains the `case` of the package's one input: by its position in a file, or by a row's id or number.
+pub fn explain(engine: &Engine, case: &str) -> io::Result<Result<Explanation, ExplainError>> {
     let (mut by_id, mut by_number) = (None, None);
     let work = |test: Test| {
         let wanted =
             test.row.is_none_or(|row| row.id() == case || case.parse() == Ok(row.number()));
-        Ok(wanted.then(|| Box::new(explain_test(engine, test, case))))
+        Ok(wanted.then(|| Box::new(explain_test(&engine.context.reader, test, case))))
     };
-    engine.each(std::slice::from_ref(input), work, |test, finding: Finding| {
+    engine.each(work, |test, finding: Finding| {
         let slot =
             if test.row.is_some_and(|row| row.id() == case) { &mut by_id } else { &mut by_number };
         *slot = slot.take().or(finding);
@@ -56,19 +53,19 @@ pub fn explain(
     let absent = || {
         Err(ExplainError::Refused(format!(
             "{} has no row with the id or the number {case}",
-            input.source.name()
+            engine.package.files.inputs[0].source.name()
         )))
     };
     Ok(by_id.or(by_number).map_or_else(absent, |finding| *finding))
 }
 
-fn explain_test(engine: &Engine, test: Test, case: &str) -> Result<Explanation, ExplainError> {
-    let mut reader =
-        engine.cases(test).map_err(|refusal| ExplainError::InvalidInput(refusal.message))?;
+fn explain_test(reader: &Reader, test: Test, case: &str) -> Result<Explanation, ExplainError> {
+    let mut batches =
+        reader.cases(test).map_err(|refusal| ExplainError::InvalidInput(refusal.message))?;
     let wanted = if test.row.is_some() { 1 } else { case.parse().unwrap_or(0) };
     let (mut count, mut found) = (0, None);
     // The file is read to its end, since a fault anywhere puts every case in doubt.
-    for batch in &mut reader {
+    for batch in &mut batches {
         let cases =
             batch.map_err(|invalid| ExplainError::InvalidInput(test.place(invalid).message))?;
         let before = count;
@@ -81,16 +78,16 @@ fn explain_test(engine: &Engine, test: Test, case: &str) -> Result<Explanation, 
     let (cases, index) =
         found.ok_or_else(|| refused(format!("there is no case {case}; it has {count}")))?;
     let play = cases.explain(index).map_err(refused)?;
-    let answer = cases.solve(engine.isa)[index].answer;
+    let answer = cases.solve(reader.isa)[index].answer;
     if play.score != answer {
         return Err(ExplainError::Mismatch { played: play.score, solved: answer });
     }
-    let record = test.record();
-    let case = record.case.map_or_else(|| wanted.to_string(), |case| case.to_string());
+    let subject = Subject::of(test);
+    let case = subject.case.map_or_else(|| wanted.to_string(), |case| case.to_string());
     Ok(Explanation {
-        source: record.source.into_owned(),
+        source: subject.source.into_owned(),
         case,
-        problem: reader.kind().name(),
+        problem: batches.kind().name(),
         answer,
         play,
     })

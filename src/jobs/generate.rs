@@ -1,15 +1,15 @@
 //! Making inputs with their expected outputs.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
-use crate::engine::Engine;
+use crate::judge::Context;
 use crate::package::naming::Layout;
 use crate::problem::{cases::Cases, registry::Kind};
-use crate::store::atomic::{self, cannot_write};
-use crate::store::destination::{Destination, commit_new, stage_new};
-use crate::store::spool::Spool;
-use crate::support::path::{TABLE_EXTENSIONS, has_extension};
+use crate::store::atomic::{Staged, Version, cannot_write};
+use crate::store::blob::Spool;
+use crate::store::destination::{Destination, Mode, Prepared};
+use crate::support::path::{TABLE_EXTENSIONS, has_extension, resolve};
 use crate::support::rng::Rng;
 
 /// The total size of the cases that one thread makes at a time.
@@ -46,16 +46,20 @@ struct Piece {
 
 impl Order<'_> {
     /// Writes everything or nothing, and returns the number of cases.
-    pub fn fill(&self, engine: &Engine) -> io::Result<u64> {
-        if has_extension(self.out, TABLE_EXTENSIONS) {
-            self.write_table(engine)
+    pub fn fill(&self, context: &Context) -> io::Result<u64> {
+        let (prepared, count) = if has_extension(self.out, TABLE_EXTENSIONS) {
+            self.stage_table(context).map_err(|error| cannot_write(self.out, error))?
         } else {
-            self.write_files(engine)
+            self.stage_files(context)?
+        };
+        if !self.overwrite {
+            prepared.refuse_replacing()?;
         }
+        prepared.commit().map(|()| count)
     }
 
-    fn write_files(&self, engine: &Engine) -> io::Result<u64> {
-        let mut destination = Destination::new(self.out, self.overwrite)?;
+    fn stage_files(&self, context: &Context) -> io::Result<(Prepared, u64)> {
+        let mut destination = Destination::new(self.out, Mode::Write)?;
         let mut numbering = self.layout.map(Layout::numbering);
         let (mut input, mut output) = (Spool::default(), Spool::default());
         let render = |piece: &Piece| {
@@ -63,31 +67,29 @@ impl Order<'_> {
             piece.cases.write(&mut text);
             text
         };
-        let count = self.pieces(engine, render, |piece, text, answers| {
+        let count = self.pieces(context, render, |piece, text, answers| {
+            if piece.before == 0 && self.kind.counted() {
+                writeln!(input, "{}", piece.total)?;
+            }
             input.write_all(text.as_bytes())?;
             answers.iter().try_for_each(|answer| writeln!(output, "{answer}"))?;
             if piece.before + (piece.cases.len() as u64) < piece.total {
                 return Ok(());
             }
             let [input_name, output_name] = match &mut numbering {
-                Some(next) => next(piece.stem.contains("sample")),
+                Some(next) => next(piece.stem.ends_with("-sample")),
                 None => ["in", "out"].map(|extension| format!("{}.{extension}", piece.stem)),
             };
-            let count =
-                if self.kind.counted() { format!("{}\n", piece.total) } else { String::new() };
-            destination.add(
-                input_name.as_ref(),
-                &mut count.as_bytes().chain(std::mem::take(&mut input).into_reader()?),
-            )?;
-            destination.add(output_name.as_ref(), &mut std::mem::take(&mut output).into_reader()?)
+            destination.add(input_name.as_ref(), &std::mem::take(&mut input).finish())?;
+            destination.add(output_name.as_ref(), &std::mem::take(&mut output).finish())
         })?;
-        destination.commit().map(|()| count)
+        Ok((destination.finish()?, count))
     }
 
-    fn write_table(&self, engine: &Engine) -> io::Result<u64> {
-        let failed = |error| cannot_write(self.out, error);
-        let (staged, file) =
-            atomic::resolve(self.out).and_then(|path| stage_new(&path)).map_err(failed)?;
+    fn stage_table(&self, context: &Context) -> io::Result<(Prepared, u64)> {
+        let target = resolve(self.out)?;
+        let found = Version::of(&target);
+        let (staged, file) = Staged::create(&target, found)?;
         let separator = if has_extension(self.out, &["tsv"]) { b'\t' } else { b',' };
         let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(file);
         let columns =
@@ -96,7 +98,7 @@ impl Order<'_> {
         let render = |piece: &Piece| {
             (0..piece.cases.len()).map(|index| piece.cases.row(index)).collect::<Vec<_>>()
         };
-        let count = self.pieces(engine, render, |piece, rows, answers| {
+        let count = self.pieces(context, render, |piece, rows, answers| {
             for ((cells, answer), number) in rows.into_iter().zip(answers).zip(piece.before + 1..) {
                 // An id such as 3-12 would turn into a date in a spreadsheet.
                 let id = if piece.total == 1 {
@@ -112,23 +114,20 @@ impl Order<'_> {
                 )?;
             }
             Ok(())
-        });
-        count
-            .and_then(|count| {
-                table.flush().and_then(|()| commit_new(staged, self.overwrite)).map(|()| count)
-            })
-            .map_err(failed)
+        })?;
+        table.flush()?;
+        Ok((Prepared::single(self.out, staged, found), count))
     }
 
     /// Makes, solves and renders the pieces in parallel, and emits them in order.
     fn pieces<R: Send>(
         &self,
-        engine: &Engine,
+        context: &Context,
         render: impl Fn(&Piece) -> R + Sync,
         mut emit: impl FnMut(Piece, R, Vec<i64>) -> io::Result<()> + Send,
     ) -> io::Result<u64> {
         let finish = |piece: Piece| {
-            let solved = piece.cases.solve(engine.isa);
+            let solved = piece.cases.solve(context.reader.isa);
             let weight = solved.iter().map(|solved| 100 + 32 * solved.size as usize).sum();
             let rendered = render(&piece);
             ((piece, rendered, solved.iter().map(|solved| solved.answer).collect()), weight)
@@ -147,7 +146,7 @@ impl Order<'_> {
                     total: cases.len() as u64,
                     cases,
                 };
-                engine.pool.in_order(files.map(piece), finish, emit)?;
+                context.pool.in_order(files.map(piece), finish, emit)?;
             }
             Recipe::Random { files, cases: total, size, shape } => {
                 let (step, shapes) =
@@ -168,7 +167,7 @@ impl Order<'_> {
                     }
                     finish(Piece { stem: (file + 1).to_string(), before, total, cases })
                 };
-                engine.pool.in_order(starts, make, emit)?;
+                context.pool.in_order(starts, make, emit)?;
             }
         }
         Ok(count)

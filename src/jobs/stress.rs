@@ -1,16 +1,22 @@
 //! Looking for an input on which a program is wrong, and making it as small as possible.
 
-use std::io::{self, Read};
+use std::collections::HashSet;
+use std::io;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::check::Judge;
-use crate::engine::{Engine, Outside};
-use crate::exec::{End, Limits, Program, Runner};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::engine::finished;
+use crate::exec::{End, Limits, Program, Word};
+use crate::judge::checker::Sample;
+use crate::judge::{Context, Judge, Judgement, Verdict, run_solution};
+use crate::package::{LoadedInput, Rules};
 use crate::problem::{cases::Cases, registry::Kind};
-use crate::record::Verdict;
-use crate::store::spool::Spool;
-use crate::support::rng::Rng;
+use crate::store::blob::Blob;
+use crate::support::slots::{self, Arrival};
+use crate::support::{lock, rng::Rng};
 
 /// Shrinking a time-out costs the time limit at each step, so it cannot always be seen through.
 const SHRINKING_TIME: Duration = Duration::from_secs(60);
@@ -19,22 +25,35 @@ const RAMP: u64 = 400;
 /// The size up to which a failure can be taken in at a glance. Half the runs are this small.
 const TINY: usize = 4;
 
+/// A generator that gives one input for this many seeds takes no notice of them.
+const SEEDS_FOR_A_SECOND_INPUT: u64 = 100;
+const SEED_ADVICE: &str = "it must take all its randomness from the seed, its last argument";
+/// A problem may have fewer inputs than were asked for, so drawing ends at this many times as many.
+const DRAWS_PER_INPUT: u64 = 100;
+
+/// Where the inputs and their answers come from.
+pub enum Origin {
+    BuiltIn(Kind),
+    Programs { generator: Box<Program>, reference: Box<Program> },
+}
+
 pub struct Stress<'a> {
-    pub engine: &'a Engine,
-    pub program: &'a Outside,
-    pub judge: &'a Judge,
+    pub context: &'a Context,
+    pub origin: &'a Origin,
+    pub program: &'a Program,
+    pub rules: &'a Rules,
     pub seed: u64,
     pub most_runs: Option<u64>,
     pub deadline: Option<Instant>,
-    /// Called for each input that is tried while searching.
-    pub tried: &'a (dyn Fn() + Sync),
+    /// Counts the distinct inputs that are tried while searching.
+    pub tried: &'a AtomicU64,
 }
 
 pub struct Counterexample {
-    pub input: Vec<u8>,
-    pub expected: Vec<u8>,
+    pub input: Blob,
+    pub expected: Blob,
     /// `None` if the program did not finish properly.
-    pub output: Option<Vec<u8>>,
+    pub output: Option<Blob>,
     pub verdict: Verdict,
     pub message: String,
     /// The seed that finds it again.
@@ -43,36 +62,64 @@ pub struct Counterexample {
     pub minimal: bool,
 }
 
-fn contents(spool: &Spool) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    spool.reader()?.read_to_end(&mut bytes).map(|_| bytes)
-}
-
 impl Stress<'_> {
-    /// Tries generated cases of a problem against its built-in solver, and shrinks the first failure.
-    pub fn against_built_in(&self, kind: Kind) -> io::Result<Option<Counterexample>> {
-        let attempt = |cases: Box<dyn Cases>| {
-            let expected: String = cases
-                .solve(self.engine.isa)
-                .iter()
-                .map(|solved| format!("{}\n", solved.answer))
-                .collect();
-            self.attempt(cases.text().into_bytes(), expected.into_bytes(), self.seed)
-                .transpose()
-                .map(|found| Ok((cases, found?)))
+    /// Tests with right answers, on which to try a checker.
+    pub fn samples(&self) -> impl Iterator<Item = io::Result<Sample>> {
+        (0..5).map(|run| {
+            let seed = self.seed.wrapping_add(run);
+            let (input, answer) = match self.origin {
+                Origin::BuiltIn(kind) => self.with_answer(&*self.draw(*kind, run)),
+                Origin::Programs { generator, reference } => {
+                    let input = self.generate(generator, seed)?;
+                    (input.clone(), self.reference_answer(reference, input, seed)?)
+                }
+            };
+            Ok(Sample { name: format!("the input of seed {seed}"), input, answer })
+        })
+    }
+
+    /// Keeps the smallest failure in `found`, where it stays whatever goes wrong afterwards.
+    pub fn search(&self, judge: &Judge, found: &mut Option<Counterexample>) -> io::Result<()> {
+        let searched = match self.origin {
+            Origin::BuiltIn(kind) => self.against_built_in(judge, *kind, found),
+            Origin::Programs { generator, reference } => {
+                self.against_program(judge, generator, reference, found)
+            }
         };
-        let search = |run| attempt(self.draw(kind, run));
-        let first: Option<io::Result<_>> = self.engine.pool.first(self.runs(), search);
-        let Some((mut cases, mut found)) = first.transpose()? else { return Ok(None) };
+        finished(searched).map(drop)
+    }
+
+    /// Tries generated cases of a problem against its built-in solver, and shrinks the first failure.
+    fn against_built_in(
+        &self,
+        judge: &Judge,
+        kind: Kind,
+        found: &mut Option<Counterexample>,
+    ) -> io::Result<()> {
+        let attempt = |cases: Box<dyn Cases>| {
+            let (input, expected) = self.with_answer(&*cases);
+            let failure = self.attempt(judge, input, expected, self.seed).transpose()?;
+            Some(failure.map(|failure| (cases, failure)))
+        };
+        let (mut seen, most) = (HashSet::new(), self.most_runs.unwrap_or(u64::MAX));
+        let distinct = (self.runs(most.saturating_mul(DRAWS_PER_INPUT)))
+            .map(|run| self.draw(kind, run))
+            .filter(|cases| seen.insert(xxh3_64(cases.text().as_bytes())))
+            .take(most.try_into().unwrap_or(usize::MAX))
+            .inspect(|_| _ = self.tried.fetch_add(1, Relaxed));
+        let Some((mut cases, first)) = self.context.pool.first(distinct, attempt).transpose()?
+        else {
+            return Ok(());
+        };
+        let found = found.insert(first);
 
         // After a success the steps already tried are likely to fail again, so they wait for the next pass.
         let (deadline, mut skipped) = (Instant::now() + SHRINKING_TIME, 0);
         while Instant::now() < deadline {
             let steps =
                 cases.simpler().enumerate().skip(skipped).take_while(|_| Instant::now() < deadline);
-            let smaller = self.engine.pool.first(steps, |(at, cases)| Some((at, attempt(cases)?)));
-            match smaller {
-                Some((at, smaller)) => (skipped, (cases, found)) = (at, smaller?),
+            match self.context.pool.first(steps, |(at, cases)| Some((at, attempt(cases)?))) {
+                Some((at, smaller)) => (skipped, (cases, *found)) = (at, smaller?),
                 None if skipped > 0 => skipped = 0,
                 None => {
                     found.minimal = Instant::now() < deadline;
@@ -80,57 +127,71 @@ impl Stress<'_> {
                 }
             }
         }
-        Ok(Some(found))
+        Ok(())
     }
 
-    /// Tries a generator's inputs against a reference program, and keeps the smallest failure.
-    pub fn against_program(
+    /// Tries a generator's inputs against a reference program.
+    fn against_program(
         &self,
+        judge: &Judge,
         generator: &Program,
-        reference: &Outside,
-    ) -> io::Result<Option<Counterexample>> {
-        let smallest_size = AtomicU64::new(u64::MAX);
+        reference: &Program,
+        found: &mut Option<Counterexample>,
+    ) -> io::Result<()> {
+        let first_input = self.generate(generator, self.seed)?;
+        self.require_repeat(generator, self.seed, &first_input)?;
+        let (seen, smallest_size) = (Mutex::new(HashSet::new()), AtomicU64::new(u64::MAX));
         let attempt = |seed: u64| {
-            let input = generated(generator, seed)?;
-            if input.len() > smallest_size.load(Relaxed) {
+            let input = self.generate(generator, seed)?;
+            let hash = xxh3_64(&input.head(u64::MAX)?);
+            if input.len() > smallest_size.load(Relaxed) || !lock(&seen).insert(hash) {
                 return Ok(None);
             }
-            let text = contents(&input)?;
-            let expected =
-                reference.run(input, self.is_crowded())?.result.map_err(|(verdict, cause)| {
-                    io::Error::other(format!(
-                        "the reference failed on the input of seed {seed}: {}, {cause}",
-                        verdict.name()
-                    ))
-                })?;
-            self.attempt(text, contents(&expected)?, seed)
+            self.tried.fetch_add(1, Relaxed);
+            let expected = self.reference_answer(reference, input.clone(), seed)?;
+            self.attempt(judge, input, expected, seed)
         };
-        let mut smallest: Option<Counterexample> = None;
-        let work = |run| {
-            let found = attempt(self.seed.wrapping_add(run));
-            let size = found.iter().flatten().map(|found| found.input.len()).next();
-            smallest_size.fetch_min(size.map_or(u64::MAX, |size| size as u64), Relaxed);
-            (found, (64 << 10) + size.unwrap_or(0))
+        let (mut seeds, mut trouble) = (0, None);
+        let keep = |arrival: Arrival<io::Result<Option<Counterexample>>>| {
+            let Arrival::InTurn(result) = arrival else { return Ok(()) };
+            seeds += 1;
+            match result {
+                Ok(Some(failure)) if failure.input.len() < smallest_size.load(Relaxed) => {
+                    smallest_size.store(failure.input.len(), Relaxed);
+                    *found = Some(failure);
+                }
+                Ok(_) => {}
+                Err(error) => trouble = Some(error),
+            }
+            let is_stuck = seeds >= SEEDS_FOR_A_SECOND_INPUT && self.tried.load(Relaxed) == 1;
+            if trouble.is_some() || is_stuck { Err(()) } else { Ok(()) }
         };
-        self.engine.pool.in_order(
-            self.runs(),
-            work,
-            |found: io::Result<Option<Counterexample>>| {
-                smallest =
-                    smallest.take().into_iter().chain(found?).min_by_key(|found| found.input.len());
-                io::Result::Ok(())
-            },
-        )?;
-        Ok(smallest)
+        let runs = self.runs(self.most_runs.unwrap_or(u64::MAX));
+        let work = |run| (attempt(self.seed.wrapping_add(run)), 0);
+        let _ = slots::in_order(self.context.pool.threads(), runs, work, keep);
+        trouble.map_or(Ok(()), Err)?;
+
+        if found.is_none() && seeds > 1 && self.tried.load(Relaxed) == 1 {
+            let cause =
+                format!("the generator gave the same input for {seeds} seeds; {SEED_ADVICE}");
+            return Err(io::Error::other(cause));
+        }
+        // One that goes by the clock repeats itself only within the same second.
+        self.require_repeat(generator, self.seed, &first_input)
     }
 
-    fn runs(&self) -> impl Iterator<Item = u64> + Send {
-        let in_time = |_: &u64| self.deadline.is_none_or(|end| Instant::now() < end);
-        (0..self.most_runs.unwrap_or(u64::MAX)).take_while(in_time).inspect(|_| (self.tried)())
+    fn require_repeat(&self, generator: &Program, seed: u64, input: &Blob) -> io::Result<()> {
+        if self.generate(generator, seed)?.has_same_bytes(input)? {
+            return Ok(());
+        }
+        Err(io::Error::other(format!(
+            "the generator gave two inputs for seed {seed}; {SEED_ADVICE}"
+        )))
     }
 
-    fn is_crowded(&self) -> bool {
-        self.engine.pool.threads() > 1
+    fn runs(&self, most: u64) -> impl Iterator<Item = u64> + Send {
+        let in_time = || self.deadline.is_none_or(|end| Instant::now() < end);
+        (0..most).take_while(move |_| in_time() && !self.context.cancellation.is_cancelled())
     }
 
     /// The file for one run. Several cases in a file show up state that is left over between them.
@@ -155,48 +216,63 @@ impl Stress<'_> {
         cases
     }
 
+    fn with_answer(&self, cases: &dyn Cases) -> (Blob, Blob) {
+        let solved = cases.solve(self.context.reader.isa);
+        let answers: String = solved.iter().map(|solved| format!("{}\n", solved.answer)).collect();
+        (cases.text().as_str().into(), answers.as_str().into())
+    }
+
+    fn generate(&self, generator: &Program, seed: u64) -> io::Result<Blob> {
+        let mut execution = generator.execution(Limits::JURY);
+        execution.words.push(Word::Literal(seed.to_string().into()));
+        let run = self.context.executor.run(&execution)?;
+        if run.end != End::Exited(0) {
+            let cause = run.describe(&Limits::JURY);
+            return Err(io::Error::other(format!("the generator failed on seed {seed}: {cause}")));
+        }
+        Ok(run.stdout)
+    }
+
+    fn reference_answer(&self, reference: &Program, input: Blob, seed: u64) -> io::Result<Blob> {
+        // A brute force is slow, so it has no share in the program's limits.
+        let input = LoadedInput { bytes: input, hash: None };
+        let run = run_solution(self.context, reference, &Rules::default(), input)?;
+        run.output.ok_or_else(|| {
+            let (verdict, cause) = (run.verdict.name(), run.message);
+            io::Error::other(format!(
+                "the reference failed on the input of seed {seed}: {verdict}, {cause}"
+            ))
+        })
+    }
+
     fn attempt(
         &self,
-        input: Vec<u8>,
-        expected: Vec<u8>,
+        judge: &Judge,
+        input: Blob,
+        expected: Blob,
         seed: u64,
     ) -> io::Result<Option<Counterexample>> {
-        let (output, verdict, message) =
-            match self.program.run(Spool::filled_from(&input[..])?, self.is_crowded())?.result {
-                Err((verdict, message)) => (None, verdict, message),
-                Ok(output) => {
-                    let ruling = self.judge.compare(
-                        || Ok(Box::new(&input[..])),
-                        || Ok(output.reader()?),
-                        || Ok(Box::new(&expected[..])),
-                    )?;
-                    (Some(contents(&output)?), ruling.verdict, ruling.message)
-                }
-            };
-        match verdict {
-            Verdict::CheckerFailed => Err(io::Error::other(message)),
-            _ => Ok((!verdict.passed()).then_some(Counterexample {
-                input,
-                expected,
-                output,
-                verdict,
-                message,
-                seed,
-                minimal: false,
-            })),
+        let loaded = LoadedInput { bytes: input.clone(), hash: None };
+        let run = run_solution(self.context, self.program, self.rules, loaded)?;
+        let mut judgement =
+            Judgement { verdict: run.verdict, message: run.message.into(), ..Judgement::default() };
+        if let Some(output) = &run.output {
+            let answer = judge.tidy(self.rules, &expected)?;
+            judgement.rule(judge.compare(self.rules, || Ok(input.clone()), output, &answer)?);
         }
+        let (verdict, message) = (judgement.verdict, judgement.message.into_owned());
+        if verdict == Verdict::CheckerFailed {
+            return Err(io::Error::other(message));
+        }
+        let failure = Counterexample {
+            input,
+            expected,
+            output: run.output,
+            verdict,
+            message,
+            seed,
+            minimal: false,
+        };
+        Ok((!verdict.passed()).then_some(failure))
     }
-}
-
-fn generated(generator: &Program, seed: u64) -> io::Result<Spool> {
-    let run = Runner::shared().with_station(|station| {
-        station.put("stdin", io::empty())?;
-        station.run(generator, &[seed.to_string().into()], "stdin", &Limits::DEFAULT)
-    })?;
-    run.output.filter(|_| run.end == End::Exited(0)).ok_or_else(|| {
-        let end = run.end.describe(&Limits::DEFAULT, &run.usage);
-        io::Error::other(
-            format!("the generator failed on seed {seed}: {end}\n{}", run.errors).trim_end(),
-        )
-    })
 }

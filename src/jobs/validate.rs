@@ -1,13 +1,13 @@
 //! Holding inputs to the judge's own limits and to tidy formatting.
 
-use std::collections::{BTreeMap, HashMap, hash_map::Entry};
+use std::collections::{BTreeMap, HashMap, hash_map};
 use std::io;
 
-use super::Sink;
-use crate::engine::{Engine, Refusal, Test, Weigh};
-use crate::package::{Found, Input, Search, table::Row};
+use crate::engine::{Engine, Weigh};
+use crate::package::{Input, Reader, Refusal, Shard, Test, table::Row};
 use crate::problem::{Limit, formatting};
-use crate::record::{Hash, Record, Verdict};
+use crate::record::{Entry, Event, Finding, Listener, Subject};
+use crate::text::hash::Hash;
 use crate::text::show;
 
 #[derive(Default)]
@@ -25,14 +25,13 @@ impl Weigh for Findings {
     }
 }
 
-/// Sends a record for each file or row, and returns the notes on the data as a whole.
-/// `engine` must be hashing. A shard has no notes on what the whole would hold.
+/// Emits an entry for each file or row, and then notes on the data as a whole.
+/// The engine must be hashing. A shard has no notes on what the whole would hold.
 pub fn validate(
     engine: &Engine,
-    found: &Found,
-    search: &Search,
-    sink: Sink,
-) -> io::Result<Vec<String>> {
+    shard: Option<Shard>,
+    mut listener: impl Listener,
+) -> io::Result<()> {
     let mut first_with = HashMap::new();
     let (mut duplicates, mut reached) = (Vec::new(), BTreeMap::<_, Vec<Limit>>::new());
     let inspect = |test: Test| {
@@ -41,27 +40,22 @@ pub fn validate(
             faults: vec![message],
             ..Findings::default()
         };
-        Ok(inspect(engine, test).unwrap_or_else(refused))
+        Ok(inspect(&engine.context.reader, test).unwrap_or_else(refused))
     };
-    engine.each(&found.inputs, inspect, |test, Findings { problem, hash, faults, limits }| {
-        let verdict = if faults.is_empty() { Verdict::Accepted } else { Verdict::InvalidInput };
-        let record = Record {
-            problem: problem.map(Into::into),
-            verdict,
-            message: faults.join("; ").into(),
-            ..test.record()
-        };
+    engine.each(inspect, |test, Findings { problem, hash, faults, limits }| {
         if let Some(hash) = hash {
             let own = (test.input, test.row.map(Row::line));
             match first_with.entry(hash) {
-                Entry::Occupied(first) => duplicates.push([own, *first.get()]),
-                Entry::Vacant(slot) => _ = slot.insert(own),
+                hash_map::Entry::Occupied(first) => duplicates.push([own, *first.get()]),
+                hash_map::Entry::Vacant(slot) => _ = slot.insert(own),
             }
         }
         if let Some(problem) = problem {
             widen(reached.entry(problem).or_default(), limits);
         }
-        sink(&record)
+        let faults = (!faults.is_empty()).then(|| faults.join("; ").into());
+        let test = Subject { problem: problem.map(Into::into), ..Subject::of(test) };
+        listener(Event::Finished(&Entry { test, finding: Finding::Validated(faults) }))
     })?;
 
     let place = |(input, line): (&Input, Option<u64>)| {
@@ -74,8 +68,8 @@ pub fn validate(
     let duplicates =
         duplicates.iter().map(|&[own, first]| format!("{} (as {})", place(own), place(first)));
     let mut notes = Vec::from_iter(show::listing("duplicate input", duplicates));
-    notes.extend(found.overlooked().notes());
-    for (problem, limits) in reached.iter().filter(|_| search.shard.is_none()) {
+    let is_whole = shard.is_none() && !engine.context.cancellation.is_cancelled();
+    for (problem, limits) in reached.iter().filter(|_| is_whole) {
         for Limit { name, found, allowed, .. } in limits.iter().filter(|limit| limit.worth_reaching)
         {
             let low = (found.start() > allowed.start()).then_some((
@@ -90,7 +84,7 @@ pub fn validate(
             }));
         }
     }
-    Ok(notes)
+    notes.iter().try_for_each(|note| listener(Event::Note(note)))
 }
 
 fn widen(all: &mut Vec<Limit>, limits: Vec<Limit>) {
@@ -103,11 +97,11 @@ fn widen(all: &mut Vec<Limit>, limits: Vec<Limit>) {
     }
 }
 
-fn inspect(engine: &Engine, test: Test) -> Result<Findings, Refusal> {
-    let mut reader = engine.cases(test)?;
-    let mut findings = Findings { problem: Some(reader.kind().name()), ..Findings::default() };
+fn inspect(reader: &Reader, test: Test) -> Result<Findings, Refusal> {
+    let mut batches = reader.cases(test)?;
+    let mut findings = Findings { problem: Some(batches.kind().name()), ..Findings::default() };
     let (mut number, mut broken) = (0, Vec::new());
-    for batch in &mut reader {
+    for batch in &mut batches {
         let cases = batch.map_err(|invalid| test.place(invalid))?;
         for limits in (0..cases.len()).map(|index| cases.limits(index)) {
             number += 1;
@@ -130,12 +124,13 @@ fn inspect(engine: &Engine, test: Test) -> Result<Findings, Refusal> {
             widen(&mut findings.limits, limits);
         }
     }
-    findings.hash = reader.hash().map(Hash);
+    findings.hash = batches.hash().map(Hash);
     if let Some(first) = findings.faults.first_mut() {
         *first = test.refuse(&first).message;
     }
     if test.row.is_none() {
-        let fault = formatting::first_fault(reader.kind(), engine.isa, || test.input.source.open());
+        let fault =
+            formatting::first_fault(batches.kind(), reader.isa, || test.input.source.open());
         let fault = fault.map_err(|error| test.unreadable(error))?;
         findings.faults.extend(fault.map(|fault| test.place(fault).message));
     }

@@ -111,12 +111,16 @@ impl Input {
     }
 
     /// The answer files that exist besides [`Input::expected`], such as `1.out` beside `1.ans`.
-    #[allow(dead_code)]
     pub fn other_answers(&self) -> &[Source] {
         match &self.format {
             Format::JudgeWithAnswers(answers) => &answers[1..],
             _ => &[],
         }
+    }
+
+    /// The input and all its answer files.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        [&self.source].into_iter().chain(self.expected()).chain(self.other_answers())
     }
 
     pub fn is_table(&self) -> bool {

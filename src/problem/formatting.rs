@@ -9,7 +9,7 @@ use std::io::{self, BufRead, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::reader::{CaseReader, Cause, Invalid};
+use super::reader::{CaseReader, Invalid};
 use super::registry::Kind;
 use crate::support::isa::Isa;
 use crate::text::clean::{Bytes, CTRL_Z, Text};
@@ -38,7 +38,6 @@ pub fn first_fault<'a>(
         problem: Some(kind.name()),
         place: Some(place),
         message,
-        cause: Cause::Broken,
     }))
 }
 

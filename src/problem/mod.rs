@@ -86,9 +86,13 @@ pub trait Problem: 'static {
     fn solve(case: &Self::Case, workspace: &mut Self::Workspace, isa: Isa) -> i64;
 
     /// The answer by the plainest method, which tests and benchmarks set beside `solve`.
-    /// `None` if the problem has no second method.
-    fn solve_plainly(_case: &Self::Case) -> Option<i64> {
-        None
+    /// Without a second method it is `solve` again.
+    fn solve_plainly(case: &Self::Case) -> i64 {
+        // A kernel that is held to itself would pass every one of the shared checks.
+        if cfg!(test) {
+            panic!("{} needs a solve_plainly to hold its kernel to", Self::NAME);
+        }
+        Self::solve(case, &mut Self::Workspace::default(), Isa::default())
     }
 
     /// Whether a file whose first two lines hold this many numbers could be meant for this

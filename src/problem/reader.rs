@@ -18,18 +18,6 @@ pub struct Invalid {
     pub problem: Option<&'static str>,
     pub place: Option<Place>,
     pub message: String,
-    #[allow(dead_code)]
-    pub cause: Cause,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cause {
-    /// It looks meant for one of the problems, or was said to be, and has a fault.
-    Broken,
-    /// It looks like none of the problems, so it is probably another's.
-    Unrecognised,
-    /// It is a valid input of several problems.
-    Ambiguous,
 }
 
 /// How far a text has been read as one problem.
@@ -142,7 +130,7 @@ impl Iterator for CaseReader<'_> {
 
 fn invalid(numbers: &mut Numbers, kind: Kind, fault: &Fault) -> Invalid {
     let (place, message) = numbers.describe(fault);
-    Invalid { problem: Some(kind.name()), place: Some(place), message, cause: Cause::Broken }
+    Invalid { problem: Some(kind.name()), place: Some(place), message }
 }
 
 /// Tries each problem on the head of the text, and on more of it while several still fit.
@@ -169,7 +157,7 @@ fn detect(
             let part = if numbers.is_whole() { "it" } else { "its start" };
             let message =
                 format!("{part} fits both {}; choose one with --problem", names.join(" and "));
-            return Err(Invalid { problem: None, place: None, message, cause: Cause::Ambiguous });
+            return Err(Invalid { problem: None, place: None, message });
         }
         while !numbers.is_whole() && numbers.window_size() < 2 * size {
             numbers.widen_window();
@@ -186,7 +174,7 @@ fn likeliest(numbers: &mut Numbers, misfits: Vec<(Kind, Fault)>) -> Invalid {
     let likeness = |(kind, fault): &&(Kind, Fault)| (resembles(*kind), fault.position());
     let Some((kind, fault)) = misfits.iter().rev().max_by_key(likeness) else {
         let message = "no problem is registered".into();
-        return Invalid { problem: None, place: None, message, cause: Cause::Unrecognised };
+        return Invalid { problem: None, place: None, message };
     };
     // An empty or unreadable file is no more another problem's than it is one of these.
     if resembles(*kind) || lengths.is_empty() || numbers.has_failed() {
@@ -199,7 +187,7 @@ fn likeliest(numbers: &mut Numbers, misfits: Vec<(Kind, Fault)>) -> Invalid {
         "found {found}, so this is not an input of {}; for another problem, --exec runs your own program",
         names.join(" or ")
     );
-    Invalid { problem: None, place: Some(place), message, cause: Cause::Unrecognised }
+    Invalid { problem: None, place: Some(place), message }
 }
 
 #[cfg(test)]
@@ -207,19 +195,19 @@ mod tests {
     use super::*;
     use crate::problem::registry::Problems;
 
-    fn cause(text: &str) -> Cause {
+    fn message(text: &str) -> String {
         let text = Text::from_lines(text.as_bytes());
-        CaseReader::open(text, Problems::builtin().all(), Isa::default()).err().unwrap().cause
+        CaseReader::open(text, Problems::builtin().all(), Isa::default()).err().unwrap().message
     }
 
     #[test]
-    fn another_problems_input_is_told_apart_from_a_broken_one() {
+    fn only_another_problems_input_is_pointed_to_exec() {
         for text in ["1 2", "7", "5\n900000 1 2 3 4", "3 2\n1 2\n2 3", "2\nabc\ndef", "hello"] {
-            assert_eq!(cause(text), Cause::Unrecognised, "{text}");
+            assert!(message(text).contains("--exec"), "{text}");
         }
         for text in ["", "1\n2\n2 6", "2\n1\n2", "1\n0 0 0 0\n0", "1\n0 0 x 0 0\n0"] {
-            assert_eq!(cause(text), Cause::Broken, "{text}");
+            assert!(!message(text).contains("--exec"), "{text}");
         }
-        assert_eq!(cause("2\n8 2 2 2 2\n2 2 2 2 5\n2\n2 2 2 2"), Cause::Ambiguous);
+        assert!(message("2\n8 2 2 2 2\n2 2 2 2 5\n2\n2 2 2 2").contains("--problem"));
     }
 }

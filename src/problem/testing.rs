@@ -21,11 +21,6 @@ pub fn cases<P: Problem>(count: usize, size: usize) -> impl Iterator<Item = P::C
     })
 }
 
-/// The answer by the second method, without which a problem passes none of these checks.
-pub fn plain_answer<P: Problem>(case: &P::Case) -> i64 {
-    P::solve_plainly(case).expect("the problem needs a solve_plainly to hold its kernel to")
-}
-
 /// Holds the kernel to `oracle` on every instruction set, in a workspace that is never cleaned.
 pub fn assert_kernel_equals<P: Problem>(
     oracle: impl Fn(&P::Case) -> i64,
@@ -55,7 +50,7 @@ fn within_limits<P: Problem>(case: &P::Case) -> bool {
 /// Solving, generating, writing, reading, shrinking and explaining all agree.
 pub fn assert_sound<P: Problem>() {
     assert!(!P::SHAPES.is_empty(), "the problem needs a shape to draw cases from");
-    assert_kernel_equals::<P>(plain_answer::<P>, cases::<P>(100, 12));
+    assert_kernel_equals::<P>(P::solve_plainly, cases::<P>(100, 12));
     let kind = Problems::default().with::<P>().all()[0];
     let mut scratch = Numbers::new(Text::default(), Isa::default());
     for case in cases::<P>(100, 12).chain(cases::<P>(P::SHAPES.len(), P::JUDGE_SIZE)) {
@@ -69,7 +64,7 @@ pub fn assert_sound<P: Problem>() {
         from_row.read_row(&|column| row[column].as_bytes(), &mut scratch).unwrap();
         assert_eq!(from_row.text(), file);
 
-        assert_eq!(P::explain(&case).unwrap().score, plain_answer::<P>(&case), "{written}");
+        assert_eq!(P::explain(&case).unwrap().score, P::solve_plainly(&case), "{written}");
         assert!(within_limits::<P>(&case), "{written}");
         assert!(P::shrink(&case).take(200).all(|small| within_limits::<P>(&small)), "{written}");
         let shrunk = std::iter::successors(Some(case), |case| P::shrink(case).next());

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Hash;
+use crate::text::hash::Hash;
 use crate::text::show;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -14,7 +14,7 @@ pub struct About {
     pub label: Option<String>,
     /// RFC 3339, in UTC.
     pub started: String,
-    /// The outside program, or `None` for the built-in solvers.
+    /// The outside programs, or `None` for the built-in solvers.
     pub program: Option<String>,
     pub cpu: String,
     pub isa: String,
@@ -35,6 +35,22 @@ pub struct About {
     pub comparison: Option<Comparison>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trend: Vec<TrendPoint>,
+    /// What accepts outputs other than the answer, if anything does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judged_by: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Stop>,
+    /// Failures that belong to no one entry, such as those of the runs that were merged into this.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<String>,
+}
+
+/// Why a run ended before all its tests were done.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stop {
+    Interrupted,
+    FailFast,
 }
 
 impl About {
@@ -123,12 +139,6 @@ pub struct Comparison {
     pub removed: Vec<String>,
     /// What makes the two sides less comparable.
     pub notes: Vec<String>,
-}
-
-impl Comparison {
-    pub fn is_slower(&self) -> bool {
-        self.overall.as_ref().is_some_and(|overall| overall.speed == Speed::Slower)
-    }
 }
 
 /// One run in a series, over the inputs that all of them share.

@@ -1,16 +1,29 @@
-//! The record of a run: what every command produces, and every report is made from.
+//! The record of a run: the events that it emits, and what every report is made from.
 
 mod about;
 mod entry;
+mod event;
+mod row;
 pub mod saved;
 mod summary;
+mod times;
 
-pub use about::{About, Change, Comparison, Share, Speed, TrendPoint};
-pub use entry::{Hash, Record, Value, Verdict};
-pub use summary::{Summary, Timing};
+pub use about::{About, Change, Comparison, Share, Speed, Stop, TrendPoint};
+pub use entry::{Entry, Finding, Samples, Saving, Subject};
+pub use event::{Action, Event, Listener};
+pub use summary::{Objection, Standing, Summary};
+pub use times::Timing;
 
-/// A whole run in memory. Batches pass their records on one by one instead.
+/// A whole run in memory. Batches pass their entries on one by one instead.
 pub struct Run {
     pub about: About,
-    pub records: Vec<Record<'static>>,
+    pub entries: Vec<Entry<'static>>,
+}
+
+impl Run {
+    pub fn summary(&self) -> Summary {
+        let mut summary = Summary::default();
+        self.entries.iter().for_each(|entry| summary.add(entry));
+        summary
+    }
 }

@@ -1,13 +1,15 @@
-//! The saved run: versioned JSON, written a record at a time.
+//! The saved run: versioned JSON, written an entry at a time.
 
 use std::io::{self, Write};
 
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{About, Record, Run, Summary};
+use super::{About, Entry, Run, Summary};
 
-const FORMAT_VERSION: u64 = 1;
+const FORMAT_VERSION: u64 = 2;
+/// How every version of the format starts, unless another program has rewritten it.
+pub const START: &str = "{\n  \"format_version\": ";
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -20,12 +22,12 @@ pub enum LoadError {
 }
 
 pub fn begin(out: &mut dyn Write) -> io::Result<()> {
-    write!(out, "{{\n  \"format_version\": {FORMAT_VERSION},\n  \"cases\": [")
+    write!(out, "{START}{FORMAT_VERSION},\n  \"cases\": [")
 }
 
-pub fn add(out: &mut impl Write, record: &Record, is_first: bool) -> io::Result<()> {
+pub fn add(out: &mut impl Write, entry: &Entry, is_first: bool) -> io::Result<()> {
     out.write_all(if is_first { b"\n    " } else { b",\n    " })?;
-    Ok(serde_json::to_writer(out, record)?)
+    Ok(serde_json::to_writer(out, entry)?)
 }
 
 /// The summary is for other programs. Loading works it out again from the cases.
@@ -33,7 +35,7 @@ pub fn end(out: &mut dyn Write, about: &About, summary: &Summary) -> io::Result<
     let totals = json!({
         "passed": summary.passed(about),
         "cases": summary.cases(),
-        "verdicts": summary.verdicts(),
+        "verdicts": serde_json::Map::from_iter(summary.statuses().map(|(name, count)| (name.into(), count.into()))),
         "times_ns": summary.timings(),
     });
     let rest = serde_json::to_string_pretty(&json!({ "run": about, "summary": totals }))?;
@@ -49,7 +51,7 @@ pub fn load(text: &str) -> Result<Run, LoadError> {
     struct Saved {
         format_version: u64,
         run: About,
-        cases: Vec<Record<'static>>,
+        cases: Vec<Entry<'static>>,
     }
     let parsed = serde_json::from_str::<Saved>(text);
     // A newer format need not parse as this one.
@@ -62,22 +64,19 @@ pub fn load(text: &str) -> Result<Run, LoadError> {
         (Some(0), _) => Err(LoadError::Damaged("there is no format version 0".into())),
         (_, Err(error)) => Err(LoadError::Damaged(error.to_string())),
         (_, Ok(Saved { run, cases, .. })) => {
-            let samples =
-                cases.iter().flat_map(|case| case.samples_ns.iter().chain(&case.old_samples_ns));
+            let timed = || cases.iter().filter_map(Entry::samples);
+            let samples = timed().flat_map(|samples| samples.new_ns.iter().chain(&samples.old_ns));
             if let Some(time) =
                 samples.chain(&run.pace_ns).find(|time| !(1e-3..1e18).contains(*time))
             {
                 return Err(LoadError::Damaged(format!("{time} ns is not a possible time")));
             }
-            if cases
-                .iter()
-                .any(|case| ![0, case.samples_ns.len()].contains(&case.old_samples_ns.len()))
-            {
+            if timed().any(|samples| ![0, samples.new_ns.len()].contains(&samples.old_ns.len())) {
                 return Err(LoadError::Damaged(
                     "the old and the new samples do not pair up".into(),
                 ));
             }
-            Ok(Run { about: run, records: cases })
+            Ok(Run { about: run, entries: cases })
         }
     }
 }

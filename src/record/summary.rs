@@ -1,223 +1,344 @@
-//! Counts and timing statistics, gathered in constant memory as the records go by.
+//! The totals of a run, gathered in constant memory as its entries go by.
 
-use std::collections::BTreeMap;
+use std::fmt;
 
-use hdrhistogram::Histogram;
-use serde::Serialize;
-
-use super::{About, Comparison, Record, Speed, Verdict};
+use super::times::{Times, Timing};
+use super::{About, Change, Comparison, Entry, Speed, Stop};
+use crate::judge::Verdict;
 use crate::text::show;
 
 const SLOWEST: usize = 10;
 const KEPT_FAILURES: usize = 200;
+/// With too few samples for an interval, a ratio is taken to be right within this factor.
+const WITHOUT_INTERVAL: f64 = 10.0;
+/// The least ratio that is too large to pass as noise.
+const GROSS_RATIO: f64 = 1.5;
 
-/// The totals of a run.
 #[derive(Default)]
 pub struct Summary {
     verdicts: [u64; Verdict::ALL.len()],
+    unsaved: u64,
     speeds: [u64; Speed::ALL.len()],
-    times: Vec<(Option<String>, Times)>,
-    slowest: Vec<Record<'static>>,
-    /// The time that a case must pass to be among the slowest.
+    /// The greatest ratio that has no interval, and the greatest that is inconclusive.
+    unsampled_ratio: f64,
+    unsure_ratio: f64,
+    series: Vec<Series>,
+    solutions: Vec<Standing>,
+    slowest: Vec<Entry<'static>>,
+    /// The time that a case must reach to be among the slowest.
     slow_ns: u64,
     failed: u64,
-    failures: Vec<Record<'static>>,
+    failures: Vec<Entry<'static>>,
     peak_memory: Option<u64>,
 }
 
-struct Times {
-    histogram: Histogram<u64>,
-    min: u64,
-    max: u64,
-    sum: u128,
-    squares: u128,
+/// The times of one problem or one solution.
+struct Series {
+    problem: Option<String>,
+    solution: Option<String>,
+    times: Times,
 }
 
-/// The solve times of one problem, in nanoseconds. Percentiles are good to three digits.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Timing {
-    /// The problem's name, or `program` for an outside program.
-    pub problem: String,
-    /// The number of cases timed.
-    pub count: u64,
-    /// The least time.
-    pub min: f64,
-    /// The middle time, or the lower of the middle two.
-    pub median: f64,
-    /// The arithmetic mean.
-    pub mean: f64,
-    /// The time that 95% of the cases do not pass.
-    pub p95: f64,
-    /// The time that 99% of the cases do not pass.
-    pub p99: f64,
-    /// The greatest time.
-    pub max: f64,
-    /// The sample standard deviation.
-    pub std_dev: f64,
+/// How one solution did on all its tests.
+#[derive(Default)]
+pub struct Standing {
+    pub solution: String,
+    pub tests: u64,
+    pub passed: u64,
+    pub first_failure: Option<Entry<'static>>,
+    pub longest_ns: Option<u64>,
+    pub peak_memory: Option<u64>,
 }
 
-impl Timing {
-    pub(crate) const HEADINGS: [&str; 9] =
-        ["problem", "cases", "min", "median", "mean", "p95", "p99", "max", "std dev"];
+impl Standing {
+    pub const HEADINGS: [&str; 5] = ["solution", "passed", "slowest", "memory", "first failure"];
 
-    pub(crate) fn cells(&self) -> Vec<String> {
-        let times = [self.min, self.median, self.mean, self.p95, self.p99, self.max, self.std_dev];
-        [self.problem.clone(), show::grouped(self.count)]
-            .into_iter()
-            .chain(times.map(|time| show::nanos(time.round())))
-            .collect()
+    pub fn cells(&self) -> Vec<String> {
+        let failure = |entry: &Entry| format!("{} on {}", entry.outcome(), entry.test.name());
+        vec![
+            self.solution.clone(),
+            format!("{} of {}", show::grouped(self.passed), show::grouped(self.tests)),
+            self.longest_ns.map(|nanos| show::nanos(nanos as f64)).unwrap_or_default(),
+            self.peak_memory.map(|bytes| show::bytes(bytes as f64)).unwrap_or_default(),
+            self.first_failure.as_ref().map(failure).unwrap_or_default(),
+        ]
+    }
+}
+
+/// Why a run does not pass, whatever its entries say.
+pub enum Objection<'a> {
+    Stopped(Stop),
+    SlowerOverall(&'a Change),
+    TooFewSamples,
+    /// A slowdown by this ratio that the samples neither show nor rule out.
+    Unsure(f64),
+    Other(&'a str),
+}
+
+impl Objection<'_> {
+    /// What stands in place of a verdict, where a report has only rows.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Objection::Stopped(Stop::Interrupted) => "interrupted",
+            Objection::Stopped(Stop::FailFast) => "stopped",
+            Objection::SlowerOverall(_) => Speed::Slower.name(),
+            Objection::TooFewSamples | Objection::Unsure(_) => Speed::Inconclusive.name(),
+            Objection::Other(_) => "failed",
+        }
+    }
+}
+
+impl fmt::Display for Objection<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Objection::Stopped(Stop::Interrupted) => {
+                write!(f, "The run was interrupted, and holds only the tests that had finished.")
+            }
+            Objection::Stopped(Stop::FailFast) => {
+                write!(f, "The run stopped at its first failure.")
+            }
+            Objection::SlowerOverall(change) => write!(f, "Overall slower: {change}."),
+            Objection::TooFewSamples => write!(
+                f,
+                "There are too few samples to judge the times. Both sides need bench, with --runs 3 or more."
+            ),
+            Objection::Unsure(ratio) => write!(
+                f,
+                "Something took {} its old time, and the samples cannot rule that out. Take more with --runs.",
+                show::ratio(*ratio)
+            ),
+            Objection::Other(sentence) => f.write_str(sentence),
+        }
     }
 }
 
 impl Summary {
     #[inline]
-    pub(crate) fn add(&mut self, record: &Record) {
-        self.verdicts[record.verdict as usize] += 1;
-        if let Some(change) = &record.change {
-            self.speeds[change.speed as usize] += 1;
+    pub fn add(&mut self, entry: &Entry) {
+        if entry.is_unsaved() {
+            self.unsaved += 1;
+        } else {
+            self.verdicts[entry.verdict() as usize] += 1;
         }
-        if record.failed() {
-            self.failed += 1;
-            self.failures.extend((self.failures.len() < KEPT_FAILURES).then(|| record.owned()));
+        if entry.failed() {
+            self.add_failure(entry);
         }
-        if let Some(usage) = record.usage {
+        if let Some(change) = entry.change() {
+            self.add_change(change);
+        }
+        if let Some(usage) = entry.usage() {
             self.peak_memory = self.peak_memory.max(Some(usage.memory_bytes));
         }
-        let Some(nanos) = record.time_ns else { return };
-        let problem = record.problem.as_deref();
-        let at =
-            self.times.iter().position(|(own, _)| own.as_deref() == problem).unwrap_or_else(|| {
-                let histogram = Histogram::new(3).expect("3 digits is a valid precision");
-                self.times.push((
-                    problem.map(str::to_owned),
-                    Times { histogram, min: u64::MAX, max: 0, sum: 0, squares: 0 },
-                ));
-                self.times.len() - 1
-            });
-        let times = &mut self.times[at].1;
-        // Only a damaged saved run has a time beyond the histogram's range.
-        let _ = times.histogram.record(nanos);
-        (times.min, times.max) = (times.min.min(nanos), times.max.max(nanos));
-        times.sum += u128::from(nanos);
-        times.squares = times.squares.saturating_add(u128::from(nanos).pow(2));
+        if let Some(solution) = entry.solution() {
+            self.add_to_standing(solution, entry);
+        }
+        let Some(nanos) = entry.time_ns() else { return };
+        let (problem, solution) = (entry.test.problem.as_deref(), entry.solution());
+        let is_its =
+            |own: &Series| own.problem.as_deref() == problem && own.solution.as_deref() == solution;
+        let at = self.series.iter().position(is_its).unwrap_or_else(|| self.add_series(entry));
+        self.series[at].times.add(nanos);
         if nanos >= self.slow_ns {
-            let rank = self.slowest.partition_point(|slower| slower.time_ns >= record.time_ns);
-            self.slowest.insert(rank, record.owned());
-            self.slowest.truncate(SLOWEST);
-            self.slow_ns = self
-                .slowest
-                .get(SLOWEST - 1)
-                .and_then(|last| last.time_ns)
-                .map_or(0, |last| last.saturating_add(1));
+            self.add_slow(entry);
         }
     }
 
-    /// The number of records.
-    pub fn cases(&self) -> u64 {
-        self.verdicts.iter().sum()
+    #[cold]
+    fn add_failure(&mut self, entry: &Entry) {
+        self.failed += 1;
+        if self.failures.len() < KEPT_FAILURES {
+            self.failures.push(entry.owned());
+        }
     }
 
-    /// The number of records that failed.
+    #[cold]
+    fn add_change(&mut self, change: &Change) {
+        self.speeds[change.speed as usize] += 1;
+        if change.interval.is_none() {
+            self.unsampled_ratio = self.unsampled_ratio.max(change.ratio);
+        } else if change.speed == Speed::Inconclusive {
+            self.unsure_ratio = self.unsure_ratio.max(change.ratio);
+        }
+    }
+
+    #[cold]
+    fn add_to_standing(&mut self, solution: &str, entry: &Entry) {
+        let at =
+            self.solutions.iter().position(|own| own.solution == solution).unwrap_or_else(|| {
+                self.solutions.push(Standing { solution: solution.into(), ..Standing::default() });
+                self.solutions.len() - 1
+            });
+        let standing = &mut self.solutions[at];
+        standing.tests += 1;
+        if entry.failed() {
+            standing.first_failure.get_or_insert_with(|| entry.owned());
+        } else {
+            standing.passed += 1;
+        }
+        standing.longest_ns = standing.longest_ns.max(entry.time_ns());
+        standing.peak_memory =
+            standing.peak_memory.max(entry.usage().map(|usage| usage.memory_bytes));
+    }
+
+    #[cold]
+    fn add_series(&mut self, entry: &Entry) -> usize {
+        let [problem, solution] =
+            [entry.test.problem.as_deref(), entry.solution()].map(|name| name.map(str::to_owned));
+        self.series.push(Series { problem, solution, times: Times::new() });
+        self.series.len() - 1
+    }
+
+    #[cold]
+    fn add_slow(&mut self, entry: &Entry) {
+        let rank = self.slowest.partition_point(|slower| slower.time_ns() >= entry.time_ns());
+        self.slowest.insert(rank, entry.owned());
+        self.slowest.truncate(SLOWEST);
+        let last = self.slowest.get(SLOWEST - 1).and_then(Entry::time_ns);
+        self.slow_ns = last.map_or(0, |last| last.saturating_add(1));
+    }
+
+    pub fn cases(&self) -> u64 {
+        self.verdicts.iter().sum::<u64>() + self.unsaved
+    }
+
     pub fn failed(&self) -> u64 {
         self.failed
     }
 
-    /// The number of records with each verdict that occurred.
-    pub fn verdicts(&self) -> BTreeMap<Verdict, u64> {
-        Verdict::ALL.into_iter().zip(self.verdicts).filter(|&(_, count)| count > 0).collect()
+    pub fn count(&self, verdict: Verdict) -> u64 {
+        self.verdicts[verdict as usize]
     }
 
-    /// The statistics of each problem, in the order of their names.
+    /// Whether every test was answered rightly, however slowly.
+    pub fn is_right(&self) -> bool {
+        self.count(Verdict::Solved) + self.count(Verdict::Accepted) == self.cases()
+    }
+
+    /// Each [status](Entry::status) that occurred, and how often.
+    pub fn statuses(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+        let verdicts = Verdict::ALL.map(|(_, name, _)| name).into_iter().zip(self.verdicts);
+        verdicts.chain([(Entry::NOT_SAVED, self.unsaved)]).filter(|&(_, count)| count > 0)
+    }
+
+    /// Those of a run of several solutions, and otherwise none.
+    pub fn standings(&self) -> &[Standing] {
+        if self.solutions.len() > 1 { &self.solutions } else { &[] }
+    }
+
+    /// What reports call an entry: its test, and its solution if there are several.
+    pub fn name_of(&self, entry: &Entry) -> String {
+        match entry.solution().filter(|_| self.solutions.len() > 1) {
+            Some(solution) => format!("{solution} on {}", entry.test.name()),
+            None => entry.test.name(),
+        }
+    }
+
+    /// What reports call the times of this problem and this solution.
+    pub fn series_name<'a>(&self, problem: Option<&'a str>, solution: Option<&'a str>) -> &'a str {
+        solution.filter(|_| self.solutions.len() > 1).or(problem).unwrap_or("program")
+    }
+
+    fn named_series(&self) -> impl Iterator<Item = (&str, &Times)> {
+        self.series.iter().map(|own| {
+            (self.series_name(own.problem.as_deref(), own.solution.as_deref()), &own.times)
+        })
+    }
+
+    /// In the order of their names.
     pub fn timings(&self) -> Vec<Timing> {
-        let timing = |(problem, times): &(Option<String>, Times)| {
-            let count = times.histogram.len();
-            let mean = times.sum as f64 / count.max(1) as f64;
-            let spread = times.squares as f64 - mean * times.sum as f64;
-            let quantile =
-                |share| times.histogram.value_at_quantile(share).clamp(times.min, times.max) as f64;
-            Timing {
-                problem: problem.as_deref().unwrap_or("program").to_owned(),
-                count,
-                min: times.min as f64,
-                median: quantile(0.5),
-                mean,
-                p95: quantile(0.95),
-                p99: quantile(0.99),
-                max: times.max as f64,
-                std_dev: (spread.max(0.0) / (count.max(2) - 1) as f64).sqrt(),
-            }
-        };
-        let mut timings: Vec<Timing> = self.times.iter().map(timing).collect();
+        let mut timings: Vec<_> =
+            self.named_series().map(|(name, times)| times.timing(name)).collect();
         timings.sort_by(|a, b| a.problem.cmp(&b.problem));
         timings
     }
 
+    /// The times of each series, as the upper ends of narrow bins with their counts.
+    pub fn distribution(&self) -> impl Iterator<Item = (&str, u64, u64)> {
+        self.named_series()
+            .flat_map(|(name, times)| times.bins().map(move |(nanos, count)| (name, nanos, count)))
+    }
+
     /// The ten slowest cases, slowest first.
-    pub fn slowest(&self) -> &[Record<'static>] {
+    pub fn slowest(&self) -> &[Entry<'static>] {
         &self.slowest
     }
 
     /// The first failures.
-    pub(crate) fn failures(&self) -> &[Record<'static>] {
+    pub fn failures(&self) -> &[Entry<'static>] {
         &self.failures
     }
 
-    pub(crate) fn peak_memory(&self) -> Option<u64> {
+    pub fn peak_memory(&self) -> Option<u64> {
         self.peak_memory
     }
 
-    /// Each problem's times, as the upper ends of narrow bins with their counts.
-    pub(crate) fn distribution(&self) -> impl Iterator<Item = (Option<&str>, u64, u64)> {
-        self.times.iter().flat_map(|(problem, times)| {
-            times
-                .histogram
-                .iter_recorded()
-                .map(|bin| (problem.as_deref(), bin.value_iterated_to(), bin.count_at_value()))
-        })
+    pub fn passed(&self, about: &About) -> bool {
+        self.failed == 0 && self.objections(about).is_empty()
     }
 
-    /// Whether the run as a whole passed.
-    pub(crate) fn passed(&self, about: &About) -> bool {
-        self.failed == 0 && !about.comparison.as_ref().is_some_and(Comparison::is_slower)
+    pub fn objections<'a>(&self, about: &'a About) -> Vec<Objection<'a>> {
+        let mut objections = Vec::from_iter(about.stopped.map(Objection::Stopped));
+        objections.extend(about.comparison.as_ref().and_then(|own| self.objection_to(own)));
+        objections.extend(about.failures.iter().map(|sentence| Objection::Other(sentence)));
+        objections
+    }
+
+    fn objection_to<'a>(&self, comparison: &'a Comparison) -> Option<Objection<'a>> {
+        let Some(overall) = &comparison.overall else {
+            let has_untimed = self.failed == 0 && self.cases() > comparison.added.len() as u64;
+            return has_untimed.then_some(Objection::TooFewSamples);
+        };
+        // A slowdown is gross once it is twice over the least that counts.
+        let [gross_overall, gross_input] =
+            comparison.least_change.map(|least| (1.0 + least).powi(2).max(GROSS_RATIO));
+        if overall.speed == Speed::Slower {
+            Some(Objection::SlowerOverall(overall))
+        } else if self.unsampled_ratio * WITHOUT_INTERVAL > 1.0 + comparison.threshold {
+            Some(Objection::TooFewSamples)
+        } else if overall.speed == Speed::Inconclusive && overall.ratio >= gross_overall {
+            Some(Objection::Unsure(overall.ratio))
+        } else {
+            (self.unsure_ratio >= gross_input).then_some(Objection::Unsure(self.unsure_ratio))
+        }
     }
 
     /// The counts in a line: `12 cases: 11 accepted, 1 wrong-answer`.
-    pub(crate) fn tally(&self) -> String {
-        let verdicts = self.verdicts().into_iter().map(|(verdict, count)| (verdict.name(), count));
+    pub fn tally(&self) -> String {
         let speeds = Speed::ALL.map(|speed| (speed.name(), self.speeds[speed as usize]));
-        let listed = |counts: &mut dyn Iterator<Item = (&str, u64)>| {
-            let parts = counts
-                .filter(|&(_, count)| count > 0)
-                .map(|(name, count)| format!("{} {name}", show::grouped(count)));
-            parts.collect::<Vec<_>>().join(", ")
-        };
         let mut tally = show::count(self.cases(), "case");
-        for (lead, part) in
-            [(": ", listed(&mut { verdicts })), ("; ", listed(&mut speeds.into_iter()))]
+        for (lead, counts) in [(": ", listed(self.statuses())), ("; ", listed(speeds.into_iter()))]
         {
-            tally.extend([lead, &part].into_iter().filter(|_| !part.is_empty()));
+            if !counts.is_empty() {
+                tally += &format!("{lead}{counts}");
+            }
         }
         tally
     }
 }
 
+fn listed(counts: impl Iterator<Item = (&'static str, u64)>) -> String {
+    let occurring = counts.filter(|&(_, count)| count > 0);
+    let parts: Vec<_> =
+        occurring.map(|(name, count)| format!("{} {name}", show::grouped(count))).collect();
+    parts.join(", ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::judge::{Cost, Judgement};
+    use crate::record::{Finding, Subject};
 
     #[test]
-    fn statistics_of_1_to_1000() {
+    fn the_slowest_are_kept_slowest_first() {
         let mut summary = Summary::default();
         for step in 1..=1000 {
-            summary.add(&Record { time_ns: Some(step * 7 % 1000 + 1), ..Record::default() });
+            let cost = Cost::Solving { nanos: step * 7 % 1000 + 1 };
+            let finding = Finding::Judged(Judgement { cost, ..Judgement::default() });
+            summary.add(&Entry { test: Subject::default(), finding });
         }
-        let Timing { count, min, median, mean, p95, p99, max, std_dev, .. } = summary.timings()[0];
-        assert_eq!(
-            (count, min, median, mean, p95, p99, max),
-            (1000, 1.0, 500.0, 500.5, 950.0, 990.0, 1000.0)
+        assert!(
+            summary.slowest().iter().map(|slow| slow.time_ns().unwrap()).eq((991..=1000).rev())
         );
-        // The sample variance of 1..=n is n(n + 1) / 12.
-        assert!((std_dev - (1000.0_f64 * 1001.0 / 12.0).sqrt()).abs() < 1e-6);
-        assert!(summary.slowest().iter().map(|slow| slow.time_ns.unwrap()).eq((991..=1000).rev()));
     }
 }

@@ -3,12 +3,12 @@
 //! All estimates are of the logarithm of a time or of a ratio. A change counts when it is at
 //! least the threshold and its confidence interval leaves out no change at all. Runs from
 //! different moments also differ by drift that no sample of either shows, so both tests then
-//! move out by a margin.
+//! move out by a margin. Nothing is called the same unless its interval lies within the threshold.
 
 use std::collections::HashMap;
 
 use super::log_time;
-use crate::record::{Change, Comparison, Record, Speed};
+use crate::record::{Change, Comparison, Samples, Speed};
 use crate::support::stats::{Estimate, Trim, student_t};
 use crate::text::show;
 
@@ -33,15 +33,15 @@ impl Gate {
         Gate { threshold, quantiles: HashMap::new() }
     }
 
-    /// Sets each record's change from its two series of samples, which were taken side by side.
-    pub fn judge_paired(mut self, mut records: Vec<&mut Record>) -> Comparison {
-        let (count, mut ratios, mut sides) = (records.len(), Vec::new(), Vec::new());
-        for record in &mut records {
-            let rounds = record.samples_ns.iter().zip(&record.old_samples_ns);
+    /// Sets each input's change from its two series of samples, which were taken side by side.
+    pub fn judge_paired(mut self, mut inputs: Vec<&mut Samples>) -> Comparison {
+        let (count, mut ratios, mut sides) = (inputs.len(), Vec::new(), Vec::new());
+        for input in &mut inputs {
+            let rounds = input.new_ns.iter().zip(&input.old_ns);
             let ratios_by_round: Vec<f64> = rounds.map(|(new, old)| (new / old).ln()).collect();
             let ratio = Estimate::new(&ratios_by_round, BALANCED);
-            let times = [log_time(&record.old_samples_ns), log_time(&record.samples_ns)];
-            record.change = Some(Box::new(self.judge(&ratio, &times, count, 0.0)));
+            let times = [log_time(&input.old_ns), log_time(&input.new_ns)];
+            input.change = Some(self.judge(&ratio, &times, count, 0.0));
             ratios.push(ratio);
             sides.push(times);
         }
@@ -53,7 +53,7 @@ impl Gate {
     /// The same for old and new samples from separate runs, whose `paces` show how the machine changed.
     pub fn judge_apart(
         mut self,
-        inputs: Vec<([Vec<f64>; 2], &mut Record)>,
+        inputs: Vec<([Vec<f64>; 2], &mut Samples)>,
         paces: [&[f64]; 2],
     ) -> Comparison {
         let pace = match paces {
@@ -70,9 +70,9 @@ impl Gate {
             self.judge(&ratio, times, comparisons, drift)
         };
         let mut sides = Vec::new();
-        for (samples, record) in inputs {
+        for (samples, input) in inputs {
             let times = samples.map(|samples| log_time(&samples));
-            record.change = Some(Box::new(compare(&times, count, drifts[1])));
+            input.change = Some(compare(&times, count, drifts[1]));
             sides.push(times);
         }
         let overall = mean_times(&sides).map(|times| compare(&times, 1, drifts[0]));
@@ -104,11 +104,12 @@ impl Gate {
             // Beyond this an interval says nothing, and would not fit a number.
             [ratio.value - reach.min(14.0), ratio.value + reach.min(14.0)]
         });
-        let least = self.threshold.ln_1p() + drift;
+        let threshold = self.threshold.ln_1p();
+        let least = threshold + drift;
         let speed = match interval {
             Some([low, _]) if ratio.value >= least && low > drift => Speed::Slower,
             Some([_, high]) if ratio.value <= -least && high < -drift => Speed::Faster,
-            Some([low, high]) if -least < low && high < least => Speed::Same,
+            Some([low, high]) if -threshold < low && high < threshold => Speed::Same,
             _ => Speed::Inconclusive,
         };
         let [old_ns, new_ns] = times.each_ref().map(|time| time.value.exp());
@@ -143,12 +144,12 @@ mod tests {
 
     fn paired(levels: &[f64], rounds: usize, seed: u64) -> (Speed, Vec<Speed>) {
         let rng = &mut Rng::new(seed, 0);
-        let record = |&level| Record {
-            samples_ns: noisy(rng, level, rounds),
-            old_samples_ns: noisy(rng, 1.0, rounds),
-            ..Record::default()
+        let record = |&level| Samples {
+            new_ns: noisy(rng, level, rounds),
+            old_ns: noisy(rng, 1.0, rounds),
+            ..Samples::default()
         };
-        let mut records: Vec<Record> = levels.iter().map(record).collect();
+        let mut records: Vec<Samples> = levels.iter().map(record).collect();
         let overall = Gate::new(0.05).judge_paired(records.iter_mut().collect()).overall.unwrap();
         (
             overall.speed,
@@ -157,7 +158,7 @@ mod tests {
     }
 
     fn apart(level: f64, pace: f64, rounds: usize) -> Speed {
-        let (rng, mut record) = (&mut Rng::new(1, 0), Record::default());
+        let (rng, mut record) = (&mut Rng::new(1, 0), Samples::default());
         let input = ([noisy(rng, 1.0, rounds), noisy(rng, level, rounds)], &mut record);
         Gate::new(0.05).judge_apart(vec![input], [&[1.0], &[pace]]).overall.unwrap().speed
     }
@@ -185,7 +186,8 @@ mod tests {
 
     #[test]
     fn a_baseline_allows_for_drift_and_for_the_pace_of_the_machine() {
-        assert_eq!(apart(1.08, 1.0, 30), Speed::Same);
+        assert_eq!(apart(1.01, 1.0, 30), Speed::Same);
+        assert_eq!(apart(1.08, 1.0, 30), Speed::Inconclusive);
         assert_eq!(apart(1.25, 1.0, 30), Speed::Slower);
         assert_eq!(apart(1.25, 1.25, 30), Speed::Same);
     }

@@ -1,12 +1,15 @@
 //! Several saved runs as one: the shards of a run, a series over time, or runs of different data.
+//!
+//! A series stands by its latest run. Any other merge fails if any of its runs did.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::inputs::{per_input, samples};
+use super::inputs::per_input;
 use super::{against_rival, differences, log_time};
 use crate::package::order;
-use crate::record::{Hash, Run, Share, TrendPoint};
+use crate::record::{Entry, Finding, Objection, Run, Share, Speed, TrendPoint};
 use crate::support::stats::mean;
+use crate::text::hash::Hash;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MergeError {
@@ -23,24 +26,28 @@ pub fn merge(mut runs: Vec<Run>) -> Result<Run, MergeError> {
     if let Some(share) = runs.iter().find_map(|run| run.about.shard) {
         check_shards(&runs, share)?;
         let passed_over = runs[0].about.passed_over;
+        let rival = runs.iter().find_map(|run| run.about.comparison.clone());
         let mut whole = join(runs);
-        whole.records.sort_by_cached_key(|record| order::key(record.source.as_bytes()));
+        whole.entries.sort_by_cached_key(|entry| order::key(entry.test.source.as_bytes()));
         whole.about.passed_over = passed_over;
-        return Ok(whole);
+        let is_paired = |entry: &Entry| entry.samples().is_some_and(|own| !own.old_ns.is_empty());
+        return Ok(match rival.filter(|_| whole.entries.iter().any(is_paired)) {
+            Some(rival) => against_rival(whole, &rival.old, rival.threshold),
+            None => whole,
+        });
     }
     runs.sort_by(|a, b| a.about.started.cmp(&b.about.started));
-    match trend(&runs) {
-        Some(trend) => {
-            let mut latest = runs.pop().expect("a trend has runs");
-            let notes: Vec<_> =
-                runs.iter().flat_map(|run| differences(&run.about, &latest.about)).collect();
-            latest.about.notes.extend(notes);
-            latest.about.notes.dedup();
-            latest.about.trend = trend;
-            Ok(latest)
+    let Some(trend) = trend(&runs) else { return Ok(join(runs)) };
+    let mut latest = runs.pop().expect("a trend has runs");
+    for run in &runs {
+        latest.about.notes.extend(differences(&run.about, &latest.about));
+        if !run.summary().passed(&run.about) {
+            latest.about.notes.push(format!("The earlier run {} did not pass.", run.about.name()));
         }
-        None => Ok(join(runs)),
     }
+    latest.about.notes.dedup();
+    latest.about.trend = trend;
+    Ok(latest)
 }
 
 fn check_shards(runs: &[Run], share: Share) -> Result<(), MergeError> {
@@ -71,55 +78,106 @@ fn check_shards(runs: &[Run], share: Share) -> Result<(), MergeError> {
     missing.map_or(Ok(()), |index| Err(MergeError::Missing(index, share.count)))
 }
 
-/// The records one after another. The runs may have been side by side, so the wall time is the longest.
+/// The entries one after another. The runs may have been side by side, so the wall time is the longest.
 fn join(mut runs: Vec<Run>) -> Run {
+    if runs.len() == 1 {
+        runs[0].about.shard = None;
+        return runs.remove(0);
+    }
+    let solvers: BTreeSet<String> = runs.iter().map(|run| run.about.solver().to_owned()).collect();
+    for run in &mut runs {
+        run.about.failures.extend(failures_of_comparison(run));
+        if solvers.len() > 1 {
+            name_solver(run);
+        }
+    }
     let mut whole = runs.remove(0);
     let about = &mut whole.about;
-    about.shard = None;
-    if runs.is_empty() {
-        return whole;
+    (about.shard, about.comparison, about.trend) = (None, None, Vec::new());
+    if solvers.len() > 1 {
+        about.program = Some(Vec::from_iter(solvers).join(", "));
     }
-    let comparison = about.comparison.take();
     for run in runs {
-        whole.records.extend(run.records);
+        whole.entries.extend(run.entries);
         about.started = about.started.clone().min(run.about.started);
         about.wall_ns = about.wall_ns.max(run.about.wall_ns);
         about.files = about.files.saturating_add(run.about.files);
         about.bytes = about.bytes.saturating_add(run.about.bytes);
         about.passed_over = about.passed_over.saturating_add(run.about.passed_over);
         about.pace_ns.extend(run.about.pace_ns);
+        about.stopped = about.stopped.or(run.about.stopped);
+        about.failures.extend(run.about.failures);
         let other_cpu = (run.about.cpu != about.cpu)
             .then(|| format!("Part of the run was on another CPU: {}.", run.about.cpu));
-        let fresh: Vec<_> = run
-            .about
-            .notes
-            .into_iter()
-            .chain(other_cpu)
-            .filter(|note| !about.notes.contains(note))
-            .collect();
-        about.notes.extend(fresh);
+        for note in run.about.notes.into_iter().chain(other_cpu) {
+            if !about.notes.contains(&note) {
+                about.notes.push(note);
+            }
+        }
     }
-    let paired = whole.records.iter().any(|record| !record.old_samples_ns.is_empty());
-    match comparison {
-        Some(comparison) if paired => against_rival(whole, &comparison.old, comparison.threshold),
-        _ => whole,
+    whole
+}
+
+/// A merge has no place for each run's comparison, so what it failed on is kept in words.
+fn failures_of_comparison(run: &Run) -> Vec<String> {
+    let name = match run.about.shard {
+        Some(shard) => format!("Shard {}/{}", shard.index, shard.count),
+        None => format!("The run {}", run.about.name()),
+    };
+    let objections = run.summary().objections(&run.about);
+    let mut reasons: Vec<String> = (objections.iter())
+        .filter(|objection| !matches!(objection, Objection::Stopped(_) | Objection::Other(_)))
+        .map(Objection::to_string)
+        .collect();
+    // Judged again among more inputs, a slower one may no longer stand out.
+    let is_slower = |entry: &&Entry| entry.change().is_some_and(|own| own.speed == Speed::Slower);
+    if let Some(slower) = run.entries.iter().find(is_slower).filter(|_| reasons.is_empty()) {
+        reasons.push(format!("{} was slower.", slower.test.name()));
+    }
+    reasons.into_iter().map(|reason| format!("{name} did not pass. {reason}")).collect()
+}
+
+/// Among runs of different solvers, each entry must say whose it is.
+fn name_solver(run: &mut Run) {
+    for entry in &mut run.entries {
+        if let Finding::Judged(judgement)
+        | Finding::Regenerated(judgement, _)
+        | Finding::Timed(judgement, _) = &mut entry.finding
+        {
+            judgement.solution.get_or_insert_with(|| run.about.solver().to_owned().into());
+        }
     }
 }
 
-/// A point for each run, if they are runs of much the same inputs.
+/// Whether the later of two runs did again all that the earlier did, and so can stand for it.
+fn is_repeat(earlier: &Run, later: &Run) -> bool {
+    // An input that could not be read has no hash, and goes by its name.
+    fn tests(run: &Run) -> BTreeSet<Result<u64, &str>> {
+        let hashes = run.entries.iter().map(|entry| &entry.test);
+        hashes.map(|test| test.input_hash.map(|hash| hash.0).ok_or(&*test.source)).collect()
+    }
+    let (old, new) = (&earlier.about, &later.about);
+    let is_same_work =
+        old.command == new.command && (old.command == "bench" || old.program == new.program);
+    is_same_work && old.stopped.or(new.stopped).is_none() && tests(earlier) == tests(later)
+}
+
+/// A point for each run, if they are runs of the same solver, or of `bench`, on the same tests.
 fn trend(runs: &[Run]) -> Option<Vec<TrendPoint>> {
+    if runs.len() < 2 || !runs.windows(2).all(|pair| is_repeat(&pair[0], &pair[1])) {
+        return None;
+    }
     let log_times = |run: &Run| -> HashMap<Hash, f64> {
-        let inputs = per_input(run.records.clone());
+        let inputs = per_input(run.entries.clone());
         inputs
             .iter()
-            .filter_map(|input| Some((input.input_hash?, log_time(&samples(input)?).value)))
+            .filter_map(|own| Some((own.test.input_hash?, log_time(&own.times()?).value)))
             .collect()
     };
-    let times: Vec<_> = (runs.len() > 1).then(|| runs.iter().map(log_times).collect())?;
+    let times: Vec<_> = runs.iter().map(log_times).collect();
     let shared: Vec<&Hash> =
         times[0].keys().filter(|hash| times.iter().all(|run| run.contains_key(hash))).collect();
-    let all_benches = runs.iter().all(|run| run.about.command == "bench");
-    if shared.is_empty() || (!all_benches && times.iter().any(|run| run.len() > 2 * shared.len())) {
+    if shared.is_empty() {
         return None;
     }
     let point = |(run, own): (&Run, &HashMap<Hash, f64>)| {

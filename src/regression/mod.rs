@@ -7,73 +7,90 @@ mod merge;
 use std::collections::{HashMap, HashSet};
 
 use self::gate::Gate;
-use self::inputs::{answer_identity, per_input, samples};
+use self::inputs::per_input;
+pub use self::inputs::{Timed, same_answer};
 pub use self::merge::merge;
-use crate::record::{About, Comparison, Record, Run, Value, Verdict};
+use crate::judge::{Judgement, Ruling, Verdict};
+use crate::record::{About, Comparison, Entry, Finding, Run};
 use crate::support::stats::Estimate;
+use crate::text::value::Value;
 
 #[derive(Debug, thiserror::Error)]
-#[error("the runs have no input in common")]
-pub struct NothingInCommon;
+pub enum CompareError {
+    #[error("the runs have no input in common")]
+    NothingInCommon,
+    #[error("the old run stopped early, so it is no baseline for all the tests")]
+    PartialBaseline,
+}
 
 /// Judges a `bench` run against the old program that was timed in the same rounds.
 pub fn against_rival(mut run: Run, rival: &str, threshold: f64) -> Run {
-    let timed = run.records.iter_mut().filter(|record| !record.old_samples_ns.is_empty());
+    let timed = run.entries.iter_mut().filter_map(|entry| match &mut entry.finding {
+        Finding::Timed(_, samples) if !samples.old_ns.is_empty() => Some(&mut **samples),
+        _ => None,
+    });
     let judged = Gate::new(threshold).judge_paired(timed.collect());
     run.about.comparison = Some(Comparison { old: rival.into(), ..judged });
     run
 }
 
-/// The new run with one record an input, each judged against the input of the same content in `old`.
-pub fn against_baseline(old: Run, new: Run, threshold: f64) -> Result<Run, NothingInCommon> {
-    let (old_inputs, mut records) = (per_input(old.records), per_input(new.records));
-    let by_content: HashMap<_, _> =
-        old_inputs.iter().rev().filter_map(|input| Some((input.input_hash?, input))).collect();
-    let present: HashSet<_> = records.iter().filter_map(|record| record.input_hash).collect();
-    if !present.iter().any(|hash| by_content.contains_key(hash)) {
-        return Err(NothingInCommon);
+/// The new run with one entry an input, each judged against the input of the same content in `old`.
+pub fn against_baseline(old: Run, new: Run, threshold: f64) -> Result<Run, CompareError> {
+    if old.about.stopped.is_some() {
+        return Err(CompareError::PartialBaseline);
     }
-    let gone = old_inputs
-        .iter()
-        .filter(|input| input.input_hash.is_some_and(|hash| !present.contains(&hash)));
-    // What a shard lacks, the other shards may have.
-    let removed = gone.filter(|_| new.about.shard.is_none()).map(Record::name).collect();
-
-    let (mut added, mut timed) = (Vec::new(), Vec::new());
-    for record in records.iter_mut().filter(|record| record.input_hash.is_some()) {
-        let Some(before) = record.input_hash.and_then(|hash| by_content.get(&hash)) else {
-            added.push(record.name());
-            continue;
-        };
-        if record.verdict.passed()
-            && before.answer.is_some()
-            && answer_identity(before) != answer_identity(record)
-        {
-            flag_changed_answer(record, before);
-        }
-        if let (Some(old_samples), Some(new_samples)) = (samples(before), samples(record)) {
-            timed.push(([old_samples, new_samples], record));
-        }
+    // Among several solutions, each is compared with itself.
+    let by_solution = [&old, &new].iter().any(|run| !run.summary().standings().is_empty());
+    let key = |input: &Timed| {
+        Some((input.test.input_hash?, input.judgement.solution.clone().filter(|_| by_solution)))
+    };
+    let (old_inputs, mut inputs) = (per_input(old.entries), per_input(new.entries));
+    let before: HashMap<_, _> =
+        old_inputs.iter().rev().filter_map(|own| Some((key(own)?, own))).collect();
+    let present: HashSet<_> = inputs.iter().filter_map(key).collect();
+    if !present.iter().any(|key| before.contains_key(key)) {
+        return Err(CompareError::NothingInCommon);
     }
     let mut about = new.about;
+    // What a shard lacks, the other shards may have.
+    let is_whole = about.shard.is_none() && about.stopped.is_none();
+    let gone = old_inputs
+        .iter()
+        .filter(|own| is_whole && key(own).is_some_and(|key| !present.contains(&key)));
+    let removed = gone.map(|input| input.test.name()).collect();
+
+    let (mut added, mut timed) = (Vec::new(), Vec::new());
+    for input in &mut inputs {
+        let Some(key) = key(input) else { continue };
+        let Some(before) = before.get(&key) else {
+            added.push(input.test.name());
+            continue;
+        };
+        let judgement = &mut input.judgement;
+        // Where many outputs are right, one that was accepted may differ from the last.
+        let may_differ = about.judged_by.is_some() && judgement.verdict == Verdict::Accepted;
+        let is_compared =
+            judgement.verdict.passed() && !may_differ && before.judgement.answer.is_some();
+        if is_compared && !same_answer(judgement, &before.judgement) {
+            judgement.rule(changed_answer(judgement, &before.judgement));
+        }
+        if let (Some(old_times), Some(new_times)) = (before.times(), input.times()) {
+            timed.push(([old_times, new_times], &mut input.samples));
+        }
+    }
     let mut judged = Gate::new(threshold).judge_apart(timed, [&old.about.pace_ns, &about.pace_ns]);
     judged.notes.splice(..0, differences(&old.about, &about));
     about.comparison = Some(Comparison { old: old.about.name().into(), added, removed, ..judged });
-    Ok(Run { about, records })
+    Ok(Run { about, entries: inputs.into_iter().map(Entry::from).collect() })
 }
 
-/// Whether two records of one input have the same answer, token for token.
-pub fn same_answer(a: &Record, b: &Record) -> bool {
-    answer_identity(a) == answer_identity(b)
-}
-
-pub fn flag_changed_answer(record: &mut Record<'static>, before: &Record) {
-    let [old, new] = [&before.answer, &record.answer].map(Value::brief);
-    let checked =
-        if record.verdict == Verdict::Accepted { ", which is the expected one" } else { "" };
-    record.message = format!("the answer has changed from {old} to {new}{checked}").into();
-    (record.verdict, record.expected) =
-        (Verdict::WrongAnswer, before.answer.as_ref().map(Value::owned));
+/// The ruling on an answer that is not what it was `before`.
+pub fn changed_answer(now: &Judgement, before: &Judgement) -> Ruling {
+    let [old, new] = [before.answer.as_ref(), now.answer.as_ref()].map(Value::brief);
+    let checked = if now.verdict == Verdict::Accepted { ", which is the expected one" } else { "" };
+    let message = format!("the answer has changed from {old} to {new}{checked}");
+    let expected = before.answer.as_ref().map(Value::owned);
+    Ruling { expected, ..Ruling::new(Verdict::WrongAnswer, message) }
 }
 
 /// The time that stands for `samples`.

@@ -1,11 +1,13 @@
-//! The CSV report: a row for each record.
+//! The CSV report: a row for each entry.
 
 use std::io;
 
 use super::{Format, Out};
-use crate::record::{About, Record, Summary, Value};
+use crate::record::{About, Entry, Summary};
+use crate::text::show;
+use crate::text::value::Value;
 
-const COLUMNS: [&str; 16] = [
+pub const COLUMNS: [&str; 20] = [
     "source",
     "case",
     "problem",
@@ -22,7 +24,14 @@ const COLUMNS: [&str; 16] = [
     "ratio_low",
     "ratio_high",
     "speed",
+    "solution",
+    "group",
+    "score",
+    "cached",
 ];
+
+/// The columns that every version has written.
+pub const FIRST_COLUMNS: usize = 16;
 
 struct Csv {
     writer: csv::Writer<Out>,
@@ -55,31 +64,35 @@ impl Row {
         self.0.push_field(number.map_or("", |number| digits.format(number)).as_bytes());
     }
 
-    fn value(&mut self, value: &Option<Value>) {
+    fn value(&mut self, value: Option<&Value>) {
         match value {
             Some(Value::Text(text)) => self.text(text),
             Some(Value::Number(number)) => self.number(Some(*number)),
             None => self.0.push_field(b""),
         }
     }
+
+    fn blank_up_to(&mut self, columns: usize) {
+        (self.0.len()..columns).for_each(|_| self.0.push_field(b""));
+    }
 }
 
 impl Format for Csv {
-    fn add(&mut self, record: &Record) -> io::Result<()> {
+    fn add(&mut self, entry: &Entry) -> io::Result<()> {
         let row = &mut self.row;
         row.0.clear();
-        row.text(&record.source);
-        row.value(&record.case);
-        row.text(record.problem.as_deref().unwrap_or_default());
-        row.value(&record.answer);
-        row.value(&record.expected);
-        row.0.push_field(record.verdict.name().as_bytes());
-        row.number(record.time_ns);
-        row.text(&record.message);
-        row.number(record.size);
-        row.number(record.usage.map(|usage| usage.wall_ns));
-        row.number(record.usage.map(|usage| usage.memory_bytes));
-        if let Some(change) = &record.change {
+        row.text(&entry.test.source);
+        row.value(entry.test.case.as_ref());
+        row.text(entry.test.problem.as_deref().unwrap_or_default());
+        row.value(entry.answer());
+        row.value(entry.expected());
+        row.0.push_field(entry.status().as_bytes());
+        row.number(entry.time_ns());
+        row.text(entry.message());
+        row.number(entry.test.size);
+        row.number(entry.usage().map(|usage| usage.wall_ns));
+        row.number(entry.usage().map(|usage| usage.memory_bytes));
+        if let Some(change) = entry.change() {
             row.number(Some(change.old_ns.round() as u64));
             for ratio in [
                 Some(change.ratio),
@@ -90,11 +103,26 @@ impl Format for Csv {
             }
             row.text(change.speed.name());
         }
-        (row.0.len()..COLUMNS.len()).for_each(|_| row.0.push_field(b""));
+        row.blank_up_to(FIRST_COLUMNS);
+        row.text(entry.solution().unwrap_or_default());
+        row.text(entry.test.group.as_deref().unwrap_or_default());
+        row.text(&entry.score().map(show::score).unwrap_or_default());
+        row.blank_up_to(COLUMNS.len());
         Ok(self.writer.write_byte_record(&row.0)?)
     }
 
-    fn finish(self: Box<Self>, _: &About, _: &Summary) -> io::Result<Out> {
+    /// A row for each objection, so that rows that all passed are not taken for a run that did.
+    fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
+        for objection in summary.objections(about) {
+            let column = |name| COLUMNS.iter().take_while(|own| **own != name).count();
+            let mut row = Row::default();
+            row.blank_up_to(column("verdict"));
+            row.text(objection.name());
+            row.blank_up_to(column("message"));
+            row.text(&objection.to_string());
+            row.blank_up_to(COLUMNS.len());
+            self.writer.write_byte_record(&row.0)?;
+        }
         self.writer.into_inner().map_err(|failed| failed.into_error())
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{Format, Out};
-use crate::record::{About, Record, Summary, saved};
+use crate::record::{About, Entry, Summary, saved};
 
 struct Json {
     out: Out,
@@ -16,8 +16,8 @@ pub fn start(mut out: Out) -> io::Result<Box<dyn Format>> {
 }
 
 impl Format for Json {
-    fn add(&mut self, record: &Record) -> io::Result<()> {
-        saved::add(&mut self.out, record, std::mem::take(&mut self.is_empty))
+    fn add(&mut self, entry: &Entry) -> io::Result<()> {
+        saved::add(&mut self.out, entry, std::mem::take(&mut self.is_empty))
     }
 
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {

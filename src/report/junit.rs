@@ -1,40 +1,74 @@
-//! JUnit XML, for CI servers: a test case for each record.
+//! JUnit XML, for CI servers: a suite for each solution, and a test case for each entry.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use maud::html;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Format, Out, complaint, overall};
-use crate::record::{About, Record, Summary};
-use crate::store::spool::Spool;
+use crate::record::{About, Entry, Objection, Summary};
+use crate::store::blob::Spool;
 use crate::text::show::plain;
+use crate::text::value::Value;
 
 struct Junit {
     out: Out,
+    suites: Vec<Suite>,
+    /// Hashes of the ids of rows so far. GitLab keeps only the first of two cases with one name.
+    row_ids: HashSet<u64>,
+}
+
+#[derive(Default)]
+struct Suite {
+    solution: Option<String>,
     /// The totals come first in the file, so the cases wait here.
     cases: Spool,
+    totals: Totals,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    tests: u64,
+    failures: u64,
+    nanos: u64,
+}
+
+struct Failure {
+    kind: &'static str,
+    message: String,
 }
 
 pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
-    Ok(Box::new(Junit { out, cases: Spool::default() }))
+    Ok(Box::new(Junit { out, suites: Vec::new(), row_ids: HashSet::new() }))
 }
 
 fn seconds(nanos: u64) -> String {
     format!("{}.{:09}", nanos / 1_000_000_000, nanos % 1_000_000_000)
 }
 
-impl Junit {
-    /// `failure` is its type and its message.
-    fn case(
+impl Totals {
+    fn attributes(self, name: &str) -> String {
+        let (name, time) = (html! { (plain(name)) }.0, seconds(self.nanos));
+        let Totals { tests, failures, .. } = self;
+        format!(r#"name="{name}" tests="{tests}" failures="{failures}" errors="0" time="{time}""#)
+    }
+}
+
+impl Suite {
+    fn add(
         &mut self,
         class: &str,
         name: &str,
         nanos: u64,
-        failure: Option<(&str, String)>,
+        failure: Option<Failure>,
     ) -> io::Result<()> {
+        self.totals.tests += 1;
+        self.totals.failures += u64::from(failure.is_some());
+        self.totals.nanos = self.totals.nanos.saturating_add(nanos);
         let case = html! {
             testcase classname=(plain(class)) name=(plain(name)) time=(seconds(nanos)) {
-                @if let Some((kind, message)) = failure {
+                @if let Some(Failure { kind, message }) = failure {
                     failure type=(kind) message=(plain(&message)) { (kind) ": " (plain(&message)) }
                 }
             }
@@ -44,33 +78,91 @@ impl Junit {
     }
 }
 
+impl Junit {
+    fn suite(&mut self, solution: Option<&str>) -> &mut Suite {
+        let known = self.suites.iter().rposition(|suite| suite.solution.as_deref() == solution);
+        let at = known.unwrap_or_else(|| {
+            self.suites.push(Suite { solution: solution.map(str::to_owned), ..Suite::default() });
+            self.suites.len() - 1
+        });
+        &mut self.suites[at]
+    }
+
+    fn unique_name(&mut self, entry: &Entry) -> String {
+        let name = entry.test.name();
+        let (Some(Value::Text(_)), Some(line)) = (&entry.test.case, entry.test.line) else {
+            return name;
+        };
+        let key = format!("{name}\0{}", entry.solution().unwrap_or_default());
+        if self.row_ids.insert(xxh3_64(key.as_bytes())) {
+            name
+        } else {
+            format!("{name} (line {line})")
+        }
+    }
+
+    /// Cases for what concerns the run as a whole.
+    fn add_overall(&mut self, about: &About, summary: &Summary) -> io::Result<()> {
+        let only = if let [only] = &self.suites[..] { only.solution.clone() } else { None };
+        let mut comparison = overall(about).map(|_| None);
+        for (objection, number) in summary.objections(about).into_iter().zip(1..) {
+            let failure = Failure { kind: objection.name(), message: objection.to_string() };
+            match objection {
+                Objection::Stopped(_) | Objection::Other(_) => {
+                    let name = format!("the whole run ({number})");
+                    self.suite(only.as_deref()).add("dpbatch", &name, 0, Some(failure))?;
+                }
+                _ => comparison = Some(Some(failure)),
+            }
+        }
+        comparison.map_or(Ok(()), |failure| {
+            self.suite(only.as_deref()).add("dpbatch", "overall", 0, failure)
+        })
+    }
+}
+
 impl Format for Junit {
-    fn add(&mut self, record: &Record) -> io::Result<()> {
-        let failure = record.failed().then(|| (record.outcome(), complaint(record)));
-        self.case(&record.source, &record.name(), record.time_ns.unwrap_or(0), failure)
+    fn add(&mut self, entry: &Entry) -> io::Result<()> {
+        let failure =
+            entry.failed().then(|| Failure { kind: entry.outcome(), message: complaint(entry) });
+        let name = self.unique_name(entry);
+        self.suite(entry.solution()).add(
+            &entry.test.source,
+            &name,
+            entry.time_ns().unwrap_or(0),
+            failure,
+        )
     }
 
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
-        let (mut tests, mut failures) = (summary.cases(), summary.failed());
-        if let Some((comparison, sentence)) = about.comparison.as_ref().zip(overall(about)) {
-            self.case(
-                "dpbatch",
-                "overall",
-                0,
-                comparison.is_slower().then_some(("slower", sentence)),
-            )?;
-            (tests, failures) = (tests + 1, failures + u64::from(comparison.is_slower()));
+        self.add_overall(about, summary)?;
+        let Junit { mut out, mut suites, .. } = *self;
+        if suites.is_empty() {
+            suites.push(Suite::default());
         }
-        let name = html! { "dpbatch " (plain(&about.command)) }.0;
-        let time = seconds(about.wall_ns);
-        let totals = format!(
-            r#"name="{name}" tests="{tests}" failures="{failures}" errors="0" time="{time}""#
-        );
+        let run = format!("dpbatch {}", about.command);
+        let sum = |part: fn(&Totals) -> u64| suites.iter().map(|suite| part(&suite.totals)).sum();
+        let whole = Totals {
+            tests: sum(|own| own.tests),
+            failures: sum(|own| own.failures),
+            nanos: about.wall_ns,
+        };
         writeln!(
-            self.out,
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n<testsuite {totals}>"
+            out,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>",
+            whole.attributes(&run)
         )?;
-        io::copy(&mut self.cases.reader()?, &mut self.out)?;
-        writeln!(self.out, "</testsuite>\n</testsuites>").map(|()| self.out)
+        let is_alone = suites.len() == 1;
+        for suite in suites {
+            let attributes = match &suite.solution {
+                _ if is_alone => whole.attributes(&run),
+                Some(solution) => suite.totals.attributes(solution),
+                None => suite.totals.attributes(&run),
+            };
+            writeln!(out, "<testsuite {attributes}>")?;
+            suite.cases.finish().write_to(&mut out)?;
+            writeln!(out, "</testsuite>")?;
+        }
+        writeln!(out, "</testsuites>").map(|()| out)
     }
 }

@@ -2,21 +2,24 @@
 
 use std::io::{self, Write};
 
+use super::matrix::Matrices;
 use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
-use crate::record::{About, Record, Summary, Timing, Value};
+use crate::record::{About, Entry, Standing, Summary, Timing};
 use crate::text::show;
+use crate::text::value::Value;
 
 const MOST_ROWS: usize = 30;
 
 struct Markdown {
     out: Out,
     /// Those that have changed the most.
-    changes: Vec<Record<'static>>,
+    changes: Vec<Entry<'static>>,
     compared: u64,
+    matrices: Matrices,
 }
 
 pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
-    Ok(Box::new(Markdown { out, changes: Vec::new(), compared: 0 }))
+    Ok(Box::new(Markdown { out, changes: Vec::new(), compared: 0, matrices: Matrices::default() }))
 }
 
 /// `text` with nothing left that could make markup, a link or a mention.
@@ -31,11 +34,15 @@ fn escape(text: &str) -> String {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
-            '@' => escaped.push_str("<code>@</code>"),
+            // GitHub makes mentions and links to issues even of what a backslash has escaped.
+            '@' | '#' => escaped.push_str(&format!("<code>{c}</code>")),
+            '-' if after.is_ascii_digit() && matches!(before, [.., 'G' | 'g', 'H' | 'h']) => {
+                escaped.push_str("<code>-</code>")
+            }
             '_' if inside_word => escaped.push(c),
             ':' if after == '/' => escaped.push_str("\\:"),
             '.' if before.ends_with(&['w'; 3]) => escaped.push_str("\\."),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => escaped.extend(['\\', c]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
             _ => escaped.push(c),
         }
     }
@@ -54,8 +61,9 @@ impl Markdown {
         if total > 0 {
             writeln!(
                 self.out,
-                "\n### {title}\n\n| {} |\n|{}",
-                headings.join(" | "),
+                "\n### {}\n\n| {} |\n|{}",
+                escape(title),
+                headings.iter().map(|heading| escape(heading)).collect::<Vec<_>>().join(" | "),
                 "---|".repeat(headings.len())
             )?;
         }
@@ -74,12 +82,12 @@ impl Markdown {
 }
 
 impl Format for Markdown {
-    fn add(&mut self, record: &Record) -> io::Result<()> {
-        if record.change.is_some() {
+    fn add(&mut self, entry: &Entry) -> io::Result<()> {
+        self.matrices.add(entry);
+        if entry.change().is_some() {
             self.compared += 1;
-            let rank =
-                self.changes.partition_point(|kept| kept.notability() >= record.notability());
-            self.changes.insert(rank, record.owned());
+            let rank = self.changes.partition_point(|kept| kept.notability() >= entry.notability());
+            self.changes.insert(rank, entry.owned());
             self.changes.truncate(MOST_ROWS);
         }
         Ok(())
@@ -94,14 +102,29 @@ impl Format for Markdown {
             headline(about, summary)
         )?;
         writeln!(self.out, "{}.", summary.tally())?;
-        for paragraph in overall(about).into_iter().chain(notes(about)) {
+        for paragraph in overall(about).into_iter().chain(notes(about, summary)) {
             writeln!(self.out, "\n{}", escape(&paragraph))?;
         }
 
-        let failure = |record: &Record| {
-            let answers = [&record.answer, &record.expected]
-                .map(|own| if record.verdict.passed() { String::new() } else { Value::brief(own) });
-            [&[record.name(), record.outcome().into()][..], &answers, &[complaint(record)]].concat()
+        let standings = summary.standings();
+        let rows = standings.iter().map(Standing::cells);
+        self.table("Solutions", &Standing::HEADINGS, rows, standings.len() as u64)?;
+        for matrix in std::mem::take(&mut self.matrices).of_several_solutions() {
+            let headings = ["test"].into_iter().chain(matrix.solutions.iter().map(String::as_str));
+            let headings: Vec<&str> = headings.collect();
+            let rows = matrix.rows.iter().map(|row| {
+                let cells = (0..matrix.solutions.len()).map(|at| or_blank(row.cell(at)));
+                [row.test.clone()].into_iter().chain(cells).collect()
+            });
+            self.table(&matrix.title(), &headings, rows, matrix.tests)?;
+        }
+
+        let failure = |entry: &Entry| {
+            let answers = [entry.answer(), entry.expected()].map(|own| {
+                if entry.verdict().passed() { String::new() } else { Value::brief(own) }
+            });
+            [&[summary.name_of(entry), entry.outcome().into()][..], &answers, &[complaint(entry)]]
+                .concat()
         };
         let failures = summary.failures().iter().map(failure);
         self.table(
@@ -112,8 +135,8 @@ impl Format for Markdown {
         )?;
 
         let changes = std::mem::take(&mut self.changes);
-        let changes = changes.iter().filter_map(|record| {
-            Some([vec![record.name()], record.change.as_ref()?.cells()].concat())
+        let changes = changes.iter().filter_map(|entry| {
+            Some([vec![summary.name_of(entry)], entry.change()?.cells()].concat())
         });
         self.table(
             "Comparison",
@@ -141,7 +164,7 @@ impl Format for Markdown {
             timings.len() as u64,
         )?;
         let slowest = &summary.slowest()[..summary.slowest().len().min(5)];
-        let rows = slowest.iter().map(|record| vec![record.name(), time(record)]);
+        let rows = slowest.iter().map(|entry| vec![summary.name_of(entry), time(entry)]);
         self.table("Slowest cases", &["case", "time"], rows, slowest.len() as u64)?;
 
         let facts: Vec<_> = facts(about, summary)
@@ -158,5 +181,6 @@ mod tests {
     fn markup_links_and_mentions_become_text() {
         let escaped = super::escape("a_b.in|*x* [y](http://z) <b> _u_ @me\n");
         assert_eq!(escaped, r"a_b.in\|\*x\* \[y\](http\://z) &lt;b&gt; \_u\_ <code>@</code>me\\n");
+        assert_eq!(super::escape("x.in #1 GH-2"), "x.in <code>#</code>1 GH<code>-</code>2");
     }
 }

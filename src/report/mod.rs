@@ -1,25 +1,29 @@
-//! Reports, each a function of a run's records and of what is known about the run.
+//! Reports, each a function of a run's entries and of what is known about the run.
 
 mod csv;
+pub mod earlier;
 pub mod html;
 mod json;
 mod junit;
 mod markdown;
+mod matrix;
 pub mod terminal;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::record::{About, Comparison, Record, Speed, Summary};
-use crate::store::atomic::{self, Staged, cannot_write};
+use self::earlier::{Replacement, Replacing};
+use crate::record::{About, Comparison, Entry, Objection, Speed, Stop, Summary};
+use crate::store::atomic::cannot_write;
+use crate::support::path::folder_of;
 use crate::text::show;
 
 type Out = BufWriter<File>;
 
-/// A format sees each record once, so that no report needs the whole run in memory.
+/// A format sees each entry once, so that no report needs the whole run in memory.
 trait Format: Send {
-    fn add(&mut self, record: &Record) -> io::Result<()>;
+    fn add(&mut self, entry: &Entry) -> io::Result<()>;
     fn finish(self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out>;
 }
 
@@ -27,12 +31,12 @@ trait Format: Send {
 pub struct Report {
     path: PathBuf,
     format: Box<dyn Format>,
-    staged: Staged,
+    replacement: Replacement,
 }
 
 impl Report {
     /// Starts the report in the format that the extension of `path` names.
-    pub fn create(path: &Path) -> io::Result<Report> {
+    pub fn create(path: &Path, replacing: Replacing) -> io::Result<Report> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let start: fn(Out) -> io::Result<Box<dyn Format>> = match extension.to_str() {
             Some("csv") => csv::start,
@@ -40,16 +44,19 @@ impl Report {
             Some("md") => markdown::start,
             Some("html" | "htm") => html::start,
             Some("xml") => junit::start,
-            _ => |_| {
-                Err(io::Error::other("a report's name must end in .csv, .json, .md, .html or .xml"))
-            },
+            _ => {
+                let cause = "a report's name must end in .csv, .json, .md, .html or .xml";
+                return Err(cannot_write(path, io::Error::other(cause)));
+            }
         };
         let create = || {
-            let (staged, file) = Staged::create(&atomic::resolve(path)?)?;
+            // A folder that is missing is more likely mistyped than wanted.
+            folder_of(path).metadata()?;
+            let (replacement, file) = Replacement::create(path, replacing)?;
             Ok(Report {
                 path: path.into(),
                 format: start(BufWriter::with_capacity(1 << 16, file))?,
-                staged,
+                replacement,
             })
         };
         create().map_err(|error| cannot_write(path, error))
@@ -60,32 +67,35 @@ impl Report {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
     }
 
-    pub fn add(&mut self, record: &Record) -> io::Result<()> {
-        self.format.add(record).map_err(|error| cannot_write(&self.path, error))
+    pub fn add(&mut self, entry: &Entry) -> io::Result<()> {
+        self.format.add(entry).map_err(|error| cannot_write(&self.path, error))
     }
 
     pub fn finish(self, about: &About, summary: &Summary) -> io::Result<()> {
         let flushed = self.format.finish(about, summary).and_then(|mut out| out.flush());
-        flushed.and_then(|()| self.staged.commit()).map_err(|error| cannot_write(&self.path, error))
+        flushed
+            .and_then(|()| self.replacement.commit())
+            .map_err(|error| cannot_write(&self.path, error))
     }
 }
 
 /// The verdict on the whole run, in a word or two.
 fn headline(about: &About, summary: &Summary) -> &'static str {
-    let only_slower = summary.verdicts().keys().all(|verdict| verdict.passed());
-    match (summary.passed(about), &about.comparison) {
-        (true, None) => "Passed",
-        (true, Some(comparison))
-            if comparison
-                .overall
-                .as_ref()
-                .is_none_or(|change| change.speed == Speed::Inconclusive) =>
-        {
-            "Inconclusive"
-        }
-        (true, Some(_)) => "No regression found",
-        (false, _) if only_slower => "Regression",
-        (false, _) => "Failed",
+    let objections = summary.objections(about);
+    let overall =
+        about.comparison.as_ref().map(|own| own.overall.as_ref().map(|change| change.speed));
+    if about.stopped == Some(Stop::Interrupted) {
+        "Interrupted"
+    } else if !summary.is_right() || about.stopped.is_some() || !about.failures.is_empty() {
+        "Failed"
+    } else if summary.failed() > 0 || overall == Some(Some(Speed::Slower)) {
+        "Regression"
+    } else if !objections.is_empty() || matches!(overall, Some(None | Some(Speed::Inconclusive))) {
+        "Inconclusive"
+    } else if overall.is_some() {
+        "No regression found"
+    } else {
+        "Passed"
     }
 }
 
@@ -107,9 +117,12 @@ fn overall(about: &About) -> Option<String> {
     Some(format!("Overall {}: {change}, against {old}. {rule}.", change.speed.name()))
 }
 
-/// The notes of the run, and the inputs that only one side of a comparison has.
-fn notes(about: &About) -> Vec<String> {
-    let mut notes = about.notes.clone();
+/// Why the run does not pass, its notes, and the inputs that only one side of a comparison has.
+fn notes(about: &About, summary: &Summary) -> Vec<String> {
+    let objections = summary.objections(about).into_iter();
+    let untold = objections.filter(|objection| !matches!(objection, Objection::SlowerOverall(_)));
+    let mut notes: Vec<String> = untold.map(|objection| objection.to_string()).collect();
+    notes.extend(about.notes.iter().cloned());
     if let Some(Comparison { added, removed, notes: own, .. }) = &about.comparison {
         notes.extend(own.iter().cloned());
         notes.extend(show::listing("added input", added.iter().cloned()));
@@ -133,16 +146,17 @@ fn facts(about: &About, summary: &Summary) -> Vec<(&'static str, String)> {
         ("Threads", about.threads.to_string()),
         ("Version", format!("dpbatch {}", about.tool_version)),
     ];
+    facts.extend(about.judged_by.clone().map(|judge| ("Judged by", judge)));
     facts.extend(summary.peak_memory().map(|bytes| ("Peak memory", show::bytes(bytes as f64))));
     facts.extend(about.shard.map(|shard| ("Shard", format!("{} of {}", shard.index, shard.count))));
     facts
 }
 
-/// What is wrong with a record that failed.
-fn complaint(record: &Record) -> String {
-    match &record.change {
-        Some(change) if record.verdict.passed() => change.to_string(),
-        _ => record.message.to_string(),
+/// What is wrong with an entry that failed.
+fn complaint(entry: &Entry) -> String {
+    match entry.change() {
+        Some(change) if entry.verdict().passed() => change.to_string(),
+        _ => entry.message().to_string(),
     }
 }
 
@@ -150,6 +164,6 @@ fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-fn time(record: &Record) -> String {
-    or_blank(record.time_ns.map(|nanos| show::nanos(nanos as f64)))
+fn time(entry: &Entry) -> String {
+    or_blank(entry.time_ns().map(|nanos| show::nanos(nanos as f64)))
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::{headline, overall, time};
-use crate::record::{About, Summary, Timing};
+use crate::record::{About, Standing, Summary, Timing};
 use crate::text::show;
 use crate::text::table::{Align, Table};
 
@@ -13,14 +13,15 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const NOTE: Style = AnsiColor::Yellow.on_default().bold();
 
-pub fn notes(about: &About) -> String {
-    super::notes(about)
+pub fn notes(about: &About, summary: &Summary) -> String {
+    super::notes(about, summary)
         .iter()
         .map(|note| format!("{NOTE}note{NOTE:#}: {}\n", show::plain(note)))
         .collect()
 }
 
-pub fn summary(about: &About, summary: &Summary) -> String {
+/// `width` is that of the terminal, if there is one.
+pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
     let style = if summary.passed(about) { GOOD } else { BAD };
     let mut text = format!("{style}{}{style:#}  {}\n", headline(about, summary), summary.tally());
     text.extend(overall(about).map(|sentence| format!("{}\n", show::plain(&sentence))));
@@ -57,6 +58,13 @@ pub fn summary(about: &About, summary: &Summary) -> String {
         show::plain(&detail)
     );
 
+    if !summary.standings().is_empty() {
+        let is_text = |name| ["solution", "first failure"].contains(&name);
+        let align = |name| (name, if is_text(name) { Align::Left } else { Align::Right });
+        let mut table = Table::new(&Standing::HEADINGS.map(align)).within(width);
+        summary.standings().iter().for_each(|standing| table.push(standing.cells()));
+        return format!("{text}{table}");
+    }
     let timings = summary.timings();
     if !timings.is_empty() {
         let mut table = Table::new(
@@ -65,8 +73,13 @@ pub fn summary(about: &About, summary: &Summary) -> String {
         );
         timings.iter().for_each(|timing| table.push(timing.cells()));
         let _ = write!(text, "{table}");
-        for (record, lead) in summary.slowest().iter().zip(["slowest", "", ""]) {
-            let _ = writeln!(text, "{lead:7} {:>8}  {}", time(record), show::plain(&record.name()));
+        for (entry, lead) in summary.slowest().iter().zip(["slowest", "", ""]) {
+            let _ = writeln!(
+                text,
+                "{lead:7} {:>8}  {}",
+                time(entry),
+                show::plain(&summary.name_of(entry))
+            );
         }
     }
     text

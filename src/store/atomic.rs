@@ -2,87 +2,89 @@
 //!
 //! New contents are staged in a hidden file beside the target, flushed to the disk, and renamed
 //! over it. Staging many files and flushing once is what makes thousands of durable writes cheap.
+//! Each write says what it expects to find, and lands only if that is still what is there.
 
-use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use tempfile::TempPath;
-use xxhash_rust::xxh3::xxh3_64;
 
-use crate::support::interrupt::{self, Cleanup};
+use super::blob::same_bytes;
+use super::flush;
+use super::leftovers::{Sweeper, staging_prefix};
+use crate::support::interrupt::Cleanup;
+use crate::support::path::folder_of;
 
-const MARK: &str = ".dpbatch-";
-
-/// The folder that holds `path`, which is `.` for a bare name.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+/// What is at a path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Version {
+    Absent,
+    /// Enough to show that the file has been saved again, or that another has taken its place.
+    Present {
+        length: u64,
+        modified: Option<SystemTime>,
+        inode: u64,
+    },
 }
-
-/// The absolute path that a write to `path` reaches, through any links. It need not exist yet.
-pub fn resolve(path: &Path) -> io::Result<PathBuf> {
-    match (fs::canonicalize(path), path.file_name()) {
-        (Err(error), Some(name)) if error.kind() == io::ErrorKind::NotFound => {
-            match fs::read_link(path) {
-                Ok(target) => resolve(&folder_of(path).join(target)),
-                Err(_) => Ok(resolve(folder_of(path))?.join(name)),
-            }
-        }
-        (resolved, _) => resolved,
-    }
-}
-
-/// What shows that a file has been saved again.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Version(u64, Option<SystemTime>);
 
 impl Version {
-    pub fn of(path: &Path) -> Option<Version> {
-        fs::metadata(path).ok().as_ref().map(Version::from)
+    pub fn of(path: &Path) -> Version {
+        let Ok(metadata) = fs::metadata(path) else { return Version::Absent };
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+        #[cfg(not(unix))]
+        let inode = 0;
+        Version::Present { length: metadata.len(), modified: metadata.modified().ok(), inode }
     }
 }
 
-impl From<&fs::Metadata> for Version {
-    fn from(metadata: &fs::Metadata) -> Version {
-        Version(metadata.len(), metadata.modified().ok())
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {cause}", .path.display())]
+struct WriteError {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+/// `cause`, saying which file it kept from being written.
+pub fn cannot_write(path: &Path, cause: io::Error) -> io::Error {
+    if cause.get_ref().is_some_and(|inner| inner.is::<WriteError>()) {
+        return cause;
     }
+    io::Error::new(cause.kind(), WriteError { path: path.into(), cause })
 }
 
 pub fn changed() -> io::Error {
-    io::Error::other("it has changed since it was read")
+    io::Error::other("it was saved by something else during the run, and is left as it is")
 }
 
-/// How the names of files staged for `target` begin.
-fn staging_prefix(target: &Path) -> String {
-    let name = target.file_name().unwrap_or_default();
-    format!("{MARK}{:016x}-", xxh3_64(name.as_encoded_bytes()))
+/// The folder in which to stage for `target`. Missing folders are made only when a write lands.
+fn staging_folder(target: &Path) -> &Path {
+    target.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."))
 }
 
 /// Contents that wait to take the place of a file. Dropping them leaves no trace.
 pub struct Staged {
     temporary: TempPath,
     target: PathBuf,
-    /// That of the file to be replaced, when the staging began.
-    replaces: Option<Version>,
+    expected: Version,
     cleanup: Cleanup,
 }
 
 impl Staged {
-    /// Starts the contents for `target`, a [`resolve`]d path, with the mode and owner that it has.
-    pub fn create(target: &Path) -> io::Result<(Staged, File)> {
+    /// Starts the contents for `target`, a resolved path, with the mode and owner that it has.
+    pub fn create(target: &Path, expected: Version) -> io::Result<(Staged, File)> {
         let old = fs::metadata(target).ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
         let ((file, temporary), cleanup) = Cleanup::guard(|| {
-            let mut builder = tempfile::Builder::new();
-            let prefix = staging_prefix(target);
-            let made = builder
-                .prefix(&prefix)
-                .make_in(folder_of(target), |path| File::create_new(path))?;
+            let made = tempfile::Builder::new()
+                .prefix(staging_prefix())
+                .make_in(staging_folder(target), |path| {
+                    File::options().read(true).write(true).create_new(true).open(path)
+                })?;
             let path = made.path().to_owned();
             io::Result::Ok((made.into_parts(), move || drop(fs::remove_file(path))))
         })?;
@@ -96,161 +98,180 @@ impl Staged {
             }
             file.set_permissions(old.permissions())?;
         }
-        Ok((
-            Staged {
-                temporary,
-                target: target.to_owned(),
-                replaces: old.as_ref().map(Version::from),
-                cleanup,
-            },
-            file,
-        ))
+        Ok((Staged { temporary, target: target.to_owned(), expected, cleanup }, file))
     }
 
     /// Stages what `fill` writes.
     pub fn write(
         target: &Path,
+        expected: Version,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<Staged> {
-        let (staged, file) = Staged::create(target)?;
+        let (staged, file) = Staged::create(target, expected)?;
         let mut file = BufWriter::new(file);
         fill(&mut file)?;
         file.flush()?;
         Ok(staged)
     }
 
-    /// The paths of the new and the old contents, if there are old ones.
-    pub fn replacement(&self) -> Option<[&Path; 2]> {
-        self.replaces.map(|_| [&*self.temporary, &self.target])
+    pub fn target(&self) -> &Path {
+        &self.target
     }
 
-    /// Puts the contents in place, durably, and removes what killed runs staged for this file.
+    pub fn expect(&mut self, version: Version) {
+        self.expected = version;
+    }
+
+    /// Whether the target has these contents already.
+    pub fn is_in_place(&self) -> bool {
+        let open = |path: &Path| File::open(path).map(BufReader::new);
+        let same = || same_bytes(open(&self.temporary)?, open(&self.target)?);
+        self.target.is_file() && same().unwrap_or(false)
+    }
+
+    /// Whether something else has been saved at the target, so that this write will not land.
+    pub fn is_overtaken(&self) -> bool {
+        let now = Version::of(&self.target);
+        now != self.expected && now != Version::Absent && !self.is_in_place()
+    }
+
+    /// Puts the contents in place, durably, and removes what killed runs left beside it.
     pub fn commit(self) -> io::Result<()> {
-        let target = self.target.clone();
-        commit_all(vec![self])?;
-        Litter::default().sweep(&target);
+        let folder = folder_of(&self.temporary).to_owned();
+        commit_all(vec![self])?.remove(0)?;
+        Sweeper::default().sweep(&folder);
         Ok(())
     }
 
-    fn rename(self) -> io::Result<()> {
-        interrupt::exit_if_interrupted();
-        // A file that has appeared or been saved again since staging is somebody's work.
-        let renamed = match self.replaces {
-            Some(old) if Version::of(&self.target).is_some_and(|now| now != old) => {
-                return Err(cannot_write(&self.target, changed()));
-            }
-            Some(_) => self.temporary.persist(&self.target),
-            None => self.temporary.persist_noclobber(&self.target),
+    fn land(self) -> io::Result<()> {
+        // Keeps another run from landing between the look and the rename. Not every system locks.
+        let old =
+            (cfg!(unix) && self.expected != Version::Absent).then(|| File::open(&self.target));
+        let _lock = old.and_then(Result::ok).inspect(|old| _ = old.lock());
+        if self.is_overtaken() {
+            return Err(changed());
+        }
+        if folder_of(&self.temporary) != folder_of(&self.target) {
+            fs::create_dir_all(folder_of(&self.target))?;
+        }
+        let landed = match self.expected {
+            Version::Absent => self.temporary.persist_noclobber(&self.target),
+            Version::Present { .. } => self.temporary.persist(&self.target),
         };
-        renamed.map_err(|failed| cannot_write(&self.target, failed.error))?;
-        self.cleanup.cancel();
-        Ok(())
-    }
-}
-
-/// `error`, saying which file it kept from being written.
-pub fn cannot_write(path: &Path, error: io::Error) -> io::Error {
-    const LEAD: &str = "cannot write ";
-    match error.to_string() {
-        said if said.starts_with(LEAD) => error,
-        cause => io::Error::new(error.kind(), format!("{LEAD}{}: {cause}", path.display())),
-    }
-}
-
-/// Puts all of `files` in place, durably.
-pub fn commit_all(files: Vec<Staged>) -> io::Result<()> {
-    let folders: BTreeSet<&Path> = files.iter().map(|file| folder_of(&file.target)).collect();
-    let folders: Vec<PathBuf> = folders.into_iter().map(Path::to_owned).collect();
-    // One flush of a whole file system costs about as much as a few of single files.
-    #[cfg(target_os = "linux")]
-    if files.len() > 8 {
-        flush_file_systems(&folders)?;
-        files.into_iter().try_for_each(Staged::rename)?;
-        return flush_file_systems(&folders);
-    }
-    let flush =
-        |path: &Path| File::options().read(true).write(cfg!(windows)).open(path)?.sync_all();
-    files.iter().try_for_each(|file| {
-        flush(&file.temporary).map_err(|error| cannot_write(&file.target, error))
-    })?;
-    files.into_iter().try_for_each(Staged::rename)?;
-    // Windows cannot open a folder, and journals a rename by itself.
-    let mut folders = folders.iter().filter(|_| cfg!(unix));
-    folders.try_for_each(|folder| flush(folder).map_err(|error| cannot_write(folder, error)))
-}
-
-#[cfg(target_os = "linux")]
-fn flush_file_systems(folders: &[PathBuf]) -> io::Result<()> {
-    let mut devices = BTreeSet::new();
-    let mut flush = |folder: &Path| {
-        if devices.insert(rustix::fs::stat(folder)?.st_dev) {
-            rustix::fs::syncfs(File::open(folder)?)?;
-        }
-        Ok(())
-    };
-    folders.iter().try_for_each(|folder| flush(folder).map_err(|error| cannot_write(folder, error)))
-}
-
-/// Staged files that killed runs left behind, listed once for each folder.
-#[derive(Default)]
-pub struct Litter(HashMap<OsString, HashMap<String, Vec<PathBuf>>>);
-
-impl Litter {
-    /// Removes those for `target`. Those for other files may belong to a run that is still going.
-    pub fn sweep(&mut self, target: &Path) {
-        let folder = folder_of(target);
-        let found = self.0.entry(folder.into()).or_insert_with(|| list_staged(folder));
-        if !found.is_empty() {
-            for path in found.remove(&staging_prefix(target)).unwrap_or_default() {
-                let _ = fs::remove_file(path);
+        match landed {
+            Ok(()) => self.cleanup.cancel(),
+            Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => {
+                return Err(failed.error);
+            }
+            // Another run may have just written the same.
+            Err(failed) => {
+                if !(Staged { temporary: failed.path, ..self }).is_in_place() {
+                    return Err(changed());
+                }
             }
         }
+        Ok(())
     }
 }
 
-fn list_staged(folder: &Path) -> HashMap<String, Vec<PathBuf>> {
-    let mut found = HashMap::<_, Vec<_>>::new();
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if let Some(name) = entry.file_name().to_str().filter(|name| name.starts_with(MARK)) {
-            let prefix = name.trim_end_matches(|c: char| c.is_ascii_alphanumeric());
-            found.entry(prefix.to_owned()).or_default().push(entry.path());
+/// Puts `files` in place, durably, and tells how each fared. One that fails does not stop the rest.
+pub fn commit_all(files: Vec<Staged>) -> io::Result<Vec<io::Result<()>>> {
+    let targets: Vec<PathBuf> = files.iter().map(|file| file.target.clone()).collect();
+    let Some(first) = targets.first() else { return Ok(Vec::new()) };
+    let unflushed = |error| cannot_write(first, error);
+    let temporaries: Vec<&Path> = files.iter().map(|file| &*file.temporary).collect();
+    flush::contents(&temporaries).map_err(unflushed)?;
+    let (mut results, mut landed) = (Vec::new(), Vec::new());
+    for (file, target) in files.into_iter().zip(&targets) {
+        let result = file.land().map_err(|error| cannot_write(target, error));
+        if result.is_ok() {
+            landed.push(target.as_path());
         }
+        results.push(result);
     }
-    found
+    flush::names(&landed).map_err(unflushed)?;
+    Ok(results)
+}
+
+/// A folder that does not exist yet, and appears with all its files or not at all.
+pub struct StagedFolder {
+    temporary: PathBuf,
+    target: PathBuf,
+    files: Vec<PathBuf>,
+    cleanup: Cleanup,
+}
+
+impl StagedFolder {
+    pub fn create(target: &Path) -> io::Result<StagedFolder> {
+        Sweeper::default().sweep(staging_folder(target));
+        let (temporary, cleanup) = Cleanup::guard(|| {
+            let mut builder = tempfile::Builder::new();
+            let path = builder.prefix(staging_prefix()).tempdir_in(staging_folder(target))?.keep();
+            io::Result::Ok((path.clone(), move || drop(fs::remove_dir_all(path))))
+        })?;
+        Ok(StagedFolder { temporary, target: target.into(), files: Vec::new(), cleanup })
+    }
+
+    pub fn add(&mut self, name: &Path) -> io::Result<File> {
+        let path = self.temporary.join(name);
+        if self.files.last().is_none_or(|last| last.parent() != path.parent()) {
+            fs::create_dir_all(folder_of(&path))?;
+        }
+        let file = File::create_new(&path)?;
+        self.files.push(path);
+        Ok(file)
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        let files: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
+        flush::contents(&files)?;
+        flush::names(&files)?;
+        fs::create_dir_all(folder_of(&self.target))?;
+        // The system itself refuses if anything but an empty folder has appeared.
+        fs::rename(&self.temporary, &self.target)
+            .map_err(|error| if self.target.exists() { changed() } else { error })?;
+        self.cleanup.cancel();
+        flush::names(&[&self.target])
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_file_that_appears_after_staging_is_kept() {
+    /// Stages `ours` over `before`, saves `meanwhile`, and gives whether it landed and what is left.
+    fn race(before: Option<&str>, meanwhile: &str) -> (bool, String) {
         let folder = tempfile::tempdir().unwrap();
         let target = folder.path().join("1.out");
-        let staged = Staged::write(&target, |out| out.write_all(b"ours")).unwrap();
-        fs::write(&target, "theirs").unwrap();
-        assert!(staged.commit().is_err());
-        assert_eq!(fs::read_to_string(&target).unwrap(), "theirs");
+        before.inspect(|text| fs::write(&target, text).unwrap());
+        let expected = Version::of(&target);
+        fs::write(&target, meanwhile).unwrap();
+        let staged = Staged::write(&target, expected, |out| out.write_all(b"ours")).unwrap();
+        let landed = staged.commit().is_ok();
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        (landed, fs::read_to_string(&target).unwrap())
     }
 
     #[test]
-    fn a_file_that_is_edited_after_staging_is_kept() {
-        let folder = tempfile::tempdir().unwrap();
-        let target = folder.path().join("1.out");
-        fs::write(&target, "old").unwrap();
-        let staged = Staged::write(&target, |out| out.write_all(b"ours")).unwrap();
-        fs::write(&target, "theirs").unwrap();
-        assert!(staged.commit().is_err());
-        assert_eq!(fs::read_to_string(&target).unwrap(), "theirs");
+    fn a_file_that_appears_or_is_edited_after_it_was_looked_at_is_kept() {
+        assert_eq!(race(None, "theirs"), (false, "theirs".into()));
+        assert_eq!(race(Some("old"), "theirs"), (false, "theirs".into()));
     }
 
     #[test]
-    fn a_sweep_leaves_what_is_staged_for_other_files() {
+    fn another_run_writing_the_same_is_no_conflict() {
+        assert_eq!(race(None, "ours"), (true, "ours".into()));
+        assert_eq!(race(Some("old"), "ours"), (true, "ours".into()));
+    }
+
+    #[test]
+    fn no_folder_is_made_for_a_write_that_is_dropped() {
         let folder = tempfile::tempdir().unwrap();
-        let stage = |name| Staged::write(&folder.path().join(name), |_| Ok(())).unwrap();
-        let (mine, theirs) = (stage("1.out"), stage("2.out"));
-        Litter::default().sweep(&mine.target);
-        assert!(!mine.temporary.exists() && theirs.temporary.exists());
+        let target = folder.path().join("a/b/1.out");
+        let stage = || Staged::write(&target, Version::Absent, |out| out.write_all(b"1")).unwrap();
+        drop(stage());
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+        stage().commit().unwrap();
+        assert_eq!(fs::read_to_string(&target).unwrap(), "1");
     }
 }

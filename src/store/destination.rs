@@ -1,133 +1,168 @@
-//! A new set of files: a folder, or a zip that appears whole or not at all.
+//! A set of new files, in a folder or a zip, that is written whole or not at all.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::fs::File;
+use std::io::{self, BufReader, Seek};
 use std::path::{Path, PathBuf};
 
-use flate2::{Compression, write::DeflateEncoder};
-use rawzip::{CompressionMethod, ZipArchiveWriter, time::UtcDateTime};
+use super::atomic::{self, Staged, StagedFolder, Version, cannot_write};
+use super::blob::{Blob, same_bytes};
+use super::leftovers::Sweeper;
+use super::zip::ZipWriter;
+use crate::support::path::{ZIP_EXTENSIONS, folder_of, has_extension, resolve};
 
-use crate::store::atomic::{self, Litter, Staged, cannot_write};
-use crate::support::path::{ZIP_EXTENSIONS, has_extension};
-use crate::text::compare::{Pieces, Rule, first_difference};
-
-/// Nothing is in place before [`Destination::commit`], and then only if no other file was in the way.
-pub struct Destination {
-    path: PathBuf,
-    real: PathBuf,
-    overwrite: bool,
-    names: HashSet<PathBuf>,
-    staged: Vec<Staged>,
-    zip: Option<Zip>,
-    litter: Litter,
+/// Whether contents are staged for writing, or only compared with what is there.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Write,
+    DryRun,
 }
 
-struct Zip {
-    archive: ZipArchiveWriter<BufWriter<File>>,
-    staged: Staged,
-    /// Reused, since making one takes longer than packing a small file.
-    packer: DeflateEncoder<Vec<u8>>,
+/// Takes the files. Nothing is in place before [`Prepared::commit`].
+pub struct Destination {
+    real: PathBuf,
+    mode: Mode,
+    names: HashSet<PathBuf>,
+    zip: Option<(ZipWriter, Version)>,
+    sweeper: Sweeper,
+    prepared: Prepared,
+}
+
+/// All the files of a [`Destination`], ready to be put in place.
+#[derive(Default)]
+pub struct Prepared {
+    path: PathBuf,
+    /// The files that exist with other contents, and that committing would replace.
+    pub in_the_way: Vec<PathBuf>,
+    files: Vec<Staged>,
+    new_folder: Option<StagedFolder>,
 }
 
 impl Destination {
-    pub fn new(path: &Path, overwrite: bool) -> io::Result<Destination> {
-        let real = atomic::resolve(path).map_err(|error| cannot_write(path, error))?;
-        let (names, staged, litter) = Default::default();
-        let mut destination =
-            Destination { path: path.into(), real, overwrite, names, staged, zip: None, litter };
+    pub fn new(path: &Path, mode: Mode) -> io::Result<Destination> {
+        Destination::start(path, mode).map_err(|error| cannot_write(path, error))
+    }
+
+    fn start(path: &Path, mode: Mode) -> io::Result<Destination> {
+        let real = resolve(path)?;
+        let found = Version::of(&real);
+        let mut prepared = Prepared { path: path.into(), ..Prepared::default() };
+        let mut zip = None;
         if has_extension(path, ZIP_EXTENSIONS) {
-            let (staged, file) =
-                stage_new(&destination.real).map_err(|error| cannot_write(path, error))?;
-            let packer = DeflateEncoder::new(Vec::new(), Compression::new(3));
-            destination.zip =
-                Some(Zip { archive: ZipArchiveWriter::new(BufWriter::new(file)), staged, packer });
+            let file = if mode == Mode::DryRun {
+                tempfile::tempfile()?
+            } else {
+                let (staged, file) = Staged::create(&real, found)?;
+                prepared.files.push(staged);
+                file
+            };
+            zip = Some((ZipWriter::new(file), found));
+        } else if real.is_file() {
+            return Err(io::Error::other("it is a file, not a folder"));
+        } else if found == Version::Absent && mode == Mode::Write {
+            prepared.new_folder = Some(StagedFolder::create(&real)?);
         }
-        Ok(destination)
+        let mut sweeper = Sweeper::default();
+        if mode == Mode::Write {
+            sweeper.sweep(if zip.is_some() { folder_of(&real) } else { &real });
+        }
+        Ok(Destination { real, mode, names: HashSet::new(), zip, sweeper, prepared })
     }
 
     /// Adds a file at `name`, a relative path without `..`.
-    pub fn add(&mut self, name: &Path, contents: &mut dyn Read) -> io::Result<()> {
-        let added = match &mut self.zip {
-            _ if !self.names.insert(name.into()) => {
-                Err(io::Error::other("two tests would get this name; --layout numbers them"))
-            }
-            Some(zip) => zip.add(name, contents),
-            None => self.add_to_folder(name, contents),
+    pub fn add(&mut self, name: &Path, contents: &Blob) -> io::Result<()> {
+        let added = if !self.names.insert(name.into()) {
+            Err(io::Error::other("two tests would get this name; --layout numbers them"))
+        } else if let Some((zip, _)) = &mut self.zip {
+            zip.add(name, contents.reader())
+        } else if let Some(folder) = &mut self.prepared.new_folder {
+            folder.add(name).and_then(|mut file| contents.write_to(&mut file))
+        } else {
+            self.add_among_others(name, contents)
         };
-        added.map_err(|error| cannot_write(&self.path.join(name), error))
+        added.map_err(|error| cannot_write(&self.prepared.path.join(name), error))
     }
 
-    fn add_to_folder(&mut self, name: &Path, contents: &mut dyn Read) -> io::Result<()> {
-        let target = atomic::resolve(&self.real.join(name))?;
+    pub fn has(&self, name: &Path) -> bool {
+        self.names.contains(name)
+    }
+
+    fn add_among_others(&mut self, name: &Path, contents: &Blob) -> io::Result<()> {
+        let target = resolve(&self.real.join(name))?;
         if !target.starts_with(&self.real) {
             return Err(io::Error::other("a link leads out of the folder"));
         }
         if has_extension(name, &["out"]) && target.with_extension("ans").exists() {
-            return Err(io::Error::other(
-                "the .ans file beside it would be taken as the answer instead",
-            ));
+            return Err(io::Error::other("the .ans file beside it would be a second answer"));
         }
-        self.litter.sweep(&target);
-        let (staged, mut file) = stage_new(&target)?;
-        io::copy(contents, &mut file)?;
-        self.staged.extend(unless_in_place(staged, self.overwrite)?);
+        let found = Version::of(&target);
+        if found != Version::Absent {
+            // Leaving alone what is right already lets a run be repeated.
+            if holds(&target, contents.reader())? {
+                return Ok(());
+            }
+            self.prepared.in_the_way.push(self.prepared.path.join(name));
+        }
+        if self.mode == Mode::Write {
+            self.sweeper.sweep(folder_of(&target));
+            self.prepared.files.push(Staged::write(&target, found, |out| contents.write_to(out))?);
+        }
         Ok(())
     }
 
-    pub fn commit(self) -> io::Result<()> {
-        let Some(Zip { archive, staged, .. }) = self.zip else {
-            return atomic::commit_all(self.staged);
+    pub fn finish(self) -> io::Result<Prepared> {
+        let mut prepared = self.prepared;
+        if let Some((zip, found)) = self.zip {
+            let is_in_place = zip.finish().and_then(|mut file| {
+                file.rewind()?;
+                Ok(found != Version::Absent && holds(&self.real, BufReader::new(file))?)
+            });
+            if is_in_place.map_err(|error| cannot_write(&prepared.path, error))? {
+                prepared.files.clear();
+            } else if found != Version::Absent {
+                prepared.in_the_way.push(prepared.path.clone());
+            }
+        }
+        Ok(prepared)
+    }
+}
+
+fn holds(path: &Path, contents: impl io::BufRead) -> io::Result<bool> {
+    Ok(path.is_file() && same_bytes(contents, BufReader::new(File::open(path)?))?)
+}
+
+impl Prepared {
+    /// One file, staged over what `found` says was there.
+    pub fn single(path: &Path, staged: Staged, found: Version) -> Prepared {
+        let mut prepared = Prepared { path: path.into(), ..Prepared::default() };
+        if !staged.is_in_place() {
+            if found != Version::Absent {
+                prepared.in_the_way.push(path.into());
+            }
+            prepared.files.push(staged);
+        }
+        prepared
+    }
+
+    /// Fails, by name, if committing would replace anything.
+    pub fn refuse_replacing(&self) -> io::Result<()> {
+        let Some(first) = self.in_the_way.first() else { return Ok(()) };
+        let others = match self.in_the_way.len() - 1 {
+            0 => String::new(),
+            more => format!(", as do {more} more"),
         };
-        let finished = archive.finish().map_err(io::Error::other).and_then(|mut file| file.flush());
-        finished
-            .and_then(|()| commit_new(staged, self.overwrite))
-            .map_err(|error| cannot_write(&self.path, error))
+        let cause = format!("it exists with other contents{others}; --overwrite replaces it");
+        Err(cannot_write(first, io::Error::other(cause)))
     }
-}
 
-/// Stages a file, making the folders that lead to it.
-pub fn stage_new(target: &Path) -> io::Result<(Staged, File)> {
-    match Staged::create(target) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            fs::create_dir_all(atomic::folder_of(target))?;
-            Staged::create(target)
+    /// Puts everything in place, and replaces whatever is [in the way](Prepared::in_the_way).
+    pub fn commit(self) -> io::Result<()> {
+        if let Some(folder) = self.new_folder {
+            return folder.commit().map_err(|error| cannot_write(&self.path, error));
         }
-        staged => staged,
-    }
-}
-
-/// Puts one file in place, unless that would overwrite other contents unasked.
-pub fn commit_new(staged: Staged, overwrite: bool) -> io::Result<()> {
-    unless_in_place(staged, overwrite)?.map_or(Ok(()), Staged::commit)
-}
-
-/// `None` if the target has these contents already, which lets a run be repeated or resumed.
-fn unless_in_place(staged: Staged, overwrite: bool) -> io::Result<Option<Staged>> {
-    let Some(paths) = staged.replacement() else { return Ok(Some(staged)) };
-    let [new, old] = paths.map(|path| Pieces::new(Box::new(File::open(path)?), Rule::Exact));
-    match first_difference(new?, old?)? {
-        None => Ok(None),
-        Some(_) if overwrite => Ok(Some(staged)),
-        Some(_) => Err(io::Error::other("it exists with other contents; --overwrite replaces it")),
-    }
-}
-
-impl Zip {
-    fn add(&mut self, name: &Path, contents: &mut dyn Read) -> io::Result<()> {
-        let name = name.to_string_lossy().replace('\\', "/");
-        // A fixed date makes the same files give the same bytes.
-        let date = UtcDateTime::from_unix(946_684_800);
-        let entry =
-            self.archive.new_file(name.as_str()).compression_method(CompressionMethod::DEFLATE);
-        let (mut entry, config) =
-            entry.last_modified(date).unix_permissions(0o644).start().map_err(io::Error::other)?;
-        let mut writer = config.wrap(&mut self.packer);
-        while io::copy(&mut contents.take(1 << 20), &mut writer)? > 0 {
-            entry.write_all(&std::mem::take(writer.get_mut().get_mut()))?;
+        if let Some(overtaken) = self.files.iter().find(|file| file.is_overtaken()) {
+            return Err(cannot_write(overtaken.target(), atomic::changed()));
         }
-        let (_, descriptor) = writer.finish().map_err(io::Error::other)?;
-        entry.write_all(&self.packer.reset(Vec::new())?)?;
-        entry.finish(descriptor).map(drop).map_err(io::Error::other)
+        atomic::commit_all(self.files)?.into_iter().collect()
     }
 }

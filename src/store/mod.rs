@@ -1,5 +1,9 @@
-//! Bytes that are kept: for a while, or in the user's files.
+//! Bytes that are kept: for the length of a run, or in the user's files.
 
 pub mod atomic;
+pub mod blob;
 pub mod destination;
-pub mod spool;
+mod flush;
+pub mod leftovers;
+pub mod scratch;
+mod zip;

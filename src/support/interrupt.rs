@@ -1,83 +1,124 @@
-//! Tidying up after Ctrl-C or SIGTERM, whatever the other threads are doing.
+//! What Ctrl-C, SIGTERM and SIGHUP do, whatever the other threads are doing.
+//!
+//! A signal ends the process at once, after running every pending [`Cleanup`]. A run that has
+//! results to keep asks to [`wind_down`] instead, and only a second signal ends it at once.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, OnceLock, RwLock};
 use std::thread;
 use std::time::Duration;
 
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use signal_hook::{consts, flag};
 
-const EXIT_CODE: i32 = 130;
+use super::cancel::Cancellation;
+use super::lock;
 
-type Chores = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
+pub const EXIT_CODE: i32 = 130;
+#[cfg(unix)]
+const SIGNALS: [i32; 3] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
+#[cfg(not(unix))]
+const SIGNALS: [i32; 2] = [consts::SIGINT, consts::SIGTERM];
+const POLL: Duration = Duration::from_millis(20);
+/// `timeout` and a closing terminal send their one signal twice.
+const SAME_SIGNAL: Duration = Duration::from_millis(300);
 
-static CHORES: Mutex<Chores> = Mutex::new(BTreeMap::new());
-/// Held for writing from an interrupt until exit, so that nothing new is made meanwhile.
+static CLEANUPS: Mutex<BTreeMap<u64, Box<dyn FnOnce() + Send>>> = Mutex::new(BTreeMap::new());
+/// Held for writing from the start of an exit, so that nothing new is made meanwhile.
 static RUNNING: RwLock<()> = RwLock::new(());
-
-/// Whether there has been nothing to tidy yet, so that a signal may end the process at once.
-static SPOTLESS: OnceLock<Arc<AtomicBool>> = OnceLock::new();
-
+/// Set while there is nothing to tidy, so that the signal handler itself may end the process.
+static EXIT_IN_HANDLER: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 static RAISED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+static WINDING_DOWN: OnceLock<Cancellation> = OnceLock::new();
 
-/// A flag that Ctrl-C and SIGTERM raise, in place of ending the process.
+/// The signals to handle. Under `nohup`, SIGHUP is meant to stay ignored.
+fn signals() -> impl Iterator<Item = i32> {
+    SIGNALS.into_iter().filter(|&signal| !is_ignored_hangup(signal))
+}
+
+#[cfg(unix)]
+fn is_ignored_hangup(signal: i32) -> bool {
+    // SAFETY: sigaction is plain data, and with a null new action the call only reads the old one.
+    // signal-hook has no way to ask.
+    signal == consts::SIGHUP
+        && unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action);
+            action.sa_sigaction == libc::SIG_IGN
+        }
+}
+
+#[cfg(not(unix))]
+fn is_ignored_hangup(_signal: i32) -> bool {
+    false
+}
+
+/// A flag that the signals raise, in place of ending the process.
 pub fn raised_by_signals() -> Arc<AtomicBool> {
     let raised = Arc::<AtomicBool>::default();
-    // Without a handler a signal still ends the run safely, only less tidily.
-    let _ = [SIGINT, SIGTERM].map(|signal| flag::register(signal, raised.clone()));
+    for signal in signals() {
+        // Without a handler a signal still ends the run safely, only less tidily.
+        let _ = flag::register(signal, raised.clone());
+    }
     raised
 }
 
-/// Makes Ctrl-C and SIGTERM end the process with [`exit_tidily`].
+/// Takes over the signals. The library leaves them to the program that uses it.
 pub fn handle_signals() {
-    let spotless = SPOTLESS.get_or_init(|| Arc::new(AtomicBool::new(true)));
-    let _ = [SIGINT, SIGTERM]
-        .map(|signal| flag::register_conditional_shutdown(signal, EXIT_CODE, spotless.clone()));
-}
-
-/// Starts the thread that tidies up. A short run without chores is spared its cost.
-fn watch_signals() {
-    if SPOTLESS.get().is_some_and(|spotless| spotless.load(Ordering::Relaxed)) {
-        static WATCHER: std::sync::Once = std::sync::Once::new();
-        WATCHER.call_once(|| {
-            RAISED.get_or_init(raised_by_signals);
-            let watcher = thread::Builder::new().spawn(|| {
-                loop {
-                    thread::sleep(Duration::from_millis(20));
-                    exit_if_interrupted();
-                }
-            });
-            SPOTLESS.get().inspect(|spotless| spotless.store(watcher.is_err(), Ordering::SeqCst));
-        });
+    let exit_in_handler = EXIT_IN_HANDLER.get_or_init(|| Arc::new(AtomicBool::new(true)));
+    for signal in signals() {
+        let _ = flag::register_conditional_shutdown(signal, EXIT_CODE, exit_in_handler.clone());
     }
 }
 
-fn chores() -> MutexGuard<'static, Chores> {
-    CHORES.lock().unwrap_or_else(PoisonError::into_inner)
+/// From now on, the first signal only cancels `run`.
+pub fn wind_down(run: &Cancellation) {
+    WINDING_DOWN.get_or_init(|| run.clone());
+    watch_signals();
+}
+
+pub fn is_interrupted() -> bool {
+    RAISED.get().is_some_and(|raised| raised.load(SeqCst))
+}
+
+/// Starts the thread that acts on signals. A short run with nothing to tidy is spared its cost.
+fn watch_signals() {
+    let Some(exit_in_handler) = EXIT_IN_HANDLER.get() else { return };
+    RAISED.get_or_init(|| {
+        let (raised, again) = (raised_by_signals(), raised_by_signals());
+        let watcher = thread::Builder::new().spawn(move || {
+            let await_signal = || {
+                while !again.load(SeqCst) {
+                    thread::sleep(POLL);
+                }
+            };
+            await_signal();
+            if let Some(run) = WINDING_DOWN.get() {
+                run.cancel();
+                thread::sleep(SAME_SIGNAL);
+                again.store(false, SeqCst);
+                await_signal();
+            }
+            exit_tidily(EXIT_CODE)
+        });
+        exit_in_handler.store(watcher.is_err(), SeqCst);
+        raised
+    });
 }
 
 /// Runs every pending [`Cleanup`], newest first, and exits.
 pub fn exit_tidily(code: i32) -> ! {
     let _stopped = RUNNING.write();
-    let pending = std::mem::take(&mut *chores());
-    pending.into_values().rev().for_each(|chore| chore());
+    let pending = std::mem::take(&mut *lock(&CLEANUPS));
+    pending.into_values().rev().for_each(|cleanup| cleanup());
     std::process::exit(code)
 }
 
-/// Called before telling or committing anything, so that an interrupt's side effects are neither.
-pub fn exit_if_interrupted() {
-    if RAISED.get().is_some_and(|raised| raised.load(Ordering::Relaxed)) {
-        exit_tidily(EXIT_CODE);
-    }
-}
-
-/// A chore that runs when this is dropped, or on an interrupt.
+/// Something to undo when this is dropped, or on an exit.
 pub struct Cleanup(u64);
 
 impl Cleanup {
-    /// Makes something together with the chore that undoes it. No interrupt comes between the two.
+    /// Makes something together with what undoes it. No exit comes between the two.
     pub fn guard<T, C, E>(make: impl FnOnce() -> Result<(T, C), E>) -> Result<(T, Cleanup), E>
     where
         C: FnOnce() + Send + 'static,
@@ -85,23 +126,24 @@ impl Cleanup {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         watch_signals();
         let _running = RUNNING.read();
-        let (made, chore) = make()?;
-        let id = NEXT.fetch_add(1, Ordering::Relaxed);
-        chores().insert(id, Box::new(chore));
+        let (made, undo) = make()?;
+        let id = NEXT.fetch_add(1, SeqCst);
+        lock(&CLEANUPS).insert(id, Box::new(undo));
         Ok((made, Cleanup(id)))
     }
 
+    /// Keeps what was made.
     pub fn cancel(self) {
-        chores().remove(&self.0);
+        lock(&CLEANUPS).remove(&self.0);
     }
 }
 
 impl Drop for Cleanup {
     fn drop(&mut self) {
         let _running = RUNNING.read();
-        let chore = chores().remove(&self.0);
-        if let Some(chore) = chore {
-            chore();
+        let undo = lock(&CLEANUPS).remove(&self.0);
+        if let Some(undo) = undo {
+            undo();
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What a report says about the computer that it was made on.
+//! The computer that a run is made on.
 
 use std::{env, fs};
 
@@ -11,4 +11,27 @@ pub fn cpu_name() -> String {
     listed
         .or_else(|| env::var("PROCESSOR_IDENTIFIER").ok())
         .unwrap_or_else(|| env::consts::ARCH.to_owned())
+}
+
+/// Tells apart computers, and containers on one, since each numbers its processes for itself.
+pub fn identity() -> u32 {
+    #[cfg(unix)]
+    let host = rustix::system::uname().nodename().to_bytes().to_vec();
+    #[cfg(not(unix))]
+    let host = env::var("COMPUTERNAME").unwrap_or_default().into_bytes();
+    let container = fs::read_link("/proc/self/ns/pid").unwrap_or_default();
+    xxhash_rust::xxh3::xxh3_64(&[&host, container.as_os_str().as_encoded_bytes()].concat()) as u32
+}
+
+/// Whether no process on this computer has the id `pid`, as far as the system tells.
+#[cfg(unix)]
+pub fn has_ended(pid: u32) -> bool {
+    use rustix::process::{Pid, test_kill_process};
+    let pid = i32::try_from(pid).ok().and_then(Pid::from_raw);
+    pid.is_some_and(|pid| test_kill_process(pid) == Err(rustix::io::Errno::SRCH))
+}
+
+#[cfg(not(unix))]
+pub fn has_ended(_pid: u32) -> bool {
+    false
 }

@@ -1,8 +1,8 @@
 //! Parallel work with results in order and memory in bounds.
 
 use std::num::NonZeroUsize;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::{iter, thread};
 
 use rayon::prelude::*;
@@ -11,11 +11,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// The bytes of results at which a round ends and is handed on.
 const ROUND_WEIGHT: usize = 2 << 20;
 
-/// Worker threads, started only when there is more than one job.
-#[derive(Default)]
+/// Worker threads, started only when there is more than one job. A clone shares them.
+#[derive(Clone, Default)]
 pub struct Pool {
     threads: OnceLock<NonZeroUsize>,
-    workers: OnceLock<Option<ThreadPool>>,
+    workers: Arc<OnceLock<Option<ThreadPool>>>,
 }
 
 impl Pool {

@@ -1,120 +1,121 @@
 //! The judges' rules for telling whether two outputs are the same.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 
-use xxhash_rust::xxh3::Xxh3Default;
-
-use super::clean::{Bytes, Text};
-use super::scan::is_space;
+use super::clean::Text;
+use super::pieces::{Pieces, Spacing};
+use super::scan::{is_space, parse};
 use super::show;
 
-/// A longer token or line is compared by its head and its hash, to keep memory in bounds.
-const KEPT_BYTES: usize = 1 << 20;
-
 /// What a comparison of outputs ignores.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Rule {
-    /// All differences in white space.
-    #[default]
-    Tokens,
-    /// Spaces at the ends of lines, blank lines at the end, and CRLF.
-    Lines,
-    /// Nothing.
-    Exact,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Comparison {
+    pub spacing: Spacing,
+    /// Of ASCII letters.
+    pub ignores_case: bool,
+    pub tolerance: Option<Tolerance>,
 }
 
-/// An output cut into what a rule compares: tokens, trimmed lines, or lines with their ends.
-pub struct Pieces<'a> {
-    text: Text<'a>,
-    rule: Rule,
-    piece: Vec<u8>,
-    line: u64,
-    at_line_start: bool,
+/// A number is right if it is within either of these.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tolerance {
+    pub absolute: f64,
+    /// As a share of the expected number.
+    pub relative: f64,
 }
 
-impl<'a> Pieces<'a> {
-    pub fn new(bytes: Bytes<'a>, rule: Rule) -> io::Result<Self> {
-        let text = if rule == Rule::Exact { Text::verbatim(bytes) } else { Text::new(bytes, None) };
-        Ok(Pieces::of(text?, rule))
+impl Tolerance {
+    /// Only finite numbers have any tolerance: `nan` and `inf` are words.
+    fn allows(self, found: &[u8], expected: &[u8]) -> bool {
+        let number = |word| parse::<f64>(word).filter(|number| number.is_finite());
+        number(found).zip(number(expected)).is_some_and(|(found, expected)| {
+            let error = (found - expected).abs();
+            error <= self.absolute || error <= self.relative * expected.abs()
+        })
+    }
+}
+
+impl Comparison {
+    /// Whether outputs with other tokens can be the same.
+    pub fn is_lenient(&self) -> bool {
+        self.ignores_case || self.tolerance.is_some()
     }
 
-    pub fn of(text: Text<'a>, rule: Rule) -> Self {
-        Pieces { text, rule, piece: Vec::new(), line: 0, at_line_start: true }
+    #[inline]
+    pub fn agrees(&self, found: &[u8], expected: &[u8]) -> bool {
+        found == expected
+            || (self.ignores_case && found.eq_ignore_ascii_case(expected))
+            || self.tolerance.is_some_and(|tolerance| tolerance.allows(found, expected))
     }
 
-    pub fn weight(&self) -> usize {
-        self.text.weight()
+    /// Each side is a way to read it from its start. Its bytes are taken as they are.
+    pub fn first_difference<R: BufRead + Send>(
+        &self,
+        found: impl Fn() -> R,
+        expected: impl Fn() -> R,
+    ) -> io::Result<Option<Difference>> {
+        if self.tolerance.is_none() || self.spacing == Spacing::Tokens {
+            return self.first_in_pieces(found(), expected());
+        }
+        // A tolerance is for single tokens, so the white space around them is compared apart.
+        let by_tokens = Comparison { spacing: Spacing::Tokens, ..*self };
+        if let Some(difference) = by_tokens.first_in_pieces(found(), expected())? {
+            return Ok(Some(difference));
+        }
+        let by_layout = Comparison { spacing: self.spacing, ..Comparison::default() };
+        by_layout.first_in_pieces(Layout::of(found()), Layout::of(expected()))
     }
 
-    /// The line of the last piece.
-    pub fn line(&self) -> u64 {
-        self.line
-    }
-
-    pub fn next(&mut self) -> io::Result<Option<&[u8]>> {
+    /// The difference is placed by the line of `expected`.
+    fn first_in_pieces<R: Read + Send>(
+        &self,
+        found: R,
+        expected: R,
+    ) -> io::Result<Option<Difference>> {
+        let pieces = |bytes: R| {
+            let text = Text::verbatim(Box::new(bytes))?;
+            io::Result::Ok(Pieces::new(text, self.spacing).folding_case(self.ignores_case))
+        };
+        let (mut found, mut expected) = (pieces(found)?, pieces(expected)?);
         loop {
-            let found = self.read_piece()?;
-            if !found || self.rule != Rule::Tokens || !self.piece.is_empty() {
-                return Ok(found.then_some(&self.piece));
+            let (ours, theirs) = (found.next()?, expected.next()?);
+            if ours.is_none() && theirs.is_none() {
+                return Ok(None);
+            }
+            if !self.agrees(ours.unwrap_or_default(), theirs.unwrap_or_default()) {
+                let is_surplus = expected.last().is_none() && self.spacing == Spacing::Tokens;
+                let line = if is_surplus { found.line() } else { expected.line() };
+                return Ok(Some(Difference::new(line, found.last(), expected.last())));
             }
         }
     }
+}
 
-    /// The next piece that counts when the other output has ended.
-    pub fn surplus(&mut self) -> io::Result<Option<&[u8]>> {
-        while self.next()?.is_some() {
-            if !self.piece.is_empty() {
-                return Ok(Some(&self.piece));
-            }
-        }
-        Ok(None)
+/// A text with each of its tokens replaced by `#`.
+struct Layout<R> {
+    text: R,
+    in_token: bool,
+}
+
+impl<R> Layout<R> {
+    fn of(text: R) -> Self {
+        Layout { text, in_token: false }
     }
+}
 
-    /// Whether `piece` is `answer` on a line of its own, as far as the rule can tell.
-    pub fn is_answer(rule: Rule, piece: &[u8], answer: &[u8]) -> bool {
-        if rule == Rule::Exact {
-            piece.strip_suffix(b"\n") == Some(answer)
-        } else {
-            piece == answer
-        }
-    }
-
-    fn read_piece(&mut self) -> io::Result<bool> {
-        self.piece.clear();
-        self.line += u64::from(self.at_line_start);
-        let mut overflow: Option<Xxh3Default> = None;
-        let mut end = None;
-        while end.is_none() {
-            let chunk = self.text.fill_buf()?;
-            if chunk.is_empty() {
-                break;
-            }
-            let stop = match self.rule {
-                Rule::Tokens => chunk.iter().position(|&byte| is_space(byte)),
-                Rule::Lines | Rule::Exact => memchr::memchr(b'\n', chunk),
-            };
-            let length = stop.unwrap_or(chunk.len());
-            end = stop.map(|at| chunk[at]);
-            self.piece.extend_from_slice(&chunk[..length]);
-            // Spaces stay out of the hash until it is known that they do not end the line.
-            let solid = chunk[..length].trim_ascii_end().len();
-            let settled = self.piece.len() - length + solid;
-            self.text.consume(length + usize::from(end.is_some()));
-            if solid > 0 && settled > KEPT_BYTES {
-                overflow
-                    .get_or_insert_default()
-                    .update(self.piece.drain(KEPT_BYTES..settled).as_slice());
+impl<R: BufRead> Read for Layout<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let mut written = 0;
+        while written < out.len() {
+            let Some(&byte) = self.text.fill_buf()?.first() else { break };
+            self.text.consume(1);
+            let was_in_token = std::mem::replace(&mut self.in_token, !is_space(byte));
+            if !(was_in_token && self.in_token) {
+                out[written] = if self.in_token { b'#' } else { byte };
+                written += 1;
             }
         }
-        self.at_line_start = end == Some(b'\n');
-        let found = end.is_some() || !self.piece.is_empty();
-        match self.rule {
-            Rule::Exact => self.piece.extend(end),
-            Rule::Lines => self.piece.truncate(self.piece.trim_ascii_end().len()),
-            Rule::Tokens => {}
-        }
-        self.piece.extend(overflow.iter().flat_map(|hash| hash.digest128().to_le_bytes()));
-        Ok(found)
+        Ok(written)
     }
 }
 
@@ -148,97 +149,106 @@ impl std::fmt::Display for Difference {
     }
 }
 
-/// The first difference, placed by the line of `expected`.
-pub fn first_difference(mut found: Pieces, mut expected: Pieces) -> io::Result<Option<Difference>> {
-    loop {
-        let same = match (found.next()?, expected.next()?) {
-            (None, None) => return Ok(None),
-            (ours, theirs) => ours.unwrap_or_default() == theirs.unwrap_or_default(),
-        };
-        if !same {
-            let [ours, theirs] =
-                [&found, &expected].map(|side| Some(&side.piece[..]).filter(|p| !p.is_empty()));
-            let line = if theirs.is_none() && expected.rule == Rule::Tokens {
-                found.line
-            } else {
-                expected.line
-            };
-            return Ok(Some(Difference::new(line, ours, theirs)));
-        }
-    }
-}
-
-/// A hash of the tokens of an output, by which saved runs notice a changed answer.
-#[derive(Default)]
-pub struct TokenHash(Xxh3Default);
-
-impl TokenHash {
-    pub fn add(&mut self, token: &[u8]) {
-        self.0.update(token);
-        self.0.update(b" ");
-    }
-
-    pub fn finish(&self) -> u64 {
-        self.0.digest()
-    }
-
-    pub fn of(bytes: Bytes) -> io::Result<u64> {
-        let (mut tokens, mut hash) = (Pieces::new(bytes, Rule::Tokens)?, TokenHash::default());
-        while let Some(token) = tokens.next()? {
-            hash.add(token);
-        }
-        Ok(hash.finish())
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
-    fn differ(rule: Rule, found: &str, expected: &str) -> Option<String> {
-        let [found, expected] =
-            [found, expected].map(|text| Pieces::new(Box::new(text.as_bytes()), rule).unwrap());
-        first_difference(found, expected).unwrap().map(|difference| difference.to_string())
+    const SPACINGS: [Spacing; 3] = [Spacing::Tokens, Spacing::Lines, Spacing::Exact];
+
+    fn differ(comparison: Comparison, found: &str, expected: &str) -> Option<String> {
+        let difference = comparison.first_difference(|| found.as_bytes(), || expected.as_bytes());
+        difference.unwrap().map(|difference| difference.to_string())
+    }
+
+    fn by(spacing: Spacing) -> Comparison {
+        Comparison { spacing, ..Comparison::default() }
+    }
+
+    fn within(error: f64, spacing: Spacing) -> Comparison {
+        Comparison {
+            tolerance: Some(Tolerance { absolute: error, relative: error }),
+            ..by(spacing)
+        }
+    }
+
+    /// What the manual says, with the whole text in memory.
+    fn by_the_book(spacing: Spacing, text: &str) -> Vec<&str> {
+        match spacing {
+            Spacing::Tokens => text.split_whitespace().collect(),
+            Spacing::Lines => text.trim_end().split('\n').map(str::trim_end).collect(),
+            Spacing::Exact => vec![text],
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(5000))]
+
+        #[test]
+        fn each_spacing_ignores_what_the_manual_says(
+            found in "[aA \r\n]{0,5}", expected in "[aA \r\n]{0,5}", ignores_case: bool,
+        ) {
+            let fold = |text: &str| if ignores_case { text.to_lowercase() } else { text.into() };
+            for spacing in SPACINGS {
+                let same = by_the_book(spacing, &fold(&found)) == by_the_book(spacing, &fold(&expected));
+                let comparison = Comparison { ignores_case, ..by(spacing) };
+                prop_assert_eq!(differ(comparison, &found, &expected).is_none(), same, "{:?}", spacing);
+            }
+        }
+
+        #[test]
+        fn a_tolerance_changes_nothing_about_white_space(
+            found in "[x \n]{0,6}", expected in "[x \n]{0,6}",
+        ) {
+            for spacing in SPACINGS {
+                let [plain, lenient] =
+                    [by(spacing), within(0.1, spacing)].map(|own| differ(own, &found, &expected));
+                prop_assert_eq!(plain.is_none(), lenient.is_none());
+            }
+        }
+
+        /// In thousandths, so that the rule can be worked in integers.
+        #[test]
+        fn a_number_is_right_within_either_error(expected in -9000_i64..9000, error in -99_i64..99) {
+            let allowed = expected.abs().max(1000);
+            prop_assume!(100 * error.abs() != allowed);
+            let (found, wanted) = (format!("{}e-3", expected + error), format!("{}", expected as f64 / 1e3));
+            for spacing in SPACINGS {
+                let is_same = differ(within(0.01, spacing), &found, &wanted).is_none();
+                prop_assert_eq!(is_same, 100 * error.abs() < allowed);
+            }
+        }
     }
 
     #[test]
-    fn each_rule_ignores_what_its_judges_ignore() {
-        for (expected, agree) in [
-            ("1 2\n3\n", [true, true, true]),
-            ("1 2\n3", [true, true, false]),
-            ("\u{feff}1 2 \r\n3\r\n\r\n", [true, true, false]),
-            ("1  2\n3\n", [true, false, false]),
-            ("1 2\n\n3\n", [true, false, false]),
-            ("1 23\n", [false; 3]),
-            ("1 2\n3\n4\n", [false; 3]),
-            ("", [false; 3]),
-        ] {
-            let rules = [Rule::Tokens, Rule::Lines, Rule::Exact];
-            assert_eq!(
-                rules.map(|rule| differ(rule, "1 2\n3\n", expected).is_none()),
-                agree,
-                "{expected:?}"
-            );
+    fn a_tolerance_is_for_finite_numbers_alone() {
+        let is_same =
+            |found, expected| differ(within(0.5, Spacing::Tokens), found, expected).is_none();
+        for (found, expected) in
+            [("nan", "1"), ("0", "inf"), ("inf", "1e308"), ("1x", "1"), ("", "0")]
+        {
+            assert!(!is_same(found, expected), "{found} for {expected}");
         }
+        assert!(is_same("nan inf -0", "nan inf 0.1"));
     }
 
     #[test]
     fn the_first_difference_is_placed_and_shown() {
-        assert_eq!(
-            differ(Rule::Tokens, "1 2 3", "1\n\n2\n4").unwrap(),
-            "line 4: found 3, expected 4"
-        );
-        assert_eq!(
-            differ(Rule::Tokens, "1\nx", "1").unwrap(),
-            "line 2: found \"x\", expected nothing more"
-        );
+        let differ = |found, expected| differ(by(Spacing::Tokens), found, expected).unwrap();
+        assert_eq!(differ("1 2 3", "1\n\n2\n4"), "line 4: found 3, expected 4");
+        assert_eq!(differ("1\nx", "1"), "line 2: found \"x\", expected nothing more");
     }
 
     #[test]
     fn very_long_lines_are_compared_in_full() {
-        let long = "7 ".repeat(KEPT_BYTES);
-        assert_eq!(differ(Rule::Lines, &format!("{long}1"), &format!("{long}1  \n")), None);
-        assert!(differ(Rule::Lines, &format!("{long}1"), &format!("{long}2")).is_some());
-        assert!(differ(Rule::Lines, &format!("{long}1"), &format!("{long} 1")).is_some());
+        let line = |end: &str| "7 ".repeat(1 << 20) + end;
+        let is_same = |comparison, found, expected| {
+            differ(comparison, &line(found), &line(expected)).is_none()
+        };
+        assert!(is_same(by(Spacing::Lines), "1", "1  \n"));
+        assert!(!is_same(by(Spacing::Lines), "1", "2") && !is_same(by(Spacing::Lines), "1", " 1"));
+        assert!(is_same(within(0.1, Spacing::Lines), "1", "1.01"));
+        assert!(is_same(Comparison { ignores_case: true, ..by(Spacing::Lines) }, "yes", "YES"));
     }
 }

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::time::Duration;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Whether `c` could move the cursor, reorder a line, or break a field or an XML file.
 fn is_active(c: char) -> bool {
@@ -40,6 +43,25 @@ pub fn clip_start(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
+/// The columns that `text` takes on a terminal.
+pub fn width(text: &str) -> usize {
+    UnicodeWidthStr::width(text)
+}
+
+/// A name as plain text, with its start left out if it is wider than `columns`.
+pub fn fit(name: &str, columns: usize) -> String {
+    let name = plain(name);
+    if width(&name) <= columns {
+        return name.into_owned();
+    }
+    let mut taken = 1;
+    let fitting = name.chars().rev().take_while(|&c| {
+        taken += UnicodeWidthChar::width(c).unwrap_or(0);
+        taken <= columns
+    });
+    clip_start(&name, fitting.count()).into_owned()
+}
+
 /// `2 orphaned outputs: a, b`, with only the first few names, or `None` if there are none.
 pub fn listing(noun: &str, names: impl ExactSizeIterator<Item = String>) -> Option<String> {
     const LISTED: usize = 20;
@@ -75,6 +97,15 @@ fn scaled(mut value: f64, step: f64, units: &[&str]) -> String {
 
 pub fn nanos(nanos: f64) -> String {
     scaled(nanos, 1000.0, &[" ns", " µs", " ms", " s"])
+}
+
+pub fn duration(duration: Duration) -> String {
+    nanos(duration.as_nanos() as f64)
+}
+
+/// To at most six decimals, without needless zeros.
+pub fn score(score: f64) -> String {
+    ((score * 1e6).round() / 1e6 + 0.0).to_string()
 }
 
 pub fn bytes(bytes: f64) -> String {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use comfy_table::{CellAlignment, presets};
+use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, presets};
 
 use super::show;
 
@@ -22,9 +22,21 @@ impl Table {
             column.set_padding((0, 2));
             if align == Align::Right {
                 column.set_cell_alignment(CellAlignment::Right);
+                column.set_constraint(ColumnConstraint::ContentWidth);
             }
         }
         Table(table)
+    }
+
+    /// Wraps the text of cells, where that is needed to keep within `width`.
+    pub fn within(mut self, width: Option<u16>) -> Table {
+        if let Some(width) = width {
+            // The last column's padding is trimmed.
+            self.0
+                .set_width(width.saturating_add(2))
+                .set_content_arrangement(ContentArrangement::Dynamic);
+        }
+        self
     }
 
     pub fn push(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {

@@ -125,9 +125,12 @@ fn a_narrow_miss_is_run_again_alone() {
     }"#;
     let sandbox = echo_test("");
     sandbox.write("slow.rs", slow_once);
-    sandbox.run("check t --exec slow.rs --time-limit 300ms -j 2").exits(0);
+    sandbox.run("check t --exec slow.rs --time-limit 300ms --workdir . -j 2").exits(0);
     std::fs::remove_file(sandbox.path("mark")).unwrap();
-    sandbox.run("check t --exec slow.rs --time-limit 300ms -j 1").exits(1).says("time-limit");
+    sandbox
+        .run("check t --exec slow.rs --time-limit 300ms --workdir . -j 1")
+        .exits(1)
+        .says("time-limit");
 }
 
 #[test]
@@ -157,14 +160,14 @@ fn no_process_outlives_its_run() {
     let strays = "sleep 1000 & echo $! > a; setsid sleep 1000 & echo $! > b; (true &) ; ";
     for (ending, verdict) in [("cat", "accepted"), ("sleep 1000", "time-limit")] {
         let sandbox = echo_test(&format!("{strays}{ending}"));
-        sandbox.run("check t --exec 'sh s.sh' --time-limit 100ms").says(verdict);
+        sandbox.run("check t --exec 'sh s.sh' --time-limit 100ms --workdir .").says(verdict);
         assert!(!is_running(&sandbox.read("a")) && !is_running(&sandbox.read("b")));
     }
     for (name, code) in [("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
         let sandbox = echo_test(&format!("{strays}touch ready; sleep 1000"));
         std::fs::create_dir(sandbox.path("tmp")).unwrap();
         let mut command =
-            sandbox.command("check t --exec 'sh s.sh' --time-limit 1h --report r.json");
+            sandbox.command("check t --exec 'sh s.sh' --time-limit 1h --workdir . --report r.json");
         let child = command
             .env("TMPDIR", sandbox.path("tmp"))
             .stdout(Stdio::piped())
@@ -182,7 +185,11 @@ fn no_process_outlives_its_run() {
         };
         assert!(name == "KILL" || all_gone());
         wait_until(all_gone);
-        assert!(!sandbox.path("r.json").exists());
+        if name == "KILL" {
+            assert!(!sandbox.path("r.json").exists());
+        } else {
+            assert_eq!(sandbox.json("r.json")["run"]["stopped"], "interrupted");
+        }
     }
 }
 
@@ -228,9 +235,9 @@ fn testlib_and_kattis_checkers_are_told_apart_and_obeyed() {
             .says("not there");
     }
     let python_crash = echo_test("echo 'Traceback (most recent call last):' >&2; exit 1");
-    python_crash.run("check t --exec cat --checker 'sh s.sh'").exits(1).says("checker-failed");
+    python_crash.run("check t --exec cat --checker 'sh s.sh'").exits(2).says("Traceback");
     echo_test("exit 3")
-        .run("check t --exec cat --checker 'sh s.sh'")
+        .run("check t --exec cat --checker 'sh s.sh' --checker-style testlib")
         .exits(1)
         .says("checker-failed");
     echo_test("")
@@ -243,7 +250,7 @@ fn testlib_and_kattis_checkers_are_told_apart_and_obeyed() {
 fn stress_takes_any_generator_and_keeps_the_smallest_failure() {
     let sandbox = Sandbox::with(&[("gen.sh", "seq $((30 - $1))")]);
     let options = "--generator 'sh gen.sh' --reference-exec cat --seed 0 --cases 29";
-    sandbox.run(&format!("stress --exec cat {options}")).exits(0).says("29 inputs");
+    sandbox.run(&format!("stress --exec cat {options}")).exits(0).says("29 distinct inputs");
     sandbox
         .run(&format!("stress --exec 'head -n 3' {options} --out f.in"))
         .exits(1)
@@ -263,7 +270,7 @@ fn stress_takes_any_generator_and_keeps_the_smallest_failure() {
 #[test]
 fn a_rival_is_timed_in_balanced_order_and_must_give_the_same_answers() {
     let sandbox = echo_test("printf $1 >> log; cat");
-    sandbox.run("bench t --exec 'sh s.sh A' --vs 'sh s.sh B' --runs 4 --threshold 1000% --report r.json").exits(0);
+    sandbox.run("bench t --exec 'sh s.sh A' --vs 'sh s.sh B' --runs 4 --workdir . --threshold 1000% --report r.json").exits(0);
     assert_eq!(sandbox.read("log"), "ABBAABBAAB");
     assert_eq!(sandbox.json("r.json")["cases"][0]["old_samples_ns"].as_array().unwrap().len(), 4);
     sandbox

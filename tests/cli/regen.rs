@@ -59,7 +59,7 @@ fn a_copy_has_clean_inputs_and_fresh_outputs_in_any_layout() {
     let sandbox = mixed();
     sandbox.write("t/sample.in", utf16(&ROAD.replace('\n', "\r\n")));
     let before = sandbox.files("t");
-    sandbox.run("regen t --out copy").exits(0);
+    sandbox.run("regen t --out copy --overwrite").exits(0);
     assert_eq!(
         sandbox.names("copy"),
         ["1.ans", "1.in", "2.ans", "2.in", "3.ans", "3.in", "sample.ans", "sample.in"]
@@ -73,7 +73,7 @@ fn a_copy_has_clean_inputs_and_fresh_outputs_in_any_layout() {
         ("cms", "input/input0.txt"),
         ("library-checker", "in/1.in"),
     ] {
-        sandbox.run(&format!("regen t --out {layout}.zip --layout {layout}")).exits(0);
+        sandbox.run(&format!("regen t --out {layout}.zip --layout {layout} --overwrite")).exits(0);
         sandbox
             .run(&format!("check {layout}.zip --compare exact"))
             .exits(0)
@@ -86,8 +86,8 @@ fn a_copy_has_clean_inputs_and_fresh_outputs_in_any_layout() {
 #[test]
 fn a_copy_of_a_table_is_a_filled_table_or_a_file_a_row() {
     let sandbox = Sandbox::with(&[("rows.csv", "values,expected\n2 8 4 8,0\n")]);
-    sandbox.run("regen rows.csv --out same").exits(0);
-    sandbox.run("regen rows.csv --out files --layout luogu").exits(0);
+    sandbox.run("regen rows.csv --out same --overwrite").exits(0);
+    sandbox.run("regen rows.csv --out files --layout luogu --overwrite").exits(0);
     assert_eq!(sandbox.read("same/rows.csv"), "values,expected\n2 8 4 8,34\n");
     assert_eq!([sandbox.read("files/1.in"), sandbox.read("files/1.out")], [ROAD, "34\n"]);
 }
@@ -98,7 +98,7 @@ fn a_copy_never_lands_on_other_files_unasked_or_on_its_own_source() {
     sandbox.write("copy/3.in", "mine");
     sandbox.zip("z.zip", &[(b"1.in", ROAD)]);
     let before = sandbox.files(".");
-    sandbox.run("regen t --out copy").exits(2).says("--overwrite");
+    sandbox.run("regen t/3.in --out copy").exits(2).says("--overwrite");
     sandbox.run("regen t --out t --overwrite").exits(2);
     sandbox.run("regen z.zip --out z.zip --overwrite").exits(2);
     sandbox.run("regen t --out part --layout luogu --shard 1/2").exits(2);

@@ -35,10 +35,10 @@ fn a_version_1_run_opens_whole() {
 
 #[test]
 fn a_newer_or_damaged_run_is_refused() {
-    edited(|run| *run = serde_json::json!({ "format_version": 2 }))
+    edited(|run| *run = serde_json::json!({ "format_version": 3 }))
         .run("report new.json")
         .exits(2)
-        .says("format version 2");
+        .says("format version 3");
     edited(|run| run["cases"][0]["verdict"] = 7.into())
         .run("compare old.json new.json")
         .exits(2)

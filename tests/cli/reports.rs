@@ -20,7 +20,7 @@ fn every_format_tells_of_the_same_run_and_can_be_rendered_again_from_the_json() 
     assert_eq!(rows[3][1..6], ["3", "easy2048", "116", "0", "wrong-answer"]);
     assert_eq!(rows[4][1..7], ["", "", "", "", "invalid-input", ""]);
     let saved = sandbox.json("r.json");
-    assert_eq!((&saved["format_version"], &saved["run"]["threads"]), (&1.into(), &3.into()));
+    assert_eq!((&saved["format_version"], &saved["run"]["threads"]), (&2.into(), &3.into()));
     assert_eq!(saved["run"]["tool_version"], env!("CARGO_PKG_VERSION"));
     assert_eq!(saved["run"]["isa"], dpbatch::Isa::default().to_string());
     assert!(sandbox.read("r.md").starts_with("## dpbatch check (nightly): Failed\n\n4 cases: 2 accepted, 1 wrong-answer, 1 invalid-input."));
@@ -36,7 +36,7 @@ fn every_format_tells_of_the_same_run_and_can_be_rendered_again_from_the_json() 
 #[test]
 fn report_paths_are_checked_before_the_run() {
     let sandbox =
-        Sandbox::with(&[("t/rows.csv", "values\n2\n"), ("t/1.in", ROAD), ("old.json", "kept")]);
+        Sandbox::with(&[("t/rows.csv", "values\n2\n"), ("t/1.in", ROAD), ("old.json", "")]);
     let before = sandbox.files(".");
     for (report, cause) in [
         ("r.txt", "must end in"),

@@ -102,5 +102,5 @@ fn stress_finds_state_left_over_between_cases_and_passes_a_right_program() {
     sandbox
         .run(&format!("stress snake {} --cases 40 --time-limit 1m", exec("snake", "none")))
         .exits(0)
-        .says("40 inputs");
+        .says("40 distinct inputs");
 }

@@ -6,9 +6,10 @@ use crate::package::table::rewrite::{Edit, rewrite};
 use crate::problem::reader::CaseReader;
 use crate::record::saved;
 use crate::regression::{against_baseline, merge};
+use crate::report::earlier::Replacing;
 use crate::report::{Report, terminal};
 use crate::text::clean::Text;
-use crate::{Batch, Isa, Problems, Summary};
+use crate::{Batch, Isa, Problems};
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 
@@ -74,12 +75,15 @@ pub fn saved_run(bytes: &[u8]) {
     for run in
         [Some(a), merge(vec![b, c]).ok(), against_baseline(d, e, 0.05).ok()].into_iter().flatten()
     {
-        let mut summary = Summary::default();
-        run.records.iter().for_each(|record| summary.add(record));
-        terminal::summary(&run.about, &summary);
+        let summary = run.summary();
+        terminal::summary(&run.about, &summary, Some(80));
         for name in ["r.csv", "r.json", "r.md", "r.html", "r.xml"] {
-            let mut report = Report::create(&FOLDER.path().join(name)).unwrap();
-            run.records.iter().for_each(|record| report.add(record).unwrap());
+            let mut report = Report::create(
+                &FOLDER.path().join(name),
+                Replacing { any_file: true, ..Replacing::default() },
+            )
+            .unwrap();
+            run.entries.iter().for_each(|entry| report.add(entry).unwrap());
             report.finish(&run.about, &summary).unwrap();
         }
     }

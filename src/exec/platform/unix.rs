@@ -1,19 +1,28 @@
 //! Process trees on Unix. Linux also shows them while they run, and finds those that slip away.
 
+use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Command, ExitStatus};
-use std::time::Duration;
-use std::{fs, io, thread};
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
+#[cfg(target_os = "linux")]
+use super::linux::{Meter, descendants};
+use super::{Printed, Stream};
 use crate::exec::{End, Usage};
 
 pub const SEES_USAGE: bool = cfg!(target_os = "linux");
-/// Judges let a solution recurse far deeper than a shell's default does.
-const STACK_BYTES: u64 = 256 << 20;
+/// Waking the launcher costs a program more than a short write does. So after one, the launcher
+/// leaves the pipes alone for this long, in which no program can fill them with such writes.
+const NAP: Duration = Duration::from_micros(200);
+const SHORT_WRITE: usize = 4096;
+const CHUNK: usize = 64 << 10;
 
 /// Puts the process in a group of its own, out of the reach of the terminal's Ctrl-C.
 pub fn apart(command: &mut Command) -> &mut Command {
@@ -22,12 +31,6 @@ pub fn apart(command: &mut Command) -> &mut Command {
 
 /// Sets what programs inherit. Each is a nicety that a restricted system may refuse.
 pub fn become_launcher() {
-    let stack = process::getrlimit(Resource::Stack);
-    let wanted = STACK_BYTES.min(stack.maximum.unwrap_or(u64::MAX));
-    let _ = process::setrlimit(
-        Resource::Stack,
-        Rlimit { current: stack.current.map(|now| now.max(wanted)), ..stack },
-    );
     let _ = process::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     // Orphans become the launcher's children, so that it can end them.
     #[cfg(target_os = "linux")]
@@ -37,6 +40,27 @@ pub fn become_launcher() {
 /// No request comes during a run, so anything to read is the end of the input.
 pub fn parent_is_gone() -> bool {
     poll(&mut [PollFd::new(&io::stdin(), PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
+}
+
+/// The margin is for space that another run frees just after a write has failed.
+pub fn is_nearly_full(folder: &Path) -> bool {
+    rustix::fs::statvfs(folder).is_ok_and(|space| {
+        let free = if process::geteuid().is_root() { space.f_bfree } else { space.f_bavail };
+        free * space.f_frsize < (space.f_blocks * space.f_frsize / 16).min(8 << 20)
+    })
+}
+
+pub fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|own| own.permissions().mode() & 0o111 != 0)
+}
+
+pub fn link(target: &Path, name: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, name)
+}
+
+/// The stack is set for each run here, and not in the program's file.
+pub fn reserve_stack(_program: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 pub fn signal_name(signal: i32) -> &'static str {
@@ -54,14 +78,34 @@ pub fn signal_name(signal: i32) -> &'static str {
     }
 }
 
+/// Judges let the stack take all of a solution's memory.
+fn allow_stack(bytes: u64) {
+    let limit = process::getrlimit(Resource::Stack);
+    let bytes = bytes.min(limit.maximum.unwrap_or(u64::MAX));
+    // Every thread reserves as much, which fails if it is more than the computer has.
+    #[cfg(target_os = "linux")]
+    let bytes = {
+        let system = rustix::system::sysinfo();
+        bytes.min(system.totalram as u64 * u64::from(system.mem_unit) / 2)
+    };
+    // The launcher lives under the same limit.
+    let current = Some(bytes.max(8 << 20));
+    let _ = process::setrlimit(Resource::Stack, Rlimit { current, ..limit });
+}
+
 pub struct Tree {
     root: Pid,
     /// Becomes readable when the root exits.
     exit: Option<OwnedFd>,
+    /// Those that are still open.
+    pipes: Vec<(Stream, OwnedFd)>,
+    #[cfg(target_os = "linux")]
+    meter: Meter,
 }
 
 impl Tree {
-    pub fn spawn(command: &mut Command) -> io::Result<Tree> {
+    pub fn spawn(command: &mut Command, stack_bytes: u64) -> io::Result<Tree> {
+        allow_stack(stack_bytes);
         // Having a hook makes this a true fork, whose peak memory starts at the launcher's few
         // private pages. A faster spawn would start it at all that the launcher has mapped.
         #[cfg(target_os = "linux")]
@@ -69,61 +113,125 @@ impl Tree {
         unsafe {
             command.pre_exec(|| Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?));
         }
-        let root = Pid::from_child(&apart(command).spawn()?);
-        #[cfg(target_os = "linux")]
-        let exit = process::pidfd_open(root, process::PidfdFlags::empty()).ok();
-        #[cfg(not(target_os = "linux"))]
-        let exit = None;
-        Ok(Tree { root, exit })
-    }
-
-    /// Waits at most `time`, and tells whether the root has exited. It is left unreaped, so that
-    /// its group cannot become another's.
-    pub fn wait(&mut self, time: Duration) -> io::Result<bool> {
-        if let Some(exit) = &self.exit {
-            let time = Timespec::try_from(time).map_err(io::Error::other)?;
-            return Ok(poll(&mut [PollFd::new(exit, PollFlags::IN)], Some(&time)) == Ok(1));
+        let mut child = apart(command).spawn()?;
+        let stdout = child.stdout.take().map(|pipe| (Stream::Stdout, OwnedFd::from(pipe)));
+        let stderr = child.stderr.take().map(|pipe| (Stream::Stderr, OwnedFd::from(pipe)));
+        let pipes: Vec<_> = stdout.into_iter().chain(stderr).collect();
+        for (_, pipe) in &pipes {
+            rustix::io::ioctl_fionbio(pipe, true)?;
         }
-        thread::sleep(time / 20);
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        Ok(process::waitid(WaitId::Pid(self.root), options)?.is_some())
+        let root = Pid::from_child(&child);
+        Ok(Tree {
+            root,
+            pipes,
+            #[cfg(target_os = "linux")]
+            exit: process::pidfd_open(root, process::PidfdFlags::empty()).ok(),
+            #[cfg(not(target_os = "linux"))]
+            exit: None,
+            #[cfg(target_os = "linux")]
+            meter: Meter::default(),
+        })
     }
 
-    /// The CPU time so far and the memory now, of the whole tree.
-    pub fn usage(&self) -> Usage {
-        let tick_ns = 1_000_000_000 / rustix::param::clock_ticks_per_second();
-        let mut usage = Usage::default();
-        for pid in descendants() {
-            let stat = fs::read(format!("/proc/{pid}/stat")).unwrap_or_default();
-            let stat = String::from_utf8_lossy(&stat);
-            let after_name = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
-            let fields: Vec<u64> = after_name.map(|field| field.parse().unwrap_or(0)).collect();
-            // Fields 14 to 17 of proc_pid_stat(5) are CPU times, and 24 is the resident pages.
-            if let Some(&[user, system, child_user, child_system, .., pages]) = fields.get(11..22) {
-                usage.cpu_ns += (user + system + child_user + child_system) * tick_ns;
-                usage.memory_bytes += pages * rustix::param::page_size() as u64;
+    /// Passes on what is printed for at most `time`, and tells whether the root has exited. It is
+    /// left unreaped, so that its group cannot become another's.
+    pub fn wait(&mut self, time: Duration, printed: Printed) -> io::Result<bool> {
+        let (end, mut naps) = (Instant::now() + time, false);
+        while let Some(left) = end.checked_duration_since(Instant::now()) {
+            let pipes = self.pipes.iter().map(|(_, pipe)| pipe).filter(|_| !naps);
+            let mut awaited: Vec<PollFd> =
+                self.exit.iter().chain(pipes).map(|own| PollFd::new(own, PollFlags::IN)).collect();
+            let longest = if naps || self.exit.is_none() { NAP.min(left) } else { left };
+            // A signal that cuts the wait short only makes for an earlier look.
+            let _ =
+                poll(&mut awaited, Some(&Timespec::try_from(longest).map_err(io::Error::other)?));
+            let has_exited = match self.exit {
+                Some(_) => !awaited[0].revents().is_empty(),
+                None => {
+                    let options =
+                        WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+                    process::waitid(WaitId::Pid(self.root), options)?.is_some()
+                }
+            };
+            if has_exited {
+                return Ok(true);
+            }
+            naps = (1..SHORT_WRITE).contains(&self.read_pipes(printed)?);
+        }
+        Ok(false)
+    }
+
+    /// Reads once from each pipe without waiting, and tells how many bytes came.
+    fn read_pipes(&mut self, printed: Printed) -> io::Result<usize> {
+        let mut buffer = [std::mem::MaybeUninit::uninit(); CHUNK];
+        let mut total = 0;
+        for at in (0..self.pipes.len()).rev() {
+            let (stream, pipe) = &self.pipes[at];
+            match rustix::io::read(pipe, &mut buffer) {
+                Ok(([], _)) => _ = self.pipes.remove(at),
+                Ok((bytes, _)) => {
+                    // A larger pipe lets a program that prints much run on while this is saved.
+                    #[cfg(target_os = "linux")]
+                    if bytes.len() == CHUNK {
+                        let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+                    }
+                    total += bytes.len();
+                    printed(*stream, bytes)?;
+                }
+                Err(Errno::AGAIN) => {}
+                Err(error) => return Err(error.into()),
             }
         }
-        usage
+        Ok(total)
+    }
+
+    /// The CPU time and the peak of memory so far, of the whole tree.
+    #[cfg(target_os = "linux")]
+    pub fn usage(&mut self) -> Usage {
+        self.meter.look();
+        self.meter.usage
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn usage(&mut self) -> Usage {
+        Usage::default()
     }
 
     /// Ends whatever is left of the tree, and tells how the root ended and what all of it used.
-    pub fn finish(self) -> io::Result<(End, Usage)> {
+    pub fn finish(mut self, printed: Printed) -> io::Result<(End, Usage)> {
         let _ = process::kill_process_group(self.root, Signal::KILL);
         let _ = process::kill_process(self.root, Signal::KILL);
         let mut usage = Usage::default();
         let status = reap(self.root.as_raw_pid(), 0, &mut usage)?.unwrap_or_default();
-        while let Ok(reaped) = reap(-1, libc::WNOHANG, &mut usage) {
-            let strays = if reaped.is_none() { descendants() } else { continue };
-            let killed =
-                strays.into_iter().filter(|&pid| process::kill_process(pid, Signal::KILL).is_ok());
-            if killed.count() == 0 || reap(-1, 0, &mut usage).is_err() {
+        #[cfg(target_os = "linux")]
+        {
+            end_orphans(&mut usage);
+            usage.cpu_ns = usage.cpu_ns.max(self.meter.usage.cpu_ns);
+            usage.memory_bytes = usage.memory_bytes.max(self.meter.usage.memory_bytes);
+        }
+        // A pipe holds at most 1 MiB. More would come from a process that could not be ended.
+        for _ in 0..64 {
+            if self.read_pipes(printed)? == 0 {
                 break;
             }
         }
         let end =
             status.code().map_or_else(|| End::Signalled(status.signal().unwrap_or(0)), End::Exited);
         Ok((end, usage))
+    }
+}
+
+/// Ends the processes that left the program's group, and adds what they used to `usage`.
+#[cfg(target_os = "linux")]
+fn end_orphans(usage: &mut Usage) {
+    while let Ok(reaped) = reap(-1, libc::WNOHANG, usage) {
+        if reaped.is_some() {
+            continue;
+        }
+        let kill = |pid: &Pid| process::kill_process(*pid, Signal::KILL).is_ok();
+        if descendants().into_iter().filter(kill).count() == 0 || reap(-1, 0, usage).is_err() {
+            break;
+        }
     }
 }
 
@@ -149,20 +257,4 @@ fn reap(
     usage.cpu_ns += nanos(used.ru_utime) + nanos(used.ru_stime);
     usage.memory_bytes = usage.memory_bytes.max(used.ru_maxrss as u64 * unit);
     Ok((reaped > 0).then(|| ExitStatus::from_raw(status)))
-}
-
-/// Every process below this one, as far as `/proc` shows.
-fn descendants() -> Vec<Pid> {
-    let mut found = vec![process::getpid()];
-    let mut next = 0;
-    while let Some(pid) = found.get(next) {
-        for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
-            let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-            found.extend(
-                children.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)),
-            );
-        }
-        next += 1;
-    }
-    found.split_off(1)
 }

@@ -1,132 +1,228 @@
-//! Writing the inputs and fresh outputs as a new folder or zip.
+//! Planning a copy: the inputs and fresh answers as a new folder or zip.
 
+use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::cells::{NewCells, cell_of};
+use super::plan::{Step, Steps, Writes};
 use super::targets::Resolver;
-use super::{Action, Listener, Regen, unsaved};
-use crate::engine::{Solution, Test, Weigh};
-use crate::package::{Found, Samples, naming::Layout};
-use crate::record::Record;
-use crate::store::destination::Destination;
-use crate::store::{atomic, spool::Spool};
+use super::{Assessed, Consent, Plan, Regen};
+use crate::engine::{Arrival, Weigh};
+use crate::judge::{Attempt, Verdict};
+use crate::package::naming::Layout;
+use crate::package::{Found, Samples, Search, SearchError, Test};
+use crate::record::{Action, Event, Listener};
+use crate::store::atomic::cannot_write;
+use crate::store::blob::{Blob, Spool};
+use crate::store::destination::{Destination, Prepared};
+use crate::support::path::{TABLE_EXTENSIONS, ZIP_EXTENSIONS, has_extension, resolve};
+use crate::text::show;
 
-pub struct Copy<'a> {
+pub struct Export<'a> {
     pub out: &'a Path,
     /// In place of the names that the files have.
     pub layout: Option<Layout>,
+    /// How the tests were found.
+    pub search: &'a Search,
 }
 
-struct Pair {
-    record: Record<'static>,
-    solution: Solution,
-    /// The clean text of the input, unless the test failed or stays a row.
-    input: Option<Spool>,
+/// A test as it would be in the copy.
+struct Copied {
+    step: Step,
+    /// The name of the answer that it has now.
+    old_answer: String,
+    /// `None` if it cannot be copied.
+    contents: Option<Contents>,
 }
 
-impl Weigh for Pair {
+enum Contents {
+    Files {
+        input: Blob,
+        answer: Blob,
+    },
+    /// It stays a row of its table.
+    Cell(String),
+}
+
+impl Weigh for Copied {
     fn weight(&self) -> usize {
-        self.solution.weight() + self.input.as_ref().map_or(0, Spool::weight)
+        match &self.contents {
+            Some(Contents::Files { input, answer }) => input.weight() + answer.weight(),
+            Some(Contents::Cell(cell)) => cell.len(),
+            None => 0,
+        }
     }
 }
 
-impl Regen<'_> {
-    pub fn copy(
-        &self,
-        found: &Found,
-        Copy { out, layout }: Copy,
-        listener: &mut dyn Listener,
-    ) -> io::Result<()> {
+impl<'a> Regen<'a> {
+    pub fn plan_copy(&self, export: Export, mut listener: impl Listener) -> io::Result<Plan<'a>> {
+        let (found, out) = (&self.engine.package.files, export.out);
         refuse_overlap(found, out)?;
-        let mut destination =
-            (!self.dry_run).then(|| Destination::new(out, self.overwrite)).transpose()?;
-        let (mut numbering, mut tables) = (layout.map(Layout::numbering), Vec::new());
-        let samples = layout.map(|_| Samples::new(found));
-        let prepare = |test: Test, solution: Solution| {
-            let mut record = self.record(test, &solution)?;
-            let mut input = None;
-            if record.verdict.passed() && (test.row.is_none() || layout.is_some()) {
-                match self.engine.spooled_text(test)? {
-                    Ok((text, _)) => input = Some(text),
-                    Err(refusal) => _ = unsaved(&mut record, refusal.message),
-                }
-            }
-            Ok(Pair { record, solution, input })
-        };
+        refuse_losing_tests(found, &export)?;
+        let mut destination = Destination::new(out, self.mode)?;
+        let mut numbering = export.layout.map(|layout| (layout.numbering(), Samples::new(found)));
+        let (mut steps, mut tables, mut samples) = (Steps::default(), Vec::new(), Vec::new());
+        let (solvers, pace) = self.solvers();
         self.engine.solve(
-            &found.inputs,
-            prepare,
-            |test, Pair { mut record, solution, input }| {
-                let mut action =
-                    if record.verdict.passed() { Action::Create } else { Action::Fail };
+            solvers,
+            pace,
+            |test, _, attempt| self.copied(test, &attempt, &export),
+            |test, _, arrival| {
+                let Arrival::InTurn(Copied { step, old_answer, contents }) = arrival else {
+                    return Ok(());
+                };
                 let mut target = out.join(test.input.relative_path());
-                if let Some(input) = input {
-                    let [input_name, output_name] =
-                        names(test, numbering.as_mut().zip(samples.as_ref()));
-                    if let Some(destination) = &mut destination {
-                        destination.add(&input_name, &mut input.reader()?)?;
-                        destination.add(&output_name, &mut solution.output()?)?;
+                match contents {
+                    Some(Contents::Files { input, answer }) => {
+                        let [input_name, answer_name] = match &mut numbering {
+                            Some((next, marked)) => {
+                                let is_sample = test.row.is_none() && marked.contains(test.input);
+                                samples.extend(is_sample.then(|| step.test.name()));
+                                next(is_sample).map(PathBuf::from)
+                            }
+                            None => own_names(test),
+                        };
+                        destination.add(&input_name, &input)?;
+                        destination.add(&answer_name, &answer)?;
+                        target = out.join(answer_name);
                     }
-                    target = out.join(output_name);
-                } else if let Some(row) = test.row.filter(|_| layout.is_none()) {
-                    let cells = NewCells::of(&mut tables, test.input);
-                    match cell_of(&solution) {
-                        _ if action == Action::Fail => {}
-                        Ok(cell) => cells.add(row.line(), &cell, true)?,
-                        Err(error) => action = unsaved(&mut record, error),
+                    Some(Contents::Cell(cell)) => {
+                        let line = test.row.expect("a cell is in a row").line();
+                        NewCells::of(&mut tables, test.input).add(line, &cell, Action::Create)?;
                     }
+                    None => {}
                 }
-                listener.found(action, &target.to_string_lossy(), &record)?;
-                listener.record(&record)
+                if step.action != Action::Fail {
+                    let (to, answer) = (target.to_string_lossy(), step.judgement.answer.as_ref());
+                    listener(Event::Copied { from: &step.test, to: &to, answer })?;
+                }
+                steps.add(step, &old_answer, &mut listener)
             },
         )?;
-        let Some(mut destination) = destination else { return Ok(()) };
-        for cells in tables {
-            let mut table = Spool::default();
-            let name = cells.table.relative_path();
-            cells
-                .write(self.engine, true, &mut table)
-                .map_err(|error| atomic::cannot_write(&out.join(name), error))?;
-            destination.add(name, &mut table.reader()?)?;
+        if export.layout.is_some_and(|layout| layout.has_samples()) {
+            let listed = if samples.is_empty() { "none".into() } else { samples.join(", ") };
+            listener(Event::Note(&format!("The samples, which a judge makes public: {listed}.")))?;
         }
-        destination.commit()
+        let is_whole =
+            steps.count(Action::Fail) == 0 && !self.engine.context.cancellation.is_cancelled();
+        let prepared = is_whole.then(|| self.finish(destination, tables, &export)).transpose()?;
+        Ok(Plan { steps, writes: Writes::Copy(prepared), mode: self.mode })
+    }
+
+    fn copied(&self, test: Test<'a, '_>, attempt: &Attempt, export: &Export) -> io::Result<Copied> {
+        let mut answers = self.assess(test, attempt)?;
+        let worst = answers
+            .iter()
+            .position(|own| matches!(own.step.action, Action::Replace | Action::Fail));
+        let Assessed { mut step, file, output } = answers.swap_remove(worst.unwrap_or(0));
+        let old_answer = file.map_or_else(|| step.test.name(), |file| file.name().into_owned());
+        let Some(output) = output.filter(|_| step.action != Action::Fail) else {
+            return Ok(Copied { step, old_answer, contents: None });
+        };
+        let input = || self.judge.input_of(test, attempt);
+        // An answer that is only equivalent may be the better one: more precise, or the jury's own.
+        let is_kept = step.action == Action::Keep && self.judge.is_lenient(test.rules);
+        let answer = match is_kept.then(|| self.judge.first_answer(test, input)).transpose()? {
+            Some(Ok(answer)) => answer,
+            _ => self.judge.tidy(test.rules, &output)?,
+        };
+        if step.action == Action::Create {
+            (step.judgement.verdict, step.judgement.message) = (Verdict::Solved, "".into());
+        }
+        let contents = if test.row.is_some() && export.layout.is_none() {
+            cell_of(&answer).map(Contents::Cell).map_err(|error| step.fail(error)).ok()
+        } else {
+            Some(Contents::Files { input: input()?, answer })
+        };
+        Ok(Copied { step, old_answer, contents })
+    }
+
+    fn finish(
+        &self,
+        mut destination: Destination,
+        tables: Vec<NewCells>,
+        export: &Export,
+    ) -> io::Result<Prepared> {
+        for cells in tables {
+            let (mut table, name) = (Spool::default(), cells.table.relative_path());
+            cells
+                .write(&self.engine.context.reader, Consent::Replace, &mut table)
+                .map_err(|error| cannot_write(&export.out.join(name), error))?;
+            destination.add(name, &table.finish())?;
+        }
+        self.refuse_other_tests(&destination, export)?;
+        destination.finish()
+    }
+
+    /// A judge would take what an earlier copy left behind as part of this one.
+    fn refuse_other_tests(&self, destination: &Destination, export: &Export) -> io::Result<()> {
+        if !export.out.is_dir() {
+            return Ok(());
+        }
+        let search = Search {
+            convention: export.search.convention.clone().filter(|_| export.layout.is_none()),
+            columns: export.search.columns.clone(),
+            every_name: true,
+            ..Search::default()
+        };
+        let there = match search.run(&[export.out.into()]) {
+            Err(SearchError::NoInputs { .. }) => return Ok(()),
+            there => there.map_err(io::Error::other)?,
+        };
+        let other_shards =
+            self.engine.package.files.others.iter().map(|input| input.relative_path());
+        let other_shards: HashSet<&Path> = other_shards.collect();
+        let is_ours = |name| {
+            destination.has(name) || (export.search.shard.is_some() && other_shards.contains(name))
+        };
+        let others = there.inputs.iter().filter(|input| !is_ours(input.relative_path()));
+        let names: Vec<String> = others.map(|input| input.source.name().into_owned()).collect();
+        match show::listing("other test", names.into_iter()) {
+            Some(listed) => {
+                let cause = format!("it holds {listed}; remove them, or give --out a new place");
+                Err(cannot_write(export.out, io::Error::other(cause)))
+            }
+            None => Ok(()),
+        }
     }
 }
 
-fn names(
-    test: Test,
-    numbering: Option<(&mut impl FnMut(bool) -> [String; 2], &Samples)>,
-) -> [PathBuf; 2] {
+fn own_names(test: Test) -> [PathBuf; 2] {
     let own = test.input.relative_path();
-    match numbering {
-        Some((next, samples)) => next(samples.contains(test.input)).map(PathBuf::from),
-        None => [
-            own.into(),
-            test.input.relative_expected_path().unwrap_or_else(|| own.with_extension("out")),
-        ],
+    [own.into(), test.input.relative_expected_path().unwrap_or_else(|| own.with_extension("out"))]
+}
+
+/// A copy that lacks a test looks just like one that is whole.
+fn refuse_losing_tests(found: &Found, export: &Export) -> io::Result<()> {
+    if export.search.shard.is_some() && has_extension(export.out, ZIP_EXTENSIONS) {
+        return Err(io::Error::other("a zip of one shard would not be whole; give --out a folder"));
+    }
+    // Many a table of other things has a column that is one slip from ours.
+    let misnamed = found.overlooked().misnamed_inputs.iter().map(|input| &input.path);
+    let names: Vec<_> = misnamed.filter(|path| !has_extension(path, TABLE_EXTENSIONS)).collect();
+    match show::listing("misnamed input", names.iter().map(|path| path.display().to_string())) {
+        Some(listed) => {
+            Err(io::Error::other(format!("the copy would lack {listed}; rename or remove them")))
+        }
+        None => Ok(()),
     }
 }
 
 /// A copy must not land on what it is made from.
 fn refuse_overlap(found: &Found, out: &Path) -> io::Result<()> {
-    let (real, mut resolver) = (atomic::resolve(out)?, Resolver::default());
+    let (real, mut resolver) = (resolve(out)?, Resolver::default());
     let mut last_archive = None;
-    for source in
-        found.inputs.iter().flat_map(|input| [Some(&input.source), input.expected()]).flatten()
-    {
+    for source in found.inputs.iter().chain(&found.others).flat_map(|input| input.sources()) {
         let path = match source.archive() {
             Some(archive) if last_archive.replace(archive) != Some(archive) => {
-                atomic::resolve(archive).ok()
+                resolve(archive).ok()
             }
             _ => resolver.real_path(source).filter(|_| !source.is_missing()),
         };
         if path.is_some_and(|path| path.starts_with(&real)) {
-            let cause = format!(
-                "{} holds {}, which this run reads; give --out a new place",
-                out.display(),
-                source.name()
-            );
+            let (out, name) = (out.display(), source.name());
+            let cause = format!("{out} holds {name}, which this run reads; give --out a new place");
             return Err(io::Error::other(cause));
         }
     }

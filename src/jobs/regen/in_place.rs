@@ -1,189 +1,235 @@
-//! Writing expected outputs beside their inputs.
+//! Planning answers beside their inputs, and putting them there.
 
-use std::collections::HashMap;
 use std::io;
-use std::time::{Duration, Instant};
 
 use super::cells::{NewCells, cell_of};
+use super::plan::{Step, Steps, Writes};
 use super::targets::Targets;
-use super::{Action, Listener, Regen, unsaved};
-use crate::engine::{Solution, Test, Weigh};
-use crate::package::{Found, Source, naming::Convention};
-use crate::record::{Record, Verdict};
-use crate::store::atomic::{self, Litter, Staged, Version, cannot_write};
-use crate::store::destination::stage_new;
+use super::{Assessed, Consent, Plan, Regen};
+use crate::engine::{Arrival, Weigh};
+use crate::package::naming::Convention;
+use crate::package::{Input, Reader, Source, Test};
+use crate::record::{Action, Listener};
+use crate::store::atomic::{self, Staged, Version, cannot_write};
+use crate::store::blob::Blob;
+use crate::store::destination::Mode;
+use crate::store::leftovers::Sweeper;
 
-/// How long finished outputs may wait to be flushed together. An interrupt loses no more than that.
-const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
-/// An output that took this long is worth a flush of its own.
-const COSTLY_NS: u64 = 50_000_000;
-
-struct Step {
-    action: Action,
-    record: Record<'static>,
-    new: New,
+/// A step with its new contents, on its way from a worker.
+struct Proposal<'a> {
+    step: Step,
+    file: Option<&'a Source>,
+    contents: Option<Contents>,
 }
 
-enum New {
-    Nothing,
+enum Contents {
     File(Staged),
     Cell(String),
 }
 
-impl Weigh for Step {
+impl Weigh for Vec<Proposal<'_>> {
     fn weight(&self) -> usize {
-        self.record.usage.map_or(0, |_| 8192)
-            + if let New::Cell(cell) = &self.new { cell.len() } else { 0 }
+        let cell = |own: &Proposal| {
+            if let Some(Contents::Cell(cell)) = &own.contents { cell.len() } else { 0 }
+        };
+        size_of_val(&self[..]) + self.iter().map(cell).sum::<usize>()
     }
 }
 
-impl Regen<'_> {
-    pub fn in_place(
+/// Each write has a number, by which a step finds out how it fared.
+pub(super) struct InPlace<'a> {
+    reader: &'a Reader,
+    targets: Targets,
+    count: usize,
+    files: Vec<FileWrite<'a>>,
+    tables: Vec<NewCells<'a>>,
+    table_numbers: Vec<usize>,
+}
+
+struct FileWrite<'a> {
+    number: usize,
+    staged: Staged,
+    action: Action,
+    input: &'a Input,
+}
+
+/// Why each write failed, by its number, and the first failure of a whole table.
+type Failures = (Vec<Option<String>>, Option<io::Error>);
+
+impl<'a> Regen<'a> {
+    /// `most` is the most that the user may consent to. Nothing beyond it is staged.
+    pub fn plan_in_place(
         &self,
-        found: &Found,
-        rules: &[Convention],
-        listener: &mut dyn Listener,
-    ) -> io::Result<()> {
-        let targets = Targets::new(found, rules);
-        let tables = found.inputs.iter().filter(|input| input.is_table());
-        let versions: HashMap<_, _> =
-            tables.map(|table| (&table.source.path, Version::of(&table.source.path))).collect();
-        if !self.dry_run {
-            let mut litter = Litter::default();
-            found
-                .inputs
-                .iter()
-                .filter_map(|input| targets.path(input))
-                .for_each(|path| litter.sweep(path));
-            versions
-                .keys()
-                .filter_map(|path| atomic::resolve(path).ok())
-                .for_each(|path| litter.sweep(&path));
+        conventions: &[Convention],
+        most: Consent,
+        mut listener: impl Listener,
+    ) -> io::Result<Plan<'a>> {
+        let targets = Targets::new(&self.engine.package.files, conventions);
+        if self.mode == Mode::Write {
+            let mut sweeper = Sweeper::default();
+            targets.folders().for_each(|folder| sweeper.sweep(folder));
         }
-
-        let asks = !self.dry_run && !self.overwrite && listener.can_ask();
-        let (mut ready, mut awaiting_consent, mut tables) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut held, mut differing, mut flushed) = (Vec::new(), 0, Instant::now());
-        let step = |test: Test, solution: Solution| {
-            self.step(test, &solution, &targets, self.overwrite || asks)
-        };
-        self.engine.solve(&found.inputs, step, |test, Step { action, record, new }| {
-            let target = test.input.expected().map_or_else(|| record.name().into(), Source::name);
-            listener.found(action, &target, &record)?;
-            differing += u64::from(action == Action::Replace);
-            match (new, test.row) {
-                (New::File(staged), _) if asks && action == Action::Replace => {
-                    awaiting_consent.push(staged)
+        let reader = &self.engine.context.reader;
+        let mut writes = InPlace::new(reader);
+        let mut steps = Steps::default();
+        let (solvers, pace) = self.solvers();
+        self.engine.solve(
+            solvers,
+            pace,
+            |test, _, attempt| {
+                let answers = self.assess(test, &attempt)?.into_iter();
+                Ok(answers
+                    .map(|answer| self.propose(test, answer, &targets, most))
+                    .collect::<Vec<_>>())
+            },
+            |test, _, arrival| {
+                let Arrival::InTurn(proposals) = arrival else { return Ok(()) };
+                for Proposal { mut step, file, contents } in proposals {
+                    step.write =
+                        contents.map(|own| writes.add(test, step.action, own)).transpose()?;
+                    let target = file.map_or_else(|| step.test.name().into(), Source::name);
+                    steps.add(step, &target, &mut listener)?;
                 }
-                (New::File(staged), _) => ready.push(staged),
-                (New::Cell(cell), Some(row)) => NewCells::of(&mut tables, test.input).add(
-                    row.line(),
-                    &cell,
-                    action == Action::Replace,
-                )?,
-                _ => {}
-            }
-            if flushed.elapsed() > FLUSH_INTERVAL {
-                atomic::commit_all(std::mem::take(&mut ready))?;
-                flushed = Instant::now();
-            }
-            // From the first difference on, the records wait for the answer to the question.
-            if asks && differing > 0 {
-                held.push((action, record));
-                return Ok(());
-            }
-            listener.record(&self.settled(action, record, self.overwrite))
-        })?;
-        atomic::commit_all(ready)?;
-
-        let replacing =
-            self.overwrite || (asks && differing > 0 && listener.agrees_to_replace(differing)?);
-        if replacing {
-            atomic::commit_all(awaiting_consent)?;
-        }
-        let write_table = |cells: &NewCells| {
-            let path = &cells.table.source.path;
-            let staged = Staged::write(&atomic::resolve(path)?, |out| {
-                cells.write(self.engine, replacing, out)
-            })?;
-            if Version::of(path) != versions[path] {
-                return Err(atomic::changed());
-            }
-            atomic::commit_all(vec![staged])
-        };
-        let due = tables.iter().filter(|cells| cells.fills_blanks || (replacing && cells.replaces));
-        let written: Vec<_> = due
-            .map(|cells| {
-                write_table(cells).map_err(|error| cannot_write(&cells.table.source.path, error))
-            })
-            .collect();
-        written.into_iter().collect::<io::Result<()>>()?;
-        held.into_iter().try_for_each(|(action, record)| {
-            listener.record(&self.settled(action, record, replacing))
-        })
+                Ok(())
+            },
+        )?;
+        writes.targets = targets;
+        Ok(Plan { steps, writes: Writes::InPlace(writes), mode: self.mode })
     }
 
-    /// Decides about one test, and stages its output if that may be wanted.
-    fn step(
+    fn propose(
         &self,
         test: Test,
-        solution: &Solution,
+        answer: Assessed<'a>,
         targets: &Targets,
-        may_replace: bool,
-    ) -> io::Result<Step> {
-        let mut record = self.record(test, solution)?;
-        if !record.verdict.passed() {
-            return Ok(Step { action: Action::Fail, record, new: New::Nothing });
-        }
-        self.judge.rule_on(self.engine, test, solution)?.apply(&mut record);
-        let mut action = match record.verdict {
-            Verdict::Accepted => Action::Keep,
-            Verdict::WrongAnswer => Action::Replace,
-            _ if test.lacks_expected()
-                && (test.row.is_some() || test.input.expected().is_some()) =>
-            {
-                Action::Create
+        most: Consent,
+    ) -> Proposal<'a> {
+        let Assessed { mut step, file, output } = answer;
+        let is_wanted = step.action == Action::Create
+            || (step.action == Action::Replace && most == Consent::Replace);
+        let contents = match (output.filter(|_| is_wanted), file) {
+            (None, _) => Ok(None),
+            (Some(output), Some(file)) => self
+                .stage(test, file, &output, targets)
+                .map_err(|error| cannot_write(&file.path, error)),
+            (Some(output), None) if test.row.is_some() => {
+                cell_of(&output).map(|cell| Some(Contents::Cell(cell)))
             }
-            _ => Action::Fail,
+            (Some(_), None) => Err(io::Error::other("no name can be given to its answer")),
         };
-        let wanted = !self.dry_run
-            && (action == Action::Create || (action == Action::Replace && may_replace));
-        let stage = || {
-            let (staged, mut file) = stage_new(targets.writable(test.input)?)?;
-            io::copy(&mut solution.output()?, &mut file)?;
-            if record.time_ns < Some(COSTLY_NS) || (action == Action::Replace && !self.overwrite) {
-                return Ok(New::File(staged));
-            }
-            atomic::commit_all(vec![staged]).map(|()| New::Nothing)
-        };
-        let new = match test.input.expected() {
-            _ if !wanted => Ok(New::Nothing),
-            Some(expected) => stage().map_err(|error| cannot_write(&expected.path, error)),
-            None => cell_of(solution).map(New::Cell),
-        };
-        let new = new.unwrap_or_else(|error| {
-            action = unsaved(&mut record, error);
-            New::Nothing
+        let contents = contents.unwrap_or_else(|error| {
+            step.fail(error);
+            None
         });
-        Ok(Step { action, record, new })
+        Proposal { step, file, contents }
     }
 
-    /// The record once it is known whether differing outputs are replaced.
-    fn settled(
+    fn stage(
         &self,
-        action: Action,
-        mut record: Record<'static>,
-        replacing: bool,
-    ) -> Record<'static> {
-        match action {
-            Action::Create if !self.dry_run => {
-                (record.verdict, record.message) = (Verdict::Solved, "written".into())
-            }
-            Action::Replace if !self.dry_run && replacing => {
-                (record.verdict, record.message) = (Verdict::Solved, "overwritten".into())
-            }
-            _ => {}
+        test: Test,
+        file: &Source,
+        output: &Blob,
+        targets: &Targets,
+    ) -> io::Result<Option<Contents>> {
+        let (before, contents) = (targets.writable(file)?, self.for_file(test, output)?);
+        if self.mode == Mode::DryRun {
+            return Ok(None);
         }
-        record
+        let (staged, mut staged_file) = Staged::create(&before.real, before.version)?;
+        contents.write_to(&mut staged_file)?;
+        Ok(Some(Contents::File(staged)))
     }
+}
+
+impl<'a> InPlace<'a> {
+    fn new(reader: &'a Reader) -> Self {
+        let targets = Targets::default();
+        InPlace {
+            reader,
+            targets,
+            count: 0,
+            files: Vec::new(),
+            tables: Vec::new(),
+            table_numbers: Vec::new(),
+        }
+    }
+
+    /// Returns the number of the write.
+    fn add(&mut self, test: Test<'a, '_>, action: Action, contents: Contents) -> io::Result<usize> {
+        match contents {
+            Contents::File(staged) => {
+                self.files.push(FileWrite {
+                    number: self.count,
+                    staged,
+                    action,
+                    input: test.input,
+                });
+                self.count += 1;
+            }
+            Contents::Cell(cell) => {
+                let line = test.row.expect("a cell is in a row").line();
+                NewCells::of(&mut self.tables, test.input).add(line, &cell, action)?;
+                if self.table_numbers.len() < self.tables.len() {
+                    self.table_numbers.push(self.count);
+                    self.count += 1;
+                }
+            }
+        }
+        Ok(self.count - 1)
+    }
+
+    pub fn commit(self, consent: Consent, mode: Mode) -> io::Result<Failures> {
+        let mut failures = vec![None; self.count];
+        let (mut numbers, mut ready) = (Vec::new(), Vec::new());
+        for FileWrite { number, staged, action, input } in self.files {
+            if action == Action::Replace && consent == Consent::CreateOnly {
+                continue;
+            }
+            let before = self.targets.before(&input.source)?;
+            if Version::of(&before.real) == before.version {
+                numbers.push(number);
+                ready.push(staged);
+            } else {
+                failures[number] = Some("the input was saved again during the run".into());
+            }
+        }
+        // A table that has several names is staged under each before any of them lands.
+        let mut table_error = None;
+        for (cells, &number) in self.tables.into_iter().zip(&self.table_numbers) {
+            let source = &cells.table.source;
+            match stage_table(cells, self.reader, &self.targets, consent, mode) {
+                Ok(None) => {}
+                Ok(Some(staged)) => {
+                    numbers.push(number);
+                    ready.push(staged);
+                }
+                Err(error) => {
+                    let error = cannot_write(&source.path, error);
+                    failures[number] = Some(error.to_string());
+                    table_error.get_or_insert(error);
+                }
+            }
+        }
+        for (number, landed) in numbers.into_iter().zip(atomic::commit_all(ready)?) {
+            failures[number] = landed.err().map(|error| error.to_string());
+        }
+        Ok((failures, table_error))
+    }
+}
+
+fn stage_table(
+    cells: NewCells,
+    reader: &Reader,
+    targets: &Targets,
+    consent: Consent,
+    mode: Mode,
+) -> io::Result<Option<Staged>> {
+    if !cells.changes_anything(consent) {
+        return Ok(None);
+    }
+    if mode == Mode::DryRun {
+        return cells.write(reader, consent, &mut io::sink()).map(|()| None);
+    }
+    let before = targets.before(&cells.table.source)?;
+    Staged::write(&before.real, before.version, |out| cells.write(reader, consent, out)).map(Some)
 }

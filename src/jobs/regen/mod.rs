@@ -1,69 +1,111 @@
-//! Regenerating expected outputs: in place, or in a new copy of the data.
+//! Regenerating answers, in place or in a new copy of the data, in three steps.
+//!
+//! 1. **Plan.** Solve every test, decide what should become of each answer, and stage the new
+//!    contents in hidden files. Nothing of the user's changes.
+//! 2. **Confirm.** The caller sees what the [`Plan`] would replace, and gives its [`Consent`].
+//! 3. **Apply.** The plan is carried out that far, and each test gets its entry.
+//!
+//! A dry run makes the same plan without staging, and applies it without writing.
 
 mod cells;
 mod copy;
 mod in_place;
+mod plan;
 mod targets;
 
 use std::io;
 
-pub use self::copy::Copy;
-use super::check::Judge;
-use crate::engine::{Engine, Outcome, Solution, Test};
-use crate::record::{Record, Verdict};
-use crate::text::compare::{Pieces, Rule};
+pub use self::copy::Export;
+use self::plan::Step;
+pub use self::plan::{Consent, Plan, Tally};
+use crate::engine::{Engine, Pace, whole_test};
+use crate::judge::{Attempt, Judge, Ruling, Solver, Verdict};
+use crate::package::tidy::encoded;
+use crate::package::{Answer, Source, Test, Tidying};
+use crate::record::Action;
+use crate::store::blob::Blob;
+use crate::store::destination::Mode;
+use crate::text::clean::Text;
+use crate::text::pieces::{Pieces, Spacing};
 
 pub struct Regen<'a> {
     pub engine: &'a Engine,
-    /// Decides whether an existing output agrees.
-    pub judge: Judge,
-    pub dry_run: bool,
-    pub overwrite: bool,
+    pub solver: &'a Solver,
+    /// Decides whether an existing answer agrees.
+    pub judge: &'a Judge<'a>,
+    pub mode: Mode,
     pub allow_empty: bool,
 }
 
-/// What is to be done about one expected output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Action {
-    Create,
-    Replace,
-    /// It agrees already.
-    Keep,
-    /// There is no output to save, or nowhere safe to save it.
-    Fail,
+/// One answer of a test, and what should become of it.
+struct Assessed<'e> {
+    step: Step,
+    /// `None` for a cell, and where the answer has no place.
+    file: Option<&'e Source>,
+    /// `None` if there is none that is fit to be saved.
+    output: Option<Blob>,
 }
 
-/// Hears how a regeneration goes.
-pub trait Listener: Send {
-    /// What was found for a test, as soon as it is known. `target` names its expected output.
-    fn found(&mut self, action: Action, target: &str, record: &Record) -> io::Result<()>;
-    /// Whether [`Listener::agrees_to_replace`] may say yes.
-    fn can_ask(&self) -> bool;
-    /// Asked once, after all that differ have been found.
-    fn agrees_to_replace(&mut self, count: u64) -> io::Result<bool>;
-    /// The final record of a test.
-    fn record(&mut self, record: &Record) -> io::Result<()>;
-}
+impl<'a> Regen<'a> {
+    fn solvers(&self) -> (&'a [Solver], Pace) {
+        let solvers = std::slice::from_ref(self.solver);
+        (solvers, Pace::of(solvers, self.judge.checker.is_some()))
+    }
 
-impl Regen<'_> {
-    /// The record of a solution, which fails unless its output is fit to be saved.
-    fn record(&self, test: Test, solution: &Solution) -> io::Result<Record<'static>> {
-        let mut record = solution.record(test)?.owned();
-        let is_program = matches!(solution.outcome, Outcome::Ran(_));
-        if is_program
-            && solution.succeeded()
-            && !self.allow_empty
-            && Pieces::new(solution.output()?, Rule::Tokens)?.next()?.is_none()
-        {
-            record.verdict = Verdict::RuntimeError;
-            record.message = "the output is empty; --allow-empty saves it all the same".into();
+    /// Judges the output against each answer that the test has, or would have.
+    fn assess(&self, test: Test<'a, '_>, attempt: &Attempt) -> io::Result<Vec<Assessed<'a>>> {
+        let (subject, judgement) = whole_test(test, self.solver, attempt)?;
+        let mut step = Step::new(subject.owned(), judgement.owned());
+        let first_file = if let Answer::File(file) = test.answer() { Some(file) } else { None };
+        let Some(output) = attempt.output()? else {
+            return Ok(vec![Assessed { step, file: first_file, output: None }]);
+        };
+        if attempt.run().is_some() && !self.allow_empty && is_blank(&output)? {
+            step.fail("the output is empty; --allow-empty saves it all the same");
+            return Ok(vec![Assessed { step, file: first_file, output: None }]);
         }
-        Ok(record)
+        let files = [first_file].into_iter().chain(test.input.other_answers().iter().map(Some));
+        let against = |file: Option<&'a Source>| {
+            let ruling = match file {
+                Some(file) => match self.judge.answer_file(file, test.rules)? {
+                    Ok(answer) => {
+                        let input = || self.judge.input_of(test, attempt);
+                        self.judge.compare(test.rules, input, &output, &answer)?
+                    }
+                    Err(ruling) => ruling,
+                },
+                None => self.judge.rule_on(test, attempt)?.expect("it has an output"),
+            };
+            let mut step = step.clone();
+            step.action = action_for(&ruling, test);
+            step.judgement.rule(ruling);
+            Ok(Assessed { step, file, output: Some(output.clone()) })
+        };
+        files.map(against).collect()
+    }
+
+    /// The output as an answer file beside its input must hold it.
+    fn for_file(&self, test: Test, output: &Blob) -> io::Result<Blob> {
+        let encoding = self.engine.context.reader.encoding;
+        let Some(encoding) = encoding.filter(|_| test.rules.tidying == Tidying::On) else {
+            return Ok(output.clone());
+        };
+        encoded(output, encoding)?.ok_or_else(|| {
+            io::Error::other(format!("the output has text that {} cannot hold", encoding.name()))
+        })
     }
 }
 
-/// Marks a record as failed because its output could not be saved.
-fn unsaved(record: &mut Record, cause: impl ToString) -> Action {
-    (record.verdict, record.message) = (Verdict::NoExpected, cause.to_string().into());
-    Action::Fail
+fn action_for(ruling: &Ruling, test: Test) -> Action {
+    match ruling.verdict {
+        Verdict::Accepted => Action::Keep,
+        Verdict::WrongAnswer | Verdict::Partial => Action::Replace,
+        Verdict::NoExpected if !test.answer().exists() => Action::Create,
+        _ => Action::Fail,
+    }
+}
+
+fn is_blank(output: &Blob) -> io::Result<bool> {
+    let text = Text::new(Box::new(output.reader()), None)?;
+    Ok(Pieces::new(text, Spacing::Tokens).next()?.is_none())
 }

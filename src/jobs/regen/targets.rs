@@ -1,12 +1,14 @@
-//! Where each expected output really is, and whether it is safe to write there.
+//! Where each answer really is, what is there before the run, and whether it is safe to write there.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::package::{Access, Found, Input, Source, naming::Convention};
-use crate::store::atomic::{folder_of, resolve};
+use crate::package::naming::Convention;
+use crate::package::{Access, Found, Source};
+use crate::store::atomic::Version;
+use crate::support::path::{folder_of, resolve};
 
 /// Resolves paths, at the cost of one look at the disk for each folder.
 #[derive(Default)]
@@ -27,59 +29,80 @@ impl Resolver {
     }
 }
 
+/// A file as it was before any test was solved.
+pub struct Before {
+    pub real: PathBuf,
+    pub version: Version,
+}
+
+#[derive(Default)]
 pub struct Targets {
-    /// The real path of each expected output, by the path of its input.
-    real: HashMap<OsString, PathBuf>,
+    /// Every input and answer on the disk, by its path as found.
+    files: HashMap<OsString, Before>,
+    /// Real paths that no answer may be written to: inputs, and answers of several inputs.
     inputs: HashSet<OsString>,
     shared: HashSet<OsString>,
 }
 
 impl Targets {
     pub fn new(found: &Found, conventions: &[Convention]) -> Targets {
-        let mut resolver = Resolver::default();
-        let mut targets =
-            Targets { real: HashMap::new(), inputs: HashSet::new(), shared: HashSet::new() };
-        let mut readers = HashMap::<OsString, Option<PathBuf>>::new();
+        let (mut targets, mut resolver) = (Targets::default(), Resolver::default());
+        let mut inputs_by_answer = HashMap::<OsString, Option<PathBuf>>::new();
         for input in found.inputs.iter().chain(&found.others) {
             let own = resolver.real_path(&input.source);
-            targets.inputs.extend(own.clone().map(OsString::from));
-            if let Some(target) = input.expected().and_then(|expected| resolver.real_path(expected))
-            {
-                if *readers.entry(target.clone().into()).or_insert_with(|| own.clone()) != own {
-                    targets.shared.insert(target.clone().into());
+            if let Some(own) = &own {
+                targets.inputs.insert(own.into());
+                targets.note(&input.source, own.clone());
+            }
+            for answer in input.sources().skip(1) {
+                let Some(real) = resolver.real_path(answer) else { continue };
+                if *inputs_by_answer.entry(real.clone().into()).or_insert_with(|| own.clone())
+                    != own
+                {
+                    targets.shared.insert(real.clone().into());
                 }
                 // A link may also lead to an input that is no part of this run.
-                let name = target.file_name().unwrap_or_default().as_encoded_bytes();
-                let is_link = matches!(input.expected(), Some(Source { access: Access::Link, .. }));
-                let is_input = |convention: &Convention| {
-                    convention.sure
-                        && convention.input.folder.is_none()
-                        && convention.input.capture(name).is_some()
-                };
-                if is_link && conventions.iter().any(is_input) {
-                    targets.inputs.insert(target.clone().into());
+                if matches!(answer.access, Access::Link) && is_named_as_input(&real, conventions) {
+                    targets.inputs.insert(real.clone().into());
                 }
-                targets.real.insert(input.source.path.clone().into(), target);
+                targets.note(answer, real);
             }
         }
         targets
     }
 
-    pub fn path(&self, input: &Input) -> Option<&Path> {
-        self.real.get(input.source.path.as_os_str()).map(PathBuf::as_path)
+    fn note(&mut self, source: &Source, real: PathBuf) {
+        // One that was missing from the listing is expected to stay so, even if it is there by now.
+        let is_missing = matches!(source.access, Access::Missing);
+        let version = if is_missing { Version::Absent } else { Version::of(&real) };
+        self.files.insert(source.path.clone().into(), Before { real, version });
     }
 
-    /// The path to write the expected output of `input` to.
-    pub fn writable(&self, input: &Input) -> io::Result<&Path> {
-        match self.path(input) {
-            None => Err(io::Error::other("it has no place on the disk")),
-            Some(path) if self.inputs.contains(path.as_os_str()) => {
-                Err(io::Error::other("it is a link to an input"))
-            }
-            Some(path) if self.shared.contains(path.as_os_str()) => {
-                Err(io::Error::other("another input has the same file as its expected output"))
-            }
-            Some(path) => Ok(path),
-        }
+    pub fn before(&self, source: &Source) -> io::Result<&Before> {
+        let before = self.files.get(source.path.as_os_str());
+        before.ok_or_else(|| io::Error::other("it has no place on the disk"))
     }
+
+    /// Where to write `answer`.
+    pub fn writable(&self, answer: &Source) -> io::Result<&Before> {
+        let before = self.before(answer)?;
+        if self.inputs.contains(before.real.as_os_str()) {
+            return Err(io::Error::other("it is a link to an input"));
+        }
+        if self.shared.contains(before.real.as_os_str()) {
+            return Err(io::Error::other("another input has the same file as its expected output"));
+        }
+        Ok(before)
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        self.files.values().map(|before| folder_of(&before.real))
+    }
+}
+
+fn is_named_as_input(path: &Path, conventions: &[Convention]) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    conventions
+        .iter()
+        .any(|own| own.sure && own.input.folder.is_none() && own.input.capture(name).is_some())
 }

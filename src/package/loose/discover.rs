@@ -144,7 +144,6 @@ impl Found {
 
     /// The groups of two or more indices into `inputs` that are names of one file. Both the
     /// groups and their indices ascend. There are none without [`Search::every_name`].
-    #[allow(dead_code)]
     pub fn same_files(&self) -> Vec<Vec<usize>> {
         if self.shared_files.is_empty() {
             return Vec::new();

@@ -9,7 +9,7 @@ mod samples;
 mod walk;
 mod zip_tree;
 
-pub use discover::{Found, Search, Shard};
+pub use discover::{Found, Search, SearchError, Shard};
 pub use samples::Samples;
 
 #[cfg(test)]

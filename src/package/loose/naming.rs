@@ -241,6 +241,11 @@ impl Layout {
         Layout { judges, tests: [input, output], samples: None, first: 1, digits: 1 }
     }
 
+    /// Whether the judge keeps samples apart from the other tests.
+    pub fn has_samples(self) -> bool {
+        self.samples.is_some()
+    }
+
     /// Hands out the paths of one test after another, given whether each is a sample.
     pub fn numbering(self) -> impl FnMut(bool) -> [String; 2] {
         let mut counts = [self.first; 2];

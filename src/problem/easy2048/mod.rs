@@ -71,8 +71,8 @@ impl Problem for Easy2048 {
         kernel::solve(&road.0, workspace, isa)
     }
 
-    fn solve_plainly(road: &Road) -> Option<i64> {
-        Some(plain::solve(&road.0))
+    fn solve_plainly(road: &Road) -> i64 {
+        plain::solve(&road.0)
     }
 
     fn resembles([first, second]: [usize; 2]) -> bool {
@@ -109,7 +109,7 @@ impl Problem for Easy2048 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problem::testing::{assert_kernel_equals, assert_sound, cases, plain_answer};
+    use crate::problem::testing::{assert_kernel_equals, assert_sound, cases};
 
     fn equal(value: u8, length: usize) -> Road {
         Road::new(&vec![value; length]).unwrap()
@@ -131,7 +131,7 @@ mod tests {
             (equal(16, 1024), 180_224),
             (equal(16, 5000), 987_648),
         ] {
-            assert_eq!(plain_answer::<Easy2048>(&road), answer);
+            assert_eq!(Easy2048::solve_plainly(&road), answer);
             assert_kernel_equals::<Easy2048>(|_| answer, [road]);
         }
     }
@@ -140,7 +140,7 @@ mod tests {
     fn both_dps_equal_an_exhaustive_search_of_the_rules() {
         let searched = |road: &Road| {
             let best = rules::search(&rules::Bag::default(), &road.0);
-            assert_eq!(plain_answer::<Easy2048>(road), best, "{road:?}");
+            assert_eq!(Easy2048::solve_plainly(road), best, "{road:?}");
             best
         };
         assert_kernel_equals::<Easy2048>(searched, cases::<Easy2048>(3000, 12));
@@ -152,7 +152,7 @@ mod tests {
             cases::<Easy2048>(2000, 80)
                 .chain(cases::<Easy2048>(400, 700))
                 .chain(cases::<Easy2048>(20, 3000));
-        assert_kernel_equals::<Easy2048>(plain_answer::<Easy2048>, roads);
+        assert_kernel_equals::<Easy2048>(Easy2048::solve_plainly, roads);
     }
 
     #[test]
@@ -166,7 +166,7 @@ mod tests {
                 flawed.0[rng.below(length)] = rng.pick(&TREASURES);
                 [equal(value, length), flawed]
             });
-            assert_kernel_equals::<Easy2048>(plain_answer::<Easy2048>, roads);
+            assert_kernel_equals::<Easy2048>(Easy2048::solve_plainly, roads);
         }
     }
 

@@ -97,8 +97,8 @@ impl Problem for Snake {
         kernel::solve(&board.rows, workspace, isa)
     }
 
-    fn solve_plainly(board: &Board) -> Option<i64> {
-        Some(plain::solve(&board.rows))
+    fn solve_plainly(board: &Board) -> i64 {
+        plain::solve(&board.rows)
     }
 
     fn resembles([first, second]: [usize; 2]) -> bool {
@@ -158,7 +158,7 @@ impl Problem for Snake {
 mod tests {
     use super::generate::{listed, random};
     use super::*;
-    use crate::problem::testing::{assert_kernel_equals, assert_sound, cases, plain_answer};
+    use crate::problem::testing::{assert_kernel_equals, assert_sound, cases};
 
     /// Boards whose beans, bricks and walls each have a range and a density of their own.
     fn wild(count: usize, most_rows: usize) -> impl Iterator<Item = Board> {
@@ -187,7 +187,7 @@ mod tests {
             (listed(&[[4, -2, 0, 1, -6], [0, 0, 0, -5, 0]], &[(1, 1), (1, 3)]), 2),
             (listed(&[[0, 0, 60, -60, 0]], &[]), 60),
         ] {
-            assert_eq!(plain_answer::<Snake>(&board), answer);
+            assert_eq!(Snake::solve_plainly(&board), answer);
             assert_kernel_equals::<Snake>(|_| answer, [board]);
         }
     }
@@ -196,7 +196,7 @@ mod tests {
     fn both_dps_equal_an_exhaustive_search_of_the_rules() {
         let searched = |board: &Board| {
             let best = rules::search(&board.rows);
-            assert_eq!(plain_answer::<Snake>(board), best, "{board:?}");
+            assert_eq!(Snake::solve_plainly(board), best, "{board:?}");
             best
         };
         assert_kernel_equals::<Snake>(searched, cases::<Snake>(1500, 6).chain(wild(2500, 5)));
@@ -208,7 +208,7 @@ mod tests {
             .chain(cases::<Snake>(200, 250))
             .chain(wild(3000, 40))
             .chain(wild(200, 200));
-        assert_kernel_equals::<Snake>(plain_answer::<Snake>, boards);
+        assert_kernel_equals::<Snake>(Snake::solve_plainly, boards);
     }
 
     #[test]
@@ -223,7 +223,7 @@ mod tests {
             board.rows[0].cells[START_COLUMN] = supply - START_LENGTH - beans;
             board
         });
-        assert_kernel_equals::<Snake>(plain_answer::<Snake>, boards);
+        assert_kernel_equals::<Snake>(Snake::solve_plainly, boards);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::plot::{Scale, frame, series, x_axis, y_axis};
 use super::text;
-use crate::record::{Change, Comparison, Record, Summary, TrendPoint};
+use crate::record::{Change, Comparison, Entry, Summary, TrendPoint};
 use crate::text::show;
 
 /// The pixel ranges of a chart that takes half the page.
@@ -14,8 +14,8 @@ const BINS: usize = 38;
 const MOST_DOTS: usize = 2000;
 const MOST_RATIOS: usize = 25;
 
-fn series_of(problem: Option<&str>, problems: &[&str]) -> usize {
-    problems.iter().position(|own| *own == problem.unwrap_or("program")).unwrap_or(0)
+fn series_of(name: &str, problems: &[&str]) -> usize {
+    problems.iter().position(|own| *own == name).unwrap_or(0)
 }
 
 /// A time on an axis, without needless zeros.
@@ -61,11 +61,11 @@ pub fn histogram(summary: &Summary, problems: &[&str]) -> Markup {
     )
 }
 
-pub fn scatter(records: &[&Record], problems: &[&str]) -> Markup {
-    let dots = records.iter().filter_map(|&record| {
-        Some((record.size?.max(1) as f64, record.time_ns?.max(1) as f64, record))
+pub fn scatter(summary: &Summary, entries: &[&Entry], problems: &[&str]) -> Markup {
+    let dots = entries.iter().filter_map(|&entry| {
+        Some((entry.test.size?.max(1) as f64, entry.time_ns()?.max(1) as f64, entry))
     });
-    let dots: Vec<_> = dots.step_by(records.len().div_ceil(MOST_DOTS).max(1)).collect();
+    let dots: Vec<_> = dots.step_by(entries.len().div_ceil(MOST_DOTS).max(1)).collect();
     let x = Scale::logarithmic(dots.iter().map(|dot| dot.0).chain([1.0, 10.0]), X);
     let y = Scale::logarithmic(dots.iter().map(|dot| dot.1), Y);
     frame(
@@ -75,23 +75,23 @@ pub fn scatter(records: &[&Record], problems: &[&str]) -> Markup {
         html! {
             (y_axis(&y, &x, round_time))
             (x_axis(&x, Y, round_count))
-            @for (size, nanos, record) in dots {
-                circle.dot.(series(series_of(record.problem.as_deref(), problems))) cx=(x.at(size)) cy=(y.at(nanos)) r="3.5" {
-                    title { (text(&show::clip_start(&record.name(), 60))) ": size " (size) ", " (show::nanos(nanos)) }
+            @for (size, nanos, entry) in dots {
+                circle.dot.(series(series_of(summary.series_name(entry.test.problem.as_deref(), entry.solution()), problems))) cx=(x.at(size)) cy=(y.at(nanos)) r="3.5" {
+                    title { (text(&show::clip_start(&summary.name_of(entry), 60))) ": size " (size) ", " (show::nanos(nanos)) }
                 }
             }
         },
     )
 }
 
-pub fn ratios(comparison: &Comparison, records: &[&Record]) -> Markup {
-    let mut compared: Vec<&Record> =
-        records.iter().copied().filter(|record| record.change.is_some()).collect();
-    compared.sort_by_key(|record| std::cmp::Reverse(record.notability()));
+pub fn ratios(summary: &Summary, comparison: &Comparison, entries: &[&Entry]) -> Markup {
+    let mut compared: Vec<&Entry> =
+        entries.iter().copied().filter(|entry| entry.change().is_some()).collect();
+    compared.sort_by_key(|entry| std::cmp::Reverse(entry.notability()));
     let inputs = compared
         .iter()
         .take(MOST_RATIOS)
-        .filter_map(|record| Some((record.name(), record.change.as_deref()?)));
+        .filter_map(|entry| Some((summary.name_of(entry), entry.change()?)));
     let rows: Vec<(String, &Change)> = comparison
         .overall
         .iter()

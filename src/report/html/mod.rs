@@ -1,6 +1,7 @@
 //! The HTML report: one file that needs nothing else.
 
 mod charts;
+mod matrix;
 mod plot;
 mod selection;
 
@@ -9,9 +10,11 @@ use std::io::{self, Write};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::selection::Selection;
+use super::matrix::Matrices;
 use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
-use crate::record::{About, Record, Summary, Timing, Value};
+use crate::record::{About, Entry, Summary, Timing};
 use crate::text::show;
+use crate::text::value::Value;
 
 const SHOWN_FAILURES: usize = 10;
 /// The rows of the table that show before the reader asks for more.
@@ -22,21 +25,28 @@ const TABLE_BYTES: usize = 3_000_000;
 struct Html {
     out: Out,
     selection: Selection,
+    matrices: Matrices,
 }
 
 pub(super) fn start(out: Out) -> io::Result<Box<dyn Format>> {
-    Ok(Box::new(Html { out, selection: Selection::default() }))
+    Ok(Box::new(Html { out, selection: Selection::default(), matrices: Matrices::default() }))
 }
 
 impl Format for Html {
-    fn add(&mut self, record: &Record) -> io::Result<()> {
-        self.selection.add(record);
+    fn add(&mut self, entry: &Entry) -> io::Result<()> {
+        self.selection.add(entry);
+        self.matrices.add(entry);
         Ok(())
     }
 
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
         let title = format!("{}: dpbatch {}", headline(about, summary), about.command);
-        let body = body(about, summary, &self.selection.records(summary.slowest()));
+        let body = body(
+            about,
+            summary,
+            &self.selection.entries(summary.slowest()),
+            std::mem::take(&mut self.matrices),
+        );
         self.out.write_all(page(&title, body).as_bytes()).map(|()| self.out)
     }
 }
@@ -65,14 +75,11 @@ fn text(text: &str) -> String {
     show::plain(&show::clip(text, 300)).into_owned()
 }
 
-fn badge(record: &Record) -> Markup {
-    let speed = record
-        .change
-        .as_ref()
-        .filter(|_| record.verdict.passed())
-        .map(|change| change.speed.name());
-    let name = speed.unwrap_or(record.outcome());
-    let mood = if record.failed() {
+fn badge(entry: &Entry) -> Markup {
+    let speed =
+        entry.change().filter(|_| entry.verdict().passed()).map(|change| change.speed.name());
+    let name = speed.unwrap_or(entry.outcome());
+    let mood = if entry.failed() {
         "bad"
     } else if ["same", "inconclusive"].contains(&name) {
         "calm"
@@ -82,10 +89,10 @@ fn badge(record: &Record) -> Markup {
     html! { span.badge.(mood) { (name) } }
 }
 
-fn body(about: &About, summary: &Summary, records: &[&Record]) -> Markup {
+fn body(about: &About, summary: &Summary, entries: &[&Entry], matrices: Matrices) -> Markup {
     let timings = summary.timings();
     let problems: Vec<&str> = timings.iter().map(|timing| &*timing.problem).collect();
-    let sampled = (records.len() as u64) < summary.cases();
+    let sampled = (entries.len() as u64) < summary.cases();
     html! {
         header.(if summary.passed(about) { "good" } else { "bad" }) {
             p.kicker { "dpbatch " (text(&about.command)) " · " (text(about.name())) }
@@ -93,7 +100,9 @@ fn body(about: &About, summary: &Summary, records: &[&Record]) -> Markup {
             p { (summary.tally()) "." }
             @if let Some(sentence) = overall(about) { p { (text(&sentence)) } }
         }
-        @for note in notes(about).iter().take(50) { p.aside { (show::plain(&show::clip(note, 2000))) } }
+        @for note in notes(about, summary).iter().take(50) { p.aside { (show::plain(&show::clip(note, 2000))) } }
+        (matrix::standings(summary))
+        @for matrix in matrices.of_several_solutions() { (matrix::matrix(&matrix)) }
         @if summary.failed() > 0 { (failures(summary)) }
         @if about.trend.len() > 1 {
             section { h2 { "Trend" }
@@ -102,7 +111,7 @@ fn body(about: &About, summary: &Summary, records: &[&Record]) -> Markup {
             }
         }
         @if let Some(comparison) = &about.comparison {
-            section { h2 { "New time over old" } (charts::ratios(comparison, records)) }
+            section { h2 { "New time over old" } (charts::ratios(summary, comparison, entries)) }
         }
         @if !timings.is_empty() {
             section { h2 { "Solve times" }
@@ -117,13 +126,13 @@ fn body(about: &About, summary: &Summary, records: &[&Record]) -> Markup {
                     figure { figcaption { "Cases by time" } (charts::histogram(summary, &problems)) }
                     figure {
                         figcaption { "Time against input size" @if sampled { ", for a sample" } }
-                        (charts::scatter(records, &problems))
+                        (charts::scatter(summary, entries, &problems))
                     }
                 }
             }
             (slowest(summary))
         }
-        (cases(records, summary, about.comparison.is_some()))
+        (cases(entries, summary, about.comparison.is_some()))
         footer { dl { @for (name, value) in facts(about, summary) { div { dt { (name) } dd { (text(&value)) } } } } }
         script { (PreEscaped(include_str!("table.js"))) }
     }
@@ -134,13 +143,13 @@ fn failures(summary: &Summary) -> Markup {
     html! { section { h2 { "Failures" }
         div.scroll { table {
             thead { tr { th { "case" } th { "verdict" } th { "what went wrong" } } }
-            tbody { @for record in summary.failures().iter().take(SHOWN_FAILURES) { tr {
-                td.name { (text(&record.name())) }
-                td { (badge(record)) }
+            tbody { @for entry in summary.failures().iter().take(SHOWN_FAILURES) { tr {
+                td.name { (text(&summary.name_of(entry))) }
+                td { (badge(entry)) }
                 td.wrap {
-                    (show::plain(&show::clip(&complaint(record), 1000)))
-                    @if record.expected.is_some() && !record.verdict.passed() {
-                        span.note { "answer " code { (Value::brief(&record.answer)) } ", expected " code { (Value::brief(&record.expected)) } }
+                    (show::plain(&show::clip(&complaint(entry), 1000)))
+                    @if entry.expected().is_some() && !entry.verdict().passed() {
+                        span.note { "answer " code { (Value::brief(entry.answer())) } ", expected " code { (Value::brief(entry.expected())) } }
                     }
                 }
             } } }
@@ -150,43 +159,43 @@ fn failures(summary: &Summary) -> Markup {
 }
 
 fn slowest(summary: &Summary) -> Markup {
-    let longest = summary.slowest().first().and_then(|record| record.time_ns).unwrap_or(1).max(1);
+    let longest = summary.slowest().first().and_then(|entry| entry.time_ns()).unwrap_or(1).max(1);
     html! { section { h2 { "Slowest cases" }
-        div.scroll { table { tbody { @for record in summary.slowest() { tr {
-            @let percent = record.time_ns.unwrap_or(0) as f64 * 100.0 / longest as f64;
-            td.name { (text(&record.name())) }
-            td.n { (time(record)) }
+        div.scroll { table { tbody { @for entry in summary.slowest() { tr {
+            @let percent = entry.time_ns().unwrap_or(0) as f64 * 100.0 / longest as f64;
+            td.name { (text(&summary.name_of(entry))) }
+            td.n { (time(entry)) }
             td.meter { span style=(format!("width:{percent:.1}%")) {} }
         } } } } }
     } }
 }
 
-fn cases(records: &[&Record], summary: &Summary, compared: bool) -> Markup {
-    let has_expected = records.iter().any(|record| record.expected.is_some());
-    let has_usage = records.iter().any(|record| record.usage.is_some());
-    let has_message = records.iter().any(|record| !record.message.is_empty());
-    let row = |at: usize, record: &Record| {
-        html! { tr hidden[at >= PAGE_ROWS] data-failed[record.failed()] {
-            td.name { (text(&record.name())) }
-            td { (badge(record)) }
-            td.n { (Value::brief(&record.answer)) }
-            @if has_expected { td.n { (Value::brief(&record.expected)) } }
-            td.n data-sort=[record.size] { (or_blank(record.size.map(show::grouped))) }
-            td.n data-sort=[record.time_ns] { (time(record)) }
+fn cases(entries: &[&Entry], summary: &Summary, compared: bool) -> Markup {
+    let has_expected = entries.iter().any(|entry| entry.expected().is_some());
+    let has_usage = entries.iter().any(|entry| entry.usage().is_some());
+    let has_message = entries.iter().any(|entry| !entry.message().is_empty());
+    let row = |at: usize, entry: &Entry| {
+        html! { tr hidden[at >= PAGE_ROWS] data-failed[entry.failed()] {
+            td.name { (text(&summary.name_of(entry))) }
+            td { (badge(entry)) }
+            td.n { (Value::brief(entry.answer())) }
+            @if has_expected { td.n { (Value::brief(entry.expected())) } }
+            td.n data-sort=[entry.test.size] { (or_blank(entry.test.size.map(show::grouped))) }
+            td.n data-sort=[entry.time_ns()] { (time(entry)) }
             @if has_usage {
-                @let memory = record.usage.map(|usage| usage.memory_bytes);
+                @let memory = entry.usage().map(|usage| usage.memory_bytes);
                 td.n data-sort=[memory] { (or_blank(memory.map(|bytes| show::bytes(bytes as f64)))) }
             }
             @if compared {
-                @let change = record.change.as_deref();
+                @let change = entry.change();
                 td.n data-sort=[change.map(|c| c.ratio)] { (or_blank(change.map(|c| show::ratio(c.ratio)))) }
                 td.n { (or_blank(change.map(|c| c.interval_text()))) }
             }
-            @if has_message { td.wrap { (text(&record.message)) } }
+            @if has_message { td.wrap { (text(entry.message())) } }
         } }
     };
     let mut bytes = 0;
-    let rows = records.iter().enumerate().map(|(at, record)| row(at, record));
+    let rows = entries.iter().enumerate().map(|(at, entry)| row(at, entry));
     let rows: Vec<Markup> = rows
         .take_while(|row| {
             bytes += row.0.len();

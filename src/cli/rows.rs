@@ -1,0 +1,159 @@
+//! What a terminal shows of a run that judges: a row for each test, as soon as it has finished.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use anstyle::Style;
+
+use super::console::{self, Out};
+use crate::engine::Pace;
+use crate::judge::{Solver, Verdict};
+use crate::record::{Entry, Event};
+use crate::report::terminal::{BAD, GOOD};
+use crate::text::show;
+use crate::text::value::Value;
+
+/// The rows of each kind, passed and failed, that a built-in solver gets. It may have millions.
+const SHOWN_CASES: u64 = 30;
+const MOST_DETAIL_LINES: usize = 4;
+/// The least room for a test's name beside the cells of several solutions.
+const NAME_WIDTH: usize = 20;
+const TIMED_CELL: usize = "TLE 1.50 ms".len();
+
+pub struct Rows {
+    out: Out,
+    width: usize,
+    pace: Pace,
+    /// With several, each has a cell in each row.
+    solutions: Vec<String>,
+    cells: Vec<String>,
+    shown_early: HashSet<(String, Option<u64>)>,
+    passed: u64,
+    failed: u64,
+}
+
+impl Rows {
+    /// `None` unless standard output is a terminal.
+    pub fn new(solvers: &[Solver], pace: Pace) -> Option<Rows> {
+        let out = Out::new();
+        Some(Rows {
+            width: out.width?.into(),
+            out,
+            pace,
+            solutions: solvers.iter().filter_map(|solver| Some(solver.name()?.into())).collect(),
+            cells: Vec::new(),
+            shown_early: HashSet::new(),
+            passed: 0,
+            failed: 0,
+        })
+    }
+
+    pub fn hear(&mut self, event: Event) -> io::Result<()> {
+        let key = |entry: &Entry| (entry.test.name(), entry.test.line);
+        match event {
+            Event::Finished(entry) if self.solutions.len() > 1 => self.add_cell(entry),
+            Event::Early(entry) if self.solutions.len() <= 1 => {
+                self.shown_early.insert(key(entry));
+                self.add_row(entry)
+            }
+            Event::Finished(entry)
+                if self.shown_early.is_empty() || !self.shown_early.remove(&key(entry)) =>
+            {
+                self.add_row(entry)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn add_row(&mut self, entry: &Entry) -> io::Result<()> {
+        let count = if entry.failed() { &mut self.failed } else { &mut self.passed };
+        *count += 1;
+        if self.pace == Pace::InProcess && *count > SHOWN_CASES {
+            return Ok(());
+        }
+        let time = entry.time_ns().map(|nanos| show::nanos(nanos as f64)).unwrap_or_default();
+        let mut figures = format!("{time:>8}  ");
+        if !self.solutions.is_empty() {
+            let memory = entry.usage().map(|usage| show::bytes(usage.memory_bytes as f64));
+            figures += &format!("{:>8}  ", memory.unwrap_or_default());
+        }
+        let status = format!("{:14}", entry.status());
+        let room = self.width.saturating_sub(show::width(&status) + show::width(&figures));
+        let name = show::fit(&entry.test.name(), room);
+        write!(self.out, "{}{figures}{name}", paint(entry, &status))?;
+
+        let detail = match entry.message() {
+            "" if entry.verdict() == Verdict::Solved => Value::brief(entry.answer()),
+            message => message.to_owned(),
+        };
+        if !detail.is_empty() && show::width(&name) + 2 + show::width(&show::plain(&detail)) <= room
+        {
+            write!(self.out, "  {}", show::plain(&detail))?;
+        } else if !detail.is_empty() {
+            let options = textwrap::Options::new(self.width.saturating_sub(5).max(10));
+            let detail = console::plain_lines(&detail);
+            let lines = textwrap::wrap(detail.trim_end(), options);
+            for (line, number) in lines.iter().zip(1..=MOST_DETAIL_LINES) {
+                let is_cut = number == MOST_DETAIL_LINES && lines.len() > number;
+                write!(self.out, "\n    {line}{}", if is_cut { "…" } else { "" })?;
+            }
+        }
+        writeln!(self.out)?;
+        self.out.flush()
+    }
+
+    /// The solutions come in turn for each test, and the last completes its row.
+    fn add_cell(&mut self, entry: &Entry) -> io::Result<()> {
+        let count = self.solutions.len();
+        let has_times = NAME_WIDTH + count * (TIMED_CELL + 2) <= self.width;
+        let cell_width = if has_times { TIMED_CELL } else { 3 };
+        let gap = if has_times { "  " } else { " " };
+        let room = self.width.saturating_sub(count * (cell_width + gap.len())).max(NAME_WIDTH);
+        if self.passed + self.failed == 0 {
+            for (solution, number) in self.solutions.iter().zip(1..) {
+                writeln!(
+                    self.out,
+                    "{number:<3} {}",
+                    show::fit(solution, self.width.saturating_sub(4))
+                )?;
+            }
+            let numbers: String =
+                (1..=count).map(|number| format!("{number:<cell_width$}{gap}")).collect();
+            writeln!(self.out, "\n{numbers}test")?;
+        }
+        *(if entry.failed() { &mut self.failed } else { &mut self.passed }) += 1;
+
+        let time = entry.time_ns().filter(|_| has_times).map(|nanos| show::nanos(nanos as f64));
+        let cell = format!("{:3} {}", entry.verdict().abbreviation(), time.unwrap_or_default());
+        // An interrupted run may lack any cell.
+        let column = self.solutions.iter().position(|own| Some(&**own) == entry.solution());
+        self.cells.resize(column.unwrap_or(0), format!("{:cell_width$}{gap}", ""));
+        self.cells.push(paint(entry, &format!("{:cell_width$}{gap}", cell.trim_end())));
+        if self.cells.len() == count {
+            writeln!(self.out, "{}{}", self.cells.concat(), show::fit(&entry.test.name(), room))?;
+            self.cells.clear();
+        }
+        self.out.flush()
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        let hidden =
+            self.passed.saturating_sub(SHOWN_CASES) + self.failed.saturating_sub(SHOWN_CASES);
+        if self.pace == Pace::InProcess && hidden > 0 {
+            writeln!(
+                self.out,
+                "… and {} more; a pipe or --report gets them all",
+                show::grouped(hidden)
+            )?;
+        }
+        if self.passed + self.failed > 0 {
+            writeln!(self.out)?;
+        }
+        self.out.flush()
+    }
+}
+
+fn paint(entry: &Entry, text: &str) -> String {
+    let style: Style = if entry.failed() { BAD } else { GOOD };
+    console::paint(style, text)
+}

@@ -1,0 +1,103 @@
+//! One run of one program, described as data.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+
+use super::{End, Limits, Usage};
+use crate::store::blob::Blob;
+use crate::text::show;
+
+/// The characters of standard error that a message shows.
+const SHOWN_ERRORS: usize = 600;
+
+pub trait Executor: Send + Sync {
+    /// Whatever the program does is in [`Finished`]. An error is never the program's doing: it
+    /// could not be started, the scratch space failed, or the run was cancelled.
+    fn run(&self, execution: &Execution) -> io::Result<Finished>;
+}
+
+/// Each run has a private folder, which holds only `files`, `folders` and `links` at its start.
+#[derive(Clone)]
+pub struct Execution {
+    /// What errors call the program.
+    pub name: String,
+    /// The absolute path of the program, then its arguments.
+    pub words: Vec<Word>,
+    pub stdin: Blob,
+    pub files: Vec<(String, Blob)>,
+    pub folders: Vec<String>,
+    /// Symbolic links, with their absolute targets.
+    pub links: Vec<(String, PathBuf)>,
+    /// The files of the private folder to read back at the end.
+    pub collect: Vec<String>,
+    /// Where to run, in place of the private folder.
+    pub workdir: Option<PathBuf>,
+    pub limits: Limits,
+    pub sharing: Sharing,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Word {
+    Literal(OsString),
+    /// The absolute path of this name in the private folder.
+    Private(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sharing {
+    /// Other runs may go on meanwhile.
+    SideBySide,
+    /// It has the machine to itself, so that its time can be trusted.
+    Alone,
+}
+
+impl Execution {
+    /// A run with no input, in an empty folder.
+    pub fn new(name: &str, words: impl IntoIterator<Item = OsString>, limits: Limits) -> Execution {
+        Execution {
+            name: name.into(),
+            words: words.into_iter().map(Word::Literal).collect(),
+            stdin: Blob::default(),
+            files: Vec::new(),
+            folders: Vec::new(),
+            links: Vec::new(),
+            collect: Vec::new(),
+            workdir: None,
+            limits,
+            sharing: Sharing::SideBySide,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Finished {
+    pub end: End,
+    pub usage: Usage,
+    pub stdout: Blob,
+    /// The start and the end of standard error, which is all of it unless it is very long.
+    pub stderr: String,
+    /// Those of the files to collect that exist as regular files.
+    pub collected: Vec<(String, Blob)>,
+    /// The names of some of what the program made in its private folder.
+    pub made: Vec<String>,
+}
+
+impl Finished {
+    pub fn file(&self, name: &str) -> Option<&Blob> {
+        self.collected.iter().find(|(own, _)| own == name).map(|(_, contents)| contents)
+    }
+
+    pub fn last_words(&self) -> String {
+        show::clip_start(self.stderr.trim(), SHOWN_ERRORS).into_owned()
+    }
+
+    /// How it ended, with the end of standard error.
+    pub fn describe(&self, limits: &Limits) -> String {
+        let end = self.end.describe(limits, &self.usage);
+        match &*self.last_words() {
+            "" => end,
+            words => format!("{end}; standard error ends: {words}"),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The table of languages: ours, in `languages.toml`, with the user's changes on top.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+
+use crate::text::clean::decode;
+
+const BUILT_IN: &str = include_str!("languages.toml");
+const PLACEHOLDERS: [&str; 8] =
+    ["sources", "main", "flags", "program", "build", "class", "memory_mb", "stack_kb"];
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Language {
+    pub name: String,
+    pub extensions: Vec<String>,
+    pub compile: Template,
+    pub run: Template,
+    /// The environment variables that name another compiler or interpreter, and that add flags.
+    pub tool_variable: Option<String>,
+    pub flags_variable: Option<String>,
+    /// What a virtual machine takes for itself, beyond the memory limit that it is told of.
+    pub extra_memory_mb: u64,
+    /// What the program prints to standard error when it has run out of memory.
+    pub out_of_memory: Option<String>,
+    /// Whether an executable file that starts with `#!` is left to run by itself.
+    pub shebang: bool,
+}
+
+/// The words of a command, with placeholders such as `{program}` in them.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Template(pub Vec<String>);
+
+impl TryFrom<String> for Template {
+    type Error = String;
+
+    fn try_from(command: String) -> Result<Template, String> {
+        let names = command.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        for name in names.filter(|name| name.chars().all(|c| c.is_ascii_lowercase() || c == '_')) {
+            if !name.is_empty() && !PLACEHOLDERS.contains(&name) {
+                let known = PLACEHOLDERS.join(", ");
+                return Err(format!("there is no placeholder {{{name}}}; there are {known}"));
+            }
+        }
+        shlex::split(&command).map(Template).ok_or_else(|| "a quote is not closed".into())
+    }
+}
+
+impl Language {
+    pub fn uses(&self, placeholder: &str) -> bool {
+        self.compile.0.iter().chain(&self.run.0).any(|word| word.contains(placeholder))
+    }
+}
+
+/// The user's languages come first, so that they can take over an extension.
+pub struct Languages(Vec<Language>);
+
+impl Languages {
+    /// With the changes in `file`, or else in the user's usual file if there is one.
+    pub fn load(file: Option<&Path>) -> io::Result<Languages> {
+        let Some(file) = file.map(Path::to_owned).or_else(usual_file) else {
+            return Ok(Languages::with_changes("").expect("our own table is valid"));
+        };
+        let read = || {
+            let text = io::read_to_string(decode(Box::new(fs::File::open(&file)?), None))?;
+            Languages::with_changes(&text).map_err(io::Error::other)
+        };
+        read().map_err(|error| io::Error::other(format!("cannot read {}: {error}", file.display())))
+    }
+
+    fn with_changes(changes: &str) -> Result<Languages, String> {
+        type Tables = BTreeMap<String, toml::Table>;
+        // Read as languages first, since only that places a wrong key or type by its line.
+        toml::from_str::<BTreeMap<String, Language>>(changes).map_err(|error| error.to_string())?;
+        let parse = |text: &str| toml::from_str::<Tables>(text).map_err(|error| error.to_string());
+        let python = if cfg!(windows) { "python" } else { "python3" };
+        let mut ours = parse(&BUILT_IN.replace("python3", python))?;
+        let mut tables = Vec::new();
+        for (key, changed) in parse(changes)? {
+            let mut table = ours.remove(&key).unwrap_or_default();
+            table.extend(changed);
+            tables.push((key, table));
+        }
+        let language = |(key, table): (String, toml::Table)| {
+            let mut language: Language = table.try_into().map_err(|error| format!("{error}"))?;
+            if language.extensions.is_empty() || language.run.0.is_empty() {
+                return Err(format!("[{key}] is a new language, and needs `extensions` and `run`"));
+            }
+            if language.name.is_empty() {
+                language.name = key;
+            }
+            for extension in &mut language.extensions {
+                *extension = extension.trim_start_matches('.').into();
+            }
+            Ok(language)
+        };
+        tables.into_iter().chain(ours).map(language).collect::<Result<_, _>>().map(Languages)
+    }
+
+    /// Letter case counts only where it tells two languages apart, as with `.c` and `.C`.
+    pub fn of_file(&self, file: &Path) -> Option<&Language> {
+        let extension = file.extension()?.to_str()?;
+        let with = |wanted: &str| {
+            self.0.iter().find(|language| language.extensions.iter().any(|own| own == wanted))
+        };
+        with(extension).or_else(|| with(&extension.to_lowercase()))
+    }
+
+    /// Whether `name` is the compiler or the interpreter of some language.
+    pub fn has_tool(&self, name: &str) -> bool {
+        let templates = self.0.iter().flat_map(|language| [&language.compile, &language.run]);
+        templates.filter_map(|template| template.0.first()).any(|tool| tool == name)
+    }
+}
+
+fn usual_file() -> Option<PathBuf> {
+    if let Some(named) = env::var_os("DPBATCH_LANGUAGES").filter(|named| !named.is_empty()) {
+        return Some(named.into());
+    }
+    let folder = etcetera::choose_base_strategy().ok()?.config_dir();
+    Some(folder.join("dpbatch").join("languages.toml")).filter(|file| file.exists())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn name_of(languages: &Languages, file: &str) -> Option<String> {
+        languages.of_file(Path::new(file)).map(|language| language.name.clone())
+    }
+
+    #[test]
+    fn extensions_choose_the_language() {
+        let languages = Languages::with_changes("").unwrap();
+        let names = ["a.c", "a.C", "A.CPP", "a.kt", "a.exe"].map(|file| name_of(&languages, file));
+        assert_eq!(names.map(Option::unwrap_or_default), ["C", "C++", "C++", "Kotlin", ""]);
+    }
+
+    #[test]
+    fn a_user_changes_single_keys_and_adds_languages() {
+        let changes = "[cpp]\ncompile = 'clang++ {sources} -o {program}'\n\
+            [zpypy]\nextensions = ['.py']\nrun = 'pypy3 {main}'";
+        let languages = Languages::with_changes(changes).unwrap();
+        let cpp = languages.of_file(Path::new("a.cc")).unwrap();
+        assert_eq!((&*cpp.compile.0[0], &*cpp.run.0[0]), ("clang++", "{program}"));
+        assert_eq!(name_of(&languages, "a.py").unwrap(), "zpypy");
+    }
+
+    #[test]
+    fn a_mistake_is_named() {
+        for (changes, cause) in [
+            ("[cpp]\ncomplie = 'x'", "line 2"),
+            ("[cpp]\nrun = '{binary}'", "no placeholder {binary}"),
+            ("[ruby]\nrun = 'ruby {main}'", "needs `extensions`"),
+        ] {
+            let error = Languages::with_changes(changes).err().unwrap();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+}

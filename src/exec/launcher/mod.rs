@@ -1,0 +1,74 @@
+//! The executor that starts real processes.
+//!
+//! Programs are not started by dpbatch itself but by launchers: small copies of it, one for each
+//! run in progress. A child's peak memory starts at its parent's, so only a small parent gives a
+//! true figure; and a launcher outlives a killed dpbatch just long enough to end the program.
+
+mod capture;
+mod client;
+mod folder;
+mod protocol;
+mod server;
+
+use std::io;
+use std::sync::{Arc, Mutex, RwLock};
+
+use self::client::{Launcher, Requests};
+pub use self::protocol::ARGUMENT;
+pub use self::server::serve;
+use super::{Execution, Executor, Finished, Sharing};
+use crate::support::cancel::Cancellation;
+use crate::support::lock;
+
+pub struct Launchers {
+    idle: Mutex<Vec<Launcher>>,
+    /// The way to each launcher, idle or busy.
+    all: Arc<Mutex<Vec<Requests>>>,
+    /// Shared by ordinary runs, and held outright by one that must run alone.
+    machine: RwLock<()>,
+    cancellation: Cancellation,
+}
+
+impl Launchers {
+    /// Launchers are started as they are needed. Cancelling ends the programs that are running.
+    pub fn new(cancellation: &Cancellation) -> Launchers {
+        let all = Arc::<Mutex<Vec<Requests>>>::default();
+        let to_close = all.clone();
+        cancellation.on_cancel(move || lock(&to_close).iter().for_each(Requests::close));
+        Launchers {
+            idle: Mutex::default(),
+            all,
+            machine: RwLock::default(),
+            cancellation: cancellation.clone(),
+        }
+    }
+
+    fn with_launcher<R>(&self, work: impl FnOnce(&mut Launcher) -> io::Result<R>) -> io::Result<R> {
+        self.cancellation.check()?;
+        let spare = lock(&self.idle).pop();
+        let mut launcher = match spare {
+            Some(launcher) => launcher,
+            None => {
+                let launcher = Launcher::start()?;
+                lock(&self.all).push(launcher.requests());
+                // A cancellation while it started has not seen it.
+                self.cancellation.check()?;
+                launcher
+            }
+        };
+        let result = work(&mut launcher);
+        match result {
+            Ok(_) => lock(&self.idle).push(launcher),
+            Err(_) => self.cancellation.check()?,
+        }
+        result
+    }
+}
+
+impl Executor for Launchers {
+    fn run(&self, execution: &Execution) -> io::Result<Finished> {
+        let _shared = (execution.sharing == Sharing::SideBySide).then(|| self.machine.read());
+        let _alone = (execution.sharing == Sharing::Alone).then(|| self.machine.write());
+        self.with_launcher(|launcher| launcher.run(execution))
+    }
+}

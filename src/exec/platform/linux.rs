@@ -1,0 +1,130 @@
+//! Measuring a running tree of processes through `/proc`.
+
+use std::collections::HashMap;
+use std::fs;
+use std::time::Instant;
+
+use rustix::process::{self, Pid};
+
+use crate::exec::Usage;
+
+/// Every process below this one, parents first.
+pub fn descendants() -> Vec<Pid> {
+    let mut found = vec![process::getpid()];
+    let mut next = 0;
+    while let Some(pid) = found.get(next) {
+        for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
+            let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+            found.extend(
+                children.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)),
+            );
+        }
+        next += 1;
+    }
+    found.split_off(1)
+}
+
+/// What proc_pid_stat(5) says of one process.
+struct Process {
+    pid: Pid,
+    parent: u64,
+    /// With the id, this tells it from an earlier process.
+    started: u64,
+    /// Its own CPU time, and that of the children that it has waited for.
+    cpu_ns: u64,
+    children_cpu_ns: u64,
+    resident_bytes: u64,
+    /// Equal for a parent and a child that share all their memory, as after `vfork`.
+    address_space: [u64; 3],
+}
+
+impl Process {
+    fn read(pid: Pid) -> Option<Process> {
+        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        // The name, field 2, may hold spaces and brackets.
+        let fields: Vec<&str> = stat.rsplit(')').next()?.split_whitespace().collect();
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        let tick_ns = 1_000_000_000 / rustix::param::clock_ticks_per_second();
+        let (size, pages, stack) = (field(23)?, field(24)?, field(28)?);
+        Some(Process {
+            pid,
+            parent: field(4)?,
+            started: field(22)?,
+            cpu_ns: precise_cpu_ns(pid).unwrap_or((field(14)? + field(15)?) * tick_ns),
+            children_cpu_ns: (field(16)? + field(17)?) * tick_ns,
+            resident_bytes: pages * rustix::param::page_size() as u64,
+            address_space: [size, pages, stack],
+        })
+    }
+
+    /// Its resident memory, with each shared page divided among those who share it.
+    fn proportional_bytes(&self) -> u64 {
+        let Ok(maps) = fs::read_to_string(format!("/proc/{}/smaps_rollup", self.pid)) else {
+            return Process::read(self.pid).map_or(0, |now| now.resident_bytes);
+        };
+        let line = maps.lines().find_map(|line| line.strip_prefix("Pss:")).unwrap_or_default();
+        line.trim_end_matches("kB").trim().parse::<u64>().unwrap_or(0) * 1024
+    }
+}
+
+/// `/proc` counts in hundredths of a second, which would miss a short child altogether.
+fn precise_cpu_ns(pid: Pid) -> Option<u64> {
+    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    // SAFETY: both pointers are to locals that outlive the calls. No safe wrapper has this clock.
+    let read = unsafe {
+        libc::clock_getcpuclockid(pid.as_raw_pid(), &mut clock) == 0
+            && libc::clock_gettime(clock, &mut time) == 0
+    };
+    read.then_some(time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64)
+}
+
+/// Follows one tree from look to look.
+#[derive(Default)]
+pub struct Meter {
+    /// The CPU time of each process when it was last seen. A parent that ignores SIGCHLD never
+    /// takes over that of its children, so nothing else remembers it.
+    cpu_ns: HashMap<(Pid, u64), u64>,
+    next_weighing: Option<Instant>,
+    /// The CPU time so far, and the peak of memory.
+    pub usage: Usage,
+}
+
+impl Meter {
+    pub fn look(&mut self) {
+        let processes: Vec<Process> = descendants().into_iter().filter_map(Process::read).collect();
+        for process in &processes {
+            self.cpu_ns.insert((process.pid, process.started), process.cpu_ns);
+        }
+        // Each sum misses some children, and neither counts one twice.
+        let seen: u64 = self.cpu_ns.values().sum();
+        let waited_for = processes.iter().map(|own| own.cpu_ns + own.children_cpu_ns).sum();
+        self.usage.cpu_ns = self.usage.cpu_ns.max(seen).max(waited_for);
+
+        let resident = || processes.iter().map(|process| process.resident_bytes);
+        let peak = self.usage.memory_bytes.max(resident().max().unwrap_or(0));
+        self.usage.memory_bytes = peak;
+        let start = Instant::now();
+        if resident().sum::<u64>() > peak && self.next_weighing.is_none_or(|next| start >= next) {
+            // Processes come and go while they are weighed, so a new peak must show twice.
+            let first = weigh_tree();
+            if first > peak {
+                self.usage.memory_bytes = peak.max(first.min(weigh_tree()));
+            }
+            // Weighing walks every page, and is kept to a tenth of the time.
+            self.next_weighing = Some(start + start.elapsed() * 10);
+        }
+    }
+}
+
+/// The memory of the whole tree, with each page counted once.
+fn weigh_tree() -> u64 {
+    let processes: Vec<Process> = descendants().into_iter().filter_map(Process::read).collect();
+    let has_own_memory = |child: &&Process| {
+        !processes.iter().any(|parent| {
+            parent.pid.as_raw_pid() as u64 == child.parent
+                && parent.address_space == child.address_space
+        })
+    };
+    processes.iter().filter(has_own_memory).map(Process::proportional_bytes).sum()
+}

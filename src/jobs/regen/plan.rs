@@ -1,0 +1,210 @@
+//! What a regeneration would do, and carrying that out.
+
+use std::io::{self, BufRead, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::in_place::InPlace;
+use crate::engine::finished;
+use crate::judge::{Judgement, Verdict};
+use crate::record::{Action, Entry, Event, Finding, Listener, Saving, Subject};
+use crate::store::blob::Spool;
+use crate::store::destination::{Mode, Prepared};
+
+/// What the user allows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Consent {
+    CreateOnly,
+    Replace,
+}
+
+/// What should become of one answer.
+#[derive(Clone)]
+pub(super) struct Step {
+    pub test: Subject<'static>,
+    /// Against the answer as it stands before the run.
+    pub judgement: Judgement<'static>,
+    pub action: Action,
+    /// Whether the solver did its part, and only the saving fails.
+    is_unsaved: bool,
+    /// The position of the write that carries it out.
+    pub write: Option<usize>,
+}
+
+impl Step {
+    /// A step for a solver that failed, until it is given another action.
+    pub fn new(test: Subject<'static>, judgement: Judgement<'static>) -> Step {
+        Step { test, judgement, action: Action::Fail, is_unsaved: false, write: None }
+    }
+
+    /// Marks an output that cannot be saved.
+    pub fn fail(&mut self, cause: impl ToString) {
+        let hint = std::mem::take(&mut self.judgement.message);
+        let has_hint = self.judgement.verdict == Verdict::Solved && !hint.is_empty();
+        let hint = if has_hint { format!("; {hint}") } else { String::new() };
+        self.judgement.message = format!("{}{hint}", cause.to_string()).into();
+        (self.action, self.is_unsaved, self.judgement.verdict) =
+            (Action::Fail, true, Verdict::Solved);
+    }
+}
+
+/// A step as it waits. A table may have millions, so they are kept as lines of JSON.
+#[derive(Serialize, Deserialize)]
+struct Waiting {
+    action: Action,
+    write: Option<usize>,
+    entry: Entry<'static>,
+}
+
+/// The steps so far.
+#[derive(Default)]
+pub(super) struct Steps {
+    lines: Spool,
+    counts: [u64; 4],
+}
+
+impl Steps {
+    /// Tells the listener of `step` under the name `target`, and keeps it.
+    pub fn add(
+        &mut self,
+        step: Step,
+        target: &str,
+        listener: &mut impl Listener,
+    ) -> io::Result<()> {
+        let Step { test, judgement, action, is_unsaved, write } = step;
+        let saving = if is_unsaved { Saving::Failed } else { Saving::LeftAlone };
+        let waiting = Waiting {
+            action,
+            write,
+            entry: Entry { test, finding: Finding::Regenerated(judgement, saving) },
+        };
+        let mut line = serde_json::to_vec(&waiting)?;
+        line.push(b'\n');
+        self.lines.write_all(&line)?;
+        self.counts[action as usize] += 1;
+        listener(Event::Planned { action, target, entry: &waiting.entry })
+    }
+
+    pub fn count(&self, action: Action) -> u64 {
+        self.counts[action as usize]
+    }
+}
+
+pub(super) enum Writes<'a> {
+    InPlace(InPlace<'a>),
+    /// `None` if the copy would not be whole.
+    Copy(Option<Prepared>),
+}
+
+pub struct Plan<'a> {
+    pub(super) steps: Steps,
+    pub(super) writes: Writes<'a>,
+    pub(super) mode: Mode,
+}
+
+/// What became of the answers. In a dry run, what would.
+#[derive(Default)]
+pub struct Tally {
+    pub written: u64,
+    pub unchanged: u64,
+    pub overwritten: u64,
+    /// They differ, and there was no consent to replace them.
+    pub differing: u64,
+    pub failed: u64,
+    /// Whether a copy was not written, since it would not have been whole and right.
+    pub is_withheld: bool,
+    /// A failure to write that concerns more than one answer.
+    pub error: Option<io::Error>,
+}
+
+impl Plan<'_> {
+    /// The answers that differ from the new outputs, where consent would make a difference.
+    pub fn differing(&self) -> u64 {
+        if matches!(self.writes, Writes::Copy(None)) {
+            0
+        } else {
+            self.steps.count(Action::Replace)
+        }
+    }
+
+    /// The files at the destination of a copy that it would replace.
+    pub fn in_the_way(&self) -> u64 {
+        match &self.writes {
+            Writes::Copy(Some(prepared)) => prepared.in_the_way.len() as u64,
+            _ => 0,
+        }
+    }
+
+    /// Writes what `consent` allows, and then emits an entry for each step.
+    pub fn apply(self, consent: Consent, mut listener: impl Listener) -> io::Result<Tally> {
+        let mut tally = Tally::default();
+        let is_agreed = consent == Consent::Replace || self.steps.count(Action::Replace) == 0;
+        let is_copy = matches!(self.writes, Writes::Copy(_));
+        let mut failures = Vec::new();
+        match self.writes {
+            Writes::InPlace(writes) => {
+                (failures, tally.error) = writes.commit(consent, self.mode)?
+            }
+            Writes::Copy(Some(prepared)) if is_agreed => {
+                if consent == Consent::CreateOnly {
+                    prepared.refuse_replacing()?;
+                }
+                if self.mode == Mode::Write {
+                    prepared.commit()?;
+                }
+            }
+            Writes::Copy(_) => tally.is_withheld = true,
+        }
+
+        for line in self.steps.lines.finish().reader().lines() {
+            let Waiting { action, write, mut entry } = serde_json::from_str(&line?)?;
+            let failure = write.and_then(|at| failures.get(at)?.as_deref());
+            let saving = match (action, failure) {
+                (Action::Fail, _) => None,
+                (Action::Replace, _) if consent == Consent::CreateOnly => None,
+                _ if tally.is_withheld => None,
+                (_, Some(_)) => Some(Saving::Failed),
+                (Action::Keep, _) if !is_copy => Some(Saving::Unchanged),
+                (Action::Create | Action::Keep, _) => Some(Saving::Written),
+                (Action::Replace, _) => Some(Saving::Overwritten),
+            };
+            tally.count(action, saving);
+            if let Some(saving) = saving.filter(|_| self.mode == Mode::Write) {
+                settle(&mut entry, saving, failure);
+            }
+            if saving == Some(Saving::Failed) && tally.error.is_none() {
+                listener(Event::NotLanded(&entry))?;
+            }
+            // All is done by now, so every step is told of even if the listener has heard enough.
+            finished(listener(Event::Finished(&entry)))?;
+        }
+        Ok(tally)
+    }
+}
+
+impl Tally {
+    fn count(&mut self, action: Action, saving: Option<Saving>) {
+        match (saving, action) {
+            (Some(Saving::Written), _) => self.written += 1,
+            (Some(Saving::Unchanged), _) => self.unchanged += 1,
+            (Some(Saving::Overwritten), _) => self.overwritten += 1,
+            (Some(Saving::Failed), _) | (_, Action::Fail) => self.failed += 1,
+            (_, Action::Replace) => self.differing += 1,
+            (_, Action::Create | Action::Keep) => {}
+        }
+    }
+}
+
+/// An answer that has just been written is the output itself, so there is nothing to compare with.
+fn settle(entry: &mut Entry, now: Saving, failure: Option<&str>) {
+    let Finding::Regenerated(judgement, saving) = &mut entry.finding else { return };
+    *saving = now;
+    let message = match now {
+        Saving::Written => "written",
+        Saving::Overwritten => "overwritten",
+        Saving::Failed => failure.unwrap_or_default(),
+        Saving::Unchanged | Saving::LeftAlone => return,
+    };
+    (judgement.verdict, judgement.score) = (Verdict::Solved, None);
+    judgement.message = message.to_owned().into();
+}

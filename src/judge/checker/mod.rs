@@ -1,0 +1,58 @@
+//! Checker programs, for problems with more than one right answer.
+
+mod crash;
+mod settle;
+mod style;
+
+use std::io;
+
+pub use self::settle::{Sample, settle};
+pub use self::style::Style;
+use super::Ruling;
+use crate::exec::{Executor, Finished, Limits, Program, Word};
+use crate::store::blob::Blob;
+
+pub struct Checker {
+    pub program: Program,
+    pub style: Style,
+}
+
+/// What a checker is shown. It gets copies, so that it can harm none of them.
+#[derive(Clone, Copy)]
+pub struct Files<'a> {
+    pub input: &'a Blob,
+    pub output: &'a Blob,
+    pub answer: &'a Blob,
+}
+
+impl Checker {
+    pub fn judge(&self, executor: &dyn Executor, files: Files) -> io::Result<Ruling> {
+        ask(executor, &self.program, self.style, files, Limits::JURY).map(|(ruling, _)| ruling)
+    }
+}
+
+fn ask(
+    executor: &dyn Executor,
+    program: &Program,
+    style: Style,
+    files: Files,
+    limits: Limits,
+) -> io::Result<(Ruling, Finished)> {
+    let mut execution = program.execution(limits);
+    let mut flags = Vec::new();
+    if style == Style::Kattis {
+        let start =
+            program.arguments_start().or_else(|| execution.words.iter().position(is_kattis_flag));
+        flags = execution.words.split_off(start.unwrap_or(execution.words.len()));
+    }
+    style.hand_over(files, &mut execution);
+    execution.words.extend(flags);
+    let run = executor.run(&execution)?;
+    Ok((style.ruling(&run, &limits)?, run))
+}
+
+/// Whether `word` is one of the flags of Kattis's default validator.
+fn is_kattis_flag(word: &Word) -> bool {
+    let Word::Literal(word) = word else { return false };
+    word.to_str().is_some_and(|word| word.ends_with("_tolerance") || word.ends_with("_sensitive"))
+}

@@ -1,0 +1,193 @@
+//! Running a solution program on one input, as a judge does.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use super::{Context, Verdict};
+use crate::exec::{End, Execution, Finished, Limits, Program, Sharing, Usage};
+use crate::package::{Io, LoadedInput, Rules};
+use crate::store::blob::Blob;
+
+#[derive(Clone)]
+pub struct ProgramRun {
+    pub input: LoadedInput,
+    pub usage: Usage,
+    /// `solved`, or how it failed.
+    pub verdict: Verdict,
+    /// Why it failed, or a hint in case its output turns out wrong.
+    pub message: String,
+    /// `None` if it failed.
+    pub output: Option<Blob>,
+}
+
+pub fn run_solution(
+    context: &Context,
+    program: &Program,
+    rules: &Rules,
+    input: LoadedInput,
+) -> io::Result<ProgramRun> {
+    let mut execution = program.execution(hard_limits(rules));
+    match &rules.io {
+        Io::Standard => execution.stdin = input.bytes.clone(),
+        Io::Files { input: input_name, output } => {
+            execution.files.push((input_name.clone(), input.bytes.clone()));
+            execution.collect.push(output.clone());
+        }
+    }
+    let mut run = context.executor.run(&execution)?;
+    if context.pool.threads() > 1 && is_narrow_miss(&run, rules) {
+        run = context.executor.run(&Execution { sharing: Sharing::Alone, ..execution })?;
+    }
+    let (verdict, message, output) = match output_of(&run, program, rules) {
+        Ok(output) => (Verdict::Solved, String::new(), Some(output)),
+        Err((verdict, message)) => (verdict, message, None),
+    };
+    let message = match hint(&run, rules) {
+        Some(hint) if message.is_empty() => hint,
+        Some(hint) => format!("{message}; {hint}"),
+        None => message,
+    };
+    Ok(ProgramRun { input, usage: run.usage, verdict, message, output })
+}
+
+fn hard_limits(rules: &Rules) -> Limits {
+    // The wall limit is a backstop for a program that sleeps or waits.
+    let wall = rules.time_limit.saturating_mul(2).saturating_add(Duration::from_secs(1));
+    Limits {
+        // Running on past the limit shows how narrowly it was missed.
+        cpu: rules.time_limit.saturating_add(rules.time_limit / 2),
+        wall,
+        idle: wall,
+        memory: rules.memory_limit,
+        output: rules.output_limit,
+    }
+}
+
+/// Whether the other runs on the machine may be why it was too slow.
+fn is_narrow_miss(run: &Finished, rules: &Rules) -> bool {
+    match run.end {
+        End::Exited(_) | End::Signalled(_) => run.usage.cpu() > rules.time_limit,
+        // Busy, not asleep, and so kept from the CPU.
+        End::OverWall => run.usage.cpu_ns > run.usage.wall_ns / 50,
+        End::OverCpu | End::OverMemory | End::OverOutput => false,
+    }
+}
+
+fn output_of(run: &Finished, program: &Program, rules: &Rules) -> Result<Blob, (Verdict, String)> {
+    let limits = Limits { cpu: rules.time_limit, ..hard_limits(rules) };
+    let over = |verdict, end: End| Err((verdict, end.describe(&limits, &run.usage)));
+    match run.end {
+        End::OverMemory => over(Verdict::MemoryLimit, run.end),
+        End::OverOutput => over(Verdict::OutputLimit, run.end),
+        _ if run.usage.cpu() > rules.time_limit => over(Verdict::TimeLimit, End::OverCpu),
+        End::OverCpu | End::OverWall => over(Verdict::TimeLimit, run.end),
+        End::Exited(0) => match &rules.io {
+            Io::Standard => Ok(run.stdout.clone()),
+            Io::Files { output, .. } => {
+                let missing = || (Verdict::RuntimeError, format!("it did not write {output}"));
+                run.file(output).cloned().ok_or_else(missing)
+            }
+        },
+        _ if program.ran_out_of_memory(run) => over(Verdict::MemoryLimit, End::OverMemory),
+        End::Exited(_) | End::Signalled(_) => Err((Verdict::RuntimeError, run.describe(&limits))),
+    }
+}
+
+/// What to try, if the program seems to expect another way of being run.
+fn hint(run: &Finished, rules: &Rules) -> Option<String> {
+    const NOT_FOUND: [&str; 4] =
+        ["No such file", ": not found", "Could not find or load main class", "No module named"];
+    if rules.io != Io::Standard {
+        return None;
+    }
+    let left = run.made.iter().find(|name| name.ends_with(".out")).or(run.made.first());
+    if let Some(file) = left.filter(|_| run.stdout.len() == 0) {
+        let stem = Path::new(file).file_stem().unwrap_or_default().display();
+        return Some(format!(
+            "it printed nothing but wrote {file}; does it need --file-io {stem}?"
+        ));
+    }
+    let lacks_a_file = NOT_FOUND.iter().any(|said| run.stderr.contains(said));
+    (run.end != End::Exited(0) && lacks_a_file)
+        .then(|| "each run has an empty folder, unless --workdir names another".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exec::stand_in::{StandIn, text};
+
+    fn rules() -> Rules {
+        Rules { time_limit: Duration::from_secs(1), ..Rules::default() }
+    }
+
+    /// The run, and each execution that it took.
+    fn run_with(
+        threads: usize,
+        rules: &Rules,
+        answer: impl Fn(&Execution) -> Finished + Send + Sync + 'static,
+    ) -> (ProgramRun, Vec<Execution>) {
+        let executor = StandIn::new(answer);
+        let (seen, context) = (executor.seen.clone(), Context::stand_in(threads, executor));
+        let input = LoadedInput { bytes: "7\n".into(), hash: None };
+        let run = run_solution(&context, &Program::stand_in("sol"), rules, input).unwrap();
+        (run, seen.lock().unwrap().clone())
+    }
+
+    #[test]
+    fn a_limit_counts_before_the_crash_that_followed_it() {
+        for (finished, verdict) in [
+            (Finished::exited(0).after_ms(1000, 1000), Verdict::Solved),
+            (Finished::exited(0).after_ms(1001, 1001), Verdict::TimeLimit),
+            (Finished::ended(End::Signalled(11)).after_ms(1200, 1200), Verdict::TimeLimit),
+            (Finished::ended(End::Signalled(11)), Verdict::RuntimeError),
+            (Finished::exited(1).printing("7"), Verdict::RuntimeError),
+            (Finished::ended(End::OverWall), Verdict::TimeLimit),
+            (Finished::ended(End::OverMemory).after_ms(1200, 1200), Verdict::MemoryLimit),
+            (Finished::ended(End::OverOutput), Verdict::OutputLimit),
+        ] {
+            let (run, _) = run_with(1, &rules(), move |_| finished.clone());
+            assert_eq!((run.verdict, run.output.is_some()), (verdict, verdict.passed()));
+        }
+    }
+
+    #[test]
+    fn only_a_narrow_miss_among_other_runs_is_run_again_alone() {
+        let narrow = Finished::exited(0).after_ms(1200, 1200);
+        for (threads, crowded, verdict, runs) in [
+            (2, narrow.clone(), Verdict::Solved, 2),
+            (2, Finished::ended(End::OverWall).after_ms(700, 3000), Verdict::Solved, 2),
+            (1, narrow, Verdict::TimeLimit, 1),
+            (2, Finished::ended(End::OverCpu).after_ms(1500, 1500), Verdict::TimeLimit, 1),
+            (2, Finished::ended(End::OverWall).after_ms(1, 3000), Verdict::TimeLimit, 1),
+        ] {
+            let (run, seen) =
+                run_with(threads, &rules(), move |execution| match execution.sharing {
+                    Sharing::SideBySide => crowded.clone(),
+                    Sharing::Alone => Finished::exited(0).after_ms(900, 900),
+                });
+            assert_eq!((run.verdict, seen.len()), (verdict, runs));
+        }
+    }
+
+    #[test]
+    fn with_files_nothing_comes_on_standard_input_and_printing_does_not_count() {
+        let io = Io::Files { input: "a.in".into(), output: "a.out".into() };
+        let rules = Rules { io, ..rules() };
+        let (run, seen) = run_with(1, &rules, |_| Finished::exited(0).printing("8"));
+        assert_eq!((seen[0].stdin.len(), &*text(&seen[0].files[0].1)), (0, "7\n"));
+        assert_eq!(run.message, "it did not write a.out");
+        let (run, _) = run_with(1, &rules, |_| Finished::exited(0).writing("a.out", "9"));
+        assert_eq!(text(&run.output.unwrap()), "9");
+    }
+
+    #[test]
+    fn a_file_in_place_of_any_output_gets_a_hint() {
+        let (run, _) = run_with(1, &rules(), |_| Finished::exited(0).writing("sum.out", "9"));
+        assert!(run.message.ends_with("--file-io sum?"), "{}", run.message);
+        let (run, _) =
+            run_with(1, &rules(), |_| Finished::exited(0).printing("9").writing("tmp", ""));
+        assert_eq!(run.message, "");
+    }
+}

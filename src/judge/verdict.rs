@@ -1,0 +1,166 @@
+//! What a solution did on a test.
+
+use std::borrow::Cow;
+
+use crate::exec::Usage;
+use crate::text::hash::Hash;
+use crate::text::value::Value;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// Answered, with nothing to compare against.
+    #[default]
+    Solved,
+    Accepted,
+    WrongAnswer,
+    /// There is no answer to compare against, where one was asked for.
+    NoExpected,
+    InvalidInput,
+    TimeLimit,
+    MemoryLimit,
+    OutputLimit,
+    RuntimeError,
+    CheckerFailed,
+    /// The checker gave some of the credit.
+    Partial,
+    CompileError,
+    /// There is no toolchain for it here.
+    NotRun,
+}
+
+impl Verdict {
+    /// Each verdict with its name in reports and its abbreviation, in the order of the enum.
+    pub const ALL: [(Verdict, &str, &str); 13] = [
+        (Verdict::Solved, "solved", "OK"),
+        (Verdict::Accepted, "accepted", "AC"),
+        (Verdict::WrongAnswer, "wrong-answer", "WA"),
+        (Verdict::NoExpected, "no-expected", "NOA"),
+        (Verdict::InvalidInput, "invalid-input", "INV"),
+        (Verdict::TimeLimit, "time-limit", "TLE"),
+        (Verdict::MemoryLimit, "memory-limit", "MLE"),
+        (Verdict::OutputLimit, "output-limit", "OLE"),
+        (Verdict::RuntimeError, "runtime-error", "RTE"),
+        (Verdict::CheckerFailed, "checker-failed", "JE"),
+        (Verdict::Partial, "partial", "PA"),
+        (Verdict::CompileError, "compile-error", "CE"),
+        (Verdict::NotRun, "not-run", "NR"),
+    ];
+
+    #[inline]
+    pub fn name(self) -> &'static str {
+        Verdict::ALL[self as usize].1
+    }
+
+    pub fn abbreviation(self) -> &'static str {
+        Verdict::ALL[self as usize].2
+    }
+
+    pub fn named(name: &str) -> Option<Verdict> {
+        Verdict::ALL.iter().find(|(_, own, _)| *own == name).map(|&(verdict, ..)| verdict)
+    }
+
+    #[inline]
+    pub fn passed(self) -> bool {
+        matches!(self, Verdict::Solved | Verdict::Accepted)
+    }
+}
+
+/// What solving took.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Cost {
+    /// Nothing was run.
+    #[default]
+    None,
+    /// A built-in solver's time, without reading.
+    Solving {
+        nanos: u64,
+    },
+    Process(Usage),
+}
+
+impl Cost {
+    /// For a process, its CPU time.
+    #[inline]
+    pub fn nanos(self) -> Option<u64> {
+        match self {
+            Cost::None => None,
+            Cost::Solving { nanos } => Some(nanos),
+            Cost::Process(usage) => Some(usage.cpu_ns),
+        }
+    }
+
+    #[inline]
+    pub fn usage(self) -> Option<Usage> {
+        if let Cost::Process(usage) = self { Some(usage) } else { None }
+    }
+}
+
+/// A verdict with all that backs it.
+#[derive(Clone, Debug, Default)]
+pub struct Judgement<'a> {
+    /// The program, or `None` for a built-in solver.
+    pub solution: Option<Cow<'a, str>>,
+    pub verdict: Verdict,
+    /// What a checker gave, if it gave a number.
+    pub score: Option<f64>,
+    /// Long ones are cut short.
+    pub answer: Option<Value<'a>>,
+    pub expected: Option<Value<'a>>,
+    /// Of the tokens of an answer that was cut short.
+    pub answer_hash: Option<Hash>,
+    pub message: Cow<'a, str>,
+    pub cost: Cost,
+}
+
+impl Judgement<'_> {
+    pub fn owned(&self) -> Judgement<'static> {
+        Judgement {
+            solution: self.solution.as_ref().map(|name| name.to_string().into()),
+            answer: self.answer.as_ref().map(Value::owned),
+            expected: self.expected.as_ref().map(Value::owned),
+            message: self.message.to_string().into(),
+            ..*self
+        }
+    }
+
+    /// Completes the judgement of a solver that gave an output.
+    #[inline]
+    pub fn rule(&mut self, ruling: Ruling) {
+        // What the solver's run left to say is a hint at why it failed.
+        self.message = if ruling.verdict.passed() || self.message.is_empty() {
+            ruling.message.into()
+        } else {
+            format!("{}; {}", ruling.message, self.message).into()
+        };
+        (self.verdict, self.score, self.expected) = (ruling.verdict, ruling.score, ruling.expected);
+    }
+}
+
+/// What a comparison or a checker made of an output.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    pub score: Option<f64>,
+    pub expected: Option<Value<'static>>,
+    pub message: String,
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Ruling {
+        Ruling { verdict, message: message.into(), ..Ruling::default() }
+    }
+
+    pub fn accepted() -> Ruling {
+        Ruling::new(Verdict::Accepted, "")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_in_the_order_of_the_enum() {
+        assert!(Verdict::ALL.iter().enumerate().all(|(at, &(verdict, ..))| verdict as usize == at));
+    }
+}

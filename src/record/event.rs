@@ -1,0 +1,55 @@
+//! What a run tells of itself as it goes. The terminal and the reports are made from these.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Subject};
+use crate::store::blob::Blob;
+use crate::text::value::Value;
+
+#[derive(Clone, Copy)]
+pub enum Event<'a> {
+    Compiling {
+        program: &'a str,
+        language: &'a str,
+    },
+    /// A test that has finished while an earlier one goes on. It comes again in its turn.
+    Early(&'a Entry<'a>),
+    /// Each test or case has one of these, and they come in order.
+    Finished(&'a Entry<'a>),
+    /// The whole output of the test that has just finished, where its entry holds only the start.
+    Output(&'a Entry<'a>, &'a Blob),
+    /// What `regen` would do about the answer called `target`.
+    Planned {
+        action: Action,
+        target: &'a str,
+        entry: &'a Entry<'a>,
+    },
+    /// A planned write that failed when it was carried out.
+    NotLanded(&'a Entry<'a>),
+    /// The name that a test's answer would get in a copy.
+    Copied {
+        from: &'a Subject<'a>,
+        to: &'a str,
+        answer: Option<&'a Value<'a>>,
+    },
+    /// What a reader should know, beyond the verdicts.
+    Note(&'a str),
+}
+
+/// What is to be done about one answer.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    Create,
+    Replace,
+    /// It agrees already.
+    Keep,
+    /// There is no output to save, or nowhere safe to save it.
+    Fail,
+}
+
+/// Hears a run. It stops the run by failing, without fault if the error is `Cancelled`.
+pub trait Listener: FnMut(Event) -> io::Result<()> + Send {}
+
+impl<F: FnMut(Event) -> io::Result<()> + Send> Listener for F {}

@@ -1,0 +1,129 @@
+//! An entry as the saved run spells it: one flat object, whatever kind of finding it holds.
+//!
+//! Version 2 of the format only adds fields and verdicts, so this reads version 1 as well.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Change, Entry, Finding, Samples, Saving, Subject};
+use crate::exec::Usage;
+use crate::judge::{Cost, Judgement, Verdict};
+use crate::text::hash::Hash;
+use crate::text::value::Value;
+
+#[derive(Serialize, Deserialize)]
+struct Row<'a> {
+    source: Cow<'a, str>,
+    case: Option<Cow<'a, Value<'a>>>,
+    problem: Option<Cow<'a, str>>,
+    answer: Option<Cow<'a, Value<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected: Option<Cow<'a, Value<'a>>>,
+    verdict: Cow<'a, str>,
+    time_ns: Option<u64>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    message: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input_hash: Option<Hash>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answer_hash: Option<Hash>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<Usage>,
+    #[serde(default, skip_serializing_if = "<[f64]>::is_empty")]
+    samples_ns: Cow<'a, [f64]>,
+    #[serde(default, skip_serializing_if = "<[f64]>::is_empty")]
+    old_samples_ns: Cow<'a, [f64]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<Change>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    solution: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    saving: Option<Saving>,
+}
+
+impl Serialize for Entry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (test, samples) = (&self.test, self.samples());
+        let row = Row {
+            source: Cow::Borrowed(&test.source),
+            case: test.case.as_ref().map(Cow::Borrowed),
+            problem: test.problem.as_deref().map(Cow::Borrowed),
+            answer: self.answer().map(Cow::Borrowed),
+            expected: self.expected().map(Cow::Borrowed),
+            verdict: self.status().into(),
+            time_ns: self.time_ns(),
+            message: self.message().into(),
+            size: test.size,
+            line: test.line,
+            input_hash: test.input_hash,
+            answer_hash: self.judgement().and_then(|judgement| judgement.answer_hash),
+            usage: self.usage(),
+            samples_ns: samples.map_or(&[][..], |samples| &samples.new_ns).into(),
+            old_samples_ns: samples.map_or(&[][..], |samples| &samples.old_ns).into(),
+            change: self.change().cloned(),
+            solution: self.solution().map(Cow::Borrowed),
+            group: test.group.as_deref().map(Cow::Borrowed),
+            score: self.score(),
+            saving: if let Finding::Regenerated(_, saving) = self.finding {
+                Some(saving)
+            } else {
+                None
+            },
+        };
+        row.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Entry<'static> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let row = Row::<'static>::deserialize(deserializer)?;
+        let (verdict, saving) = match Verdict::named(&row.verdict) {
+            Some(verdict) => (verdict, row.saving),
+            None if row.verdict == Entry::NOT_SAVED => (Verdict::Solved, Some(Saving::Failed)),
+            None => {
+                return Err(serde::de::Error::custom(format!("unknown verdict {}", row.verdict)));
+            }
+        };
+        let judgement = Judgement {
+            solution: row.solution,
+            verdict,
+            score: row.score,
+            answer: row.answer.map(Cow::into_owned),
+            expected: row.expected.map(Cow::into_owned),
+            answer_hash: row.answer_hash,
+            message: row.message,
+            cost: match (row.usage, row.time_ns) {
+                (Some(usage), _) => Cost::Process(usage),
+                (None, Some(nanos)) => Cost::Solving { nanos },
+                (None, None) => Cost::None,
+            },
+        };
+        let samples = Samples {
+            typical_ns: row.time_ns,
+            new_ns: row.samples_ns.into_owned(),
+            old_ns: row.old_samples_ns.into_owned(),
+            change: row.change,
+        };
+        let is_timed = samples.change.is_some() || samples.new_ns.len() + samples.old_ns.len() > 0;
+        let finding = match saving {
+            Some(saving) => Finding::Regenerated(judgement, saving),
+            None if is_timed => Finding::Timed(judgement, Box::new(samples)),
+            None => Finding::Judged(judgement),
+        };
+        let Row { source, line, problem, group, size, input_hash, .. } = row;
+        let case = row.case.map(Cow::into_owned);
+        Ok(Entry {
+            test: Subject { source, case, line, problem, group, size, input_hash },
+            finding,
+        })
+    }
+}

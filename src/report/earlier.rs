@@ -1,0 +1,105 @@
+//! Telling an earlier report of ours, which may be replaced, from a file of the user's.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use super::csv::{COLUMNS, FIRST_COLUMNS};
+use crate::record::saved;
+use crate::store::atomic::{Staged, Version, cannot_write};
+use crate::support::path::{has_extension, resolve};
+
+/// All the signs of a report are this near its start.
+const HEAD_BYTES: u64 = 1 << 20;
+
+/// What a report may take the place of.
+#[derive(Clone, Copy, Default)]
+pub struct Replacing {
+    /// Not only an earlier report.
+    pub any_file: bool,
+    /// A saved run is kept in any case, by the commands that could not make it again.
+    pub spares_saved_runs: bool,
+}
+
+impl Replacing {
+    /// Fails unless what is at `path` may be replaced.
+    fn allow(self, path: &Path) -> io::Result<Version> {
+        let version = Version::of(path);
+        if !path.is_file() {
+            return Ok(version);
+        }
+        if self.spares_saved_runs && is_saved_run(path)? {
+            Err(io::Error::other("it is a saved run, which this command never replaces"))
+        } else if self.any_file || is_ours(path)? {
+            Ok(version)
+        } else {
+            Err(io::Error::other(
+                "it exists, and is not a report of dpbatch; --overwrite replaces it",
+            ))
+        }
+    }
+}
+
+/// A report that waits to take its place.
+pub struct Replacement {
+    staged: Staged,
+    replacing: Replacing,
+}
+
+impl Replacement {
+    pub fn create(path: &Path, replacing: Replacing) -> io::Result<(Replacement, File)> {
+        let target = resolve(path)?;
+        let (staged, file) = Staged::create(&target, replacing.allow(&target)?)?;
+        Ok((Replacement { staged, replacing }, file))
+    }
+
+    /// Of what was saved there meanwhile, only another run's report gives way.
+    pub fn commit(mut self) -> io::Result<()> {
+        let only_reports = Replacing { any_file: false, ..self.replacing };
+        if self.staged.is_overtaken()
+            && let Ok(version) = only_reports.allow(self.staged.target())
+        {
+            self.staged.expect(version);
+        }
+        self.staged.commit()
+    }
+}
+
+/// Writes a small report in one go.
+pub fn write(path: &Path, contents: &[u8], replacing: Replacing) -> io::Result<()> {
+    let write = || {
+        let (replacement, mut file) = Replacement::create(path, replacing)?;
+        file.write_all(contents)?;
+        replacement.commit()
+    };
+    write().map_err(|error| cannot_write(path, error))
+}
+
+fn head(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))
+}
+
+fn is_saved_run(path: &Path) -> io::Result<bool> {
+    let loads = || fs::read_to_string(path).is_ok_and(|text| saved::load(&text).is_ok());
+    Ok(head(path)?.starts_with(saved::START) && head(path)?.contains("\n  \"cases\": [")
+        || (has_extension(path, &["json"]) && loads()))
+}
+
+/// An empty file, as `mktemp` makes, has nothing to lose.
+fn is_ours(path: &Path) -> io::Result<bool> {
+    let text = head(path)?;
+    let (first, last) =
+        (text.lines().next().unwrap_or_default(), text.lines().last().unwrap_or_default());
+    let is_csv = [&COLUMNS[..], &COLUMNS[..FIRST_COLUMNS]].iter().any(|own| own.join(",") == first);
+    let is_markdown = first.starts_with("## dpbatch ") && last.contains(" · Version: dpbatch ");
+    let is_page =
+        first.starts_with("<!DOCTYPE html>") && text.contains("<p class=\"kicker\">dpbatch ");
+    let is_junit =
+        text.lines().nth(1).is_some_and(|line| line.starts_with("<testsuites name=\"dpbatch "));
+    let is_play = first.starts_with("{\"source\":") && first.contains(",\"play\":");
+    let is_man_page = text.lines().take(3).any(|line| line.starts_with(".TH dpbatch"));
+    let signs = [text.is_empty(), is_csv, is_markdown, is_page, is_junit, is_play, is_man_page];
+    Ok(signs.contains(&true) || is_saved_run(path)?)
+}

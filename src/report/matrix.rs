@@ -1,0 +1,103 @@
+//! Solutions by tests, gathered as the entries go by.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use crate::judge::Verdict;
+use crate::record::Entry;
+use crate::text::show;
+
+/// No row is started beyond this many cells in all, which keeps a page small enough to open.
+const MOST_CELLS: usize = 20_000;
+const MESSAGE_CHARACTERS: usize = 120;
+
+/// One matrix for each problem.
+#[derive(Default)]
+pub struct Matrices {
+    all: Vec<Matrix>,
+    cells: usize,
+}
+
+#[derive(Default)]
+pub struct Matrix {
+    pub problem: Option<String>,
+    pub solutions: Vec<String>,
+    /// The first of the tests.
+    pub rows: Vec<Row>,
+    /// Counted on the first solution.
+    pub tests: u64,
+    /// By the source, the case and the line, since two rows of a table may have one id.
+    positions: HashMap<(String, Option<u64>), usize>,
+}
+
+pub struct Row {
+    pub test: String,
+    cells: Vec<Option<Cell>>,
+}
+
+pub struct Cell {
+    pub verdict: Verdict,
+    pub time_ns: Option<u64>,
+    pub message: String,
+}
+
+impl Matrices {
+    pub fn add(&mut self, entry: &Entry) {
+        let Some(solution) = entry.solution() else { return };
+        let problem = entry.test.problem.as_deref();
+        let known = self.all.iter().rposition(|matrix| matrix.problem.as_deref() == problem);
+        let at = known.unwrap_or_else(|| {
+            self.all.push(Matrix { problem: problem.map(str::to_owned), ..Matrix::default() });
+            self.all.len() - 1
+        });
+        if self.all[at].add(solution, entry, self.cells < MOST_CELLS) {
+            self.cells += 1;
+        }
+    }
+
+    pub fn of_several_solutions(self) -> impl Iterator<Item = Matrix> {
+        self.all.into_iter().filter(|matrix| matrix.solutions.len() > 1)
+    }
+}
+
+impl Matrix {
+    /// Tells whether the entry was kept.
+    fn add(&mut self, solution: &str, entry: &Entry, may_grow: bool) -> bool {
+        let column = self.solutions.iter().position(|own| own == solution).unwrap_or_else(|| {
+            self.solutions.push(solution.into());
+            self.solutions.len() - 1
+        });
+        self.tests += u64::from(column == 0);
+        let key = (entry.test.name(), entry.test.line);
+        if may_grow && !self.positions.contains_key(&key) {
+            self.positions.insert(key.clone(), self.rows.len());
+            self.rows.push(Row { test: key.0.clone(), cells: Vec::new() });
+        }
+        let Some(&position) = self.positions.get(&key) else { return false };
+        let cells = &mut self.rows[position].cells;
+        cells.resize_with(cells.len().max(column + 1), || None);
+        let message = show::clip(entry.message(), MESSAGE_CHARACTERS).into_owned();
+        cells[column] = Some(Cell { verdict: entry.verdict(), time_ns: entry.time_ns(), message });
+        true
+    }
+
+    pub fn title(&self) -> String {
+        match &self.problem {
+            Some(problem) => format!("Solutions by tests of {problem}"),
+            None => "Solutions by tests".into(),
+        }
+    }
+}
+
+impl Row {
+    pub fn cell(&self, solution: usize) -> Option<&Cell> {
+        self.cells.get(solution)?.as_ref()
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.verdict.abbreviation())?;
+        self.time_ns.iter().try_for_each(|&nanos| write!(f, " {}", show::nanos(nanos as f64)))
+    }
+}
