@@ -1,6 +1,6 @@
 //! What a terminal shows of a run that judges: a row for each test, as soon as it has finished.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use anstyle::Style;
@@ -15,7 +15,9 @@ use crate::text::value::Value;
 
 /// The rows of each kind, passed and failed, that a built-in solver gets. It may have millions.
 const SHOWN_CASES: u64 = 30;
-const MOST_DETAIL_LINES: usize = 4;
+/// The lines that are kept at each end of a long message. Java names an exception in the first
+/// line of its report, and Python in the last.
+const END_LINES: usize = 2;
 /// The least room for a test's name beside the cells of several solutions.
 const NAME_WIDTH: usize = 20;
 const TIMED_CELL: usize = "TLE 1.50 ms".len();
@@ -27,6 +29,8 @@ pub struct Rows {
     /// With several, each has a cell in each row.
     solutions: Vec<String>,
     cells: Vec<String>,
+    /// By column, why a solution could not be built. A cell has no room to say.
+    build_errors: BTreeMap<usize, String>,
     shown_early: HashSet<(String, Option<u64>)>,
     passed: u64,
     failed: u64,
@@ -42,6 +46,7 @@ impl Rows {
             pace,
             solutions: solvers.iter().filter_map(|solver| Some(solver.name()?.into())).collect(),
             cells: Vec::new(),
+            build_errors: BTreeMap::new(),
             shown_early: HashSet::new(),
             passed: 0,
             failed: 0,
@@ -90,13 +95,7 @@ impl Rows {
         {
             write!(self.out, "  {}", show::plain(&detail))?;
         } else if !detail.is_empty() {
-            let options = textwrap::Options::new(self.width.saturating_sub(5).max(10));
-            let detail = console::plain_lines(&detail);
-            let lines = textwrap::wrap(detail.trim_end(), options);
-            for (line, number) in lines.iter().zip(1..=MOST_DETAIL_LINES) {
-                let is_cut = number == MOST_DETAIL_LINES && lines.len() > number;
-                write!(self.out, "\n    {line}{}", if is_cut { "…" } else { "" })?;
-            }
+            write!(self.out, "\n{}", indented(&detail, self.width))?;
         }
         writeln!(self.out)?;
         self.out.flush()
@@ -127,7 +126,11 @@ impl Rows {
         let cell = format!("{:3} {}", entry.verdict().abbreviation(), time.unwrap_or_default());
         // An interrupted run may lack any cell.
         let column = self.solutions.iter().position(|own| Some(&**own) == entry.solution());
-        self.cells.resize(column.unwrap_or(0), format!("{:cell_width$}{gap}", ""));
+        let column = column.unwrap_or(0);
+        if matches!(entry.verdict(), Verdict::CompileError | Verdict::NotRun) {
+            self.build_errors.entry(column).or_insert_with(|| entry.message().into());
+        }
+        self.cells.resize(column, format!("{:cell_width$}{gap}", ""));
         self.cells.push(paint(entry, &format!("{:cell_width$}{gap}", cell.trim_end())));
         if self.cells.len() == count {
             writeln!(self.out, "{}{}", self.cells.concat(), show::fit(&entry.test.name(), room))?;
@@ -146,11 +149,26 @@ impl Rows {
                 show::grouped(hidden)
             )?;
         }
+        for (&column, error) in &self.build_errors {
+            let name = show::fit(&self.solutions[column], self.width.saturating_sub(4));
+            writeln!(self.out, "\n{:<3} {name}\n{}", column + 1, indented(error, self.width))?;
+        }
         if self.passed + self.failed > 0 {
             writeln!(self.out)?;
         }
         self.out.flush()
     }
+}
+
+/// `message` as a few indented lines within `width`.
+fn indented(message: &str, width: usize) -> String {
+    const INDENT: &str = "    ";
+    let message = console::plain_lines(message);
+    let mut lines = textwrap::wrap(message.trim_end(), width.saturating_sub(INDENT.len()).max(10));
+    if lines.len() > 2 * END_LINES + 1 {
+        lines.splice(END_LINES..lines.len() - END_LINES, ["…".into()]);
+    }
+    format!("{INDENT}{}", lines.join(&format!("\n{INDENT}")))
 }
 
 fn paint(entry: &Entry, text: &str) -> String {
