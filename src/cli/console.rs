@@ -118,9 +118,22 @@ impl Out {
         out.write_all(text.as_ref()).and_then(|()| out.flush())
     }
 
+    /// What [`Out::line`] writes. For a terminal it is spaced and wrapped to be read.
+    #[cold]
+    pub fn formatted<'a>(&self, fields: impl Iterator<Item = &'a str>) -> String {
+        let fields: Vec<_> = fields.map(show::plain).collect();
+        match self.width {
+            Some(width) => wrap(fields.join("  ").trim_end(), width) + "\n",
+            None => fields.join("\t") + "\n",
+        }
+    }
+
     /// Writes `fields` as one line with tabs between them, and with no control characters within.
     #[inline]
     pub fn line<'a>(&mut self, fields: impl Iterator<Item = &'a str> + Clone) -> io::Result<()> {
+        if self.is_terminal() {
+            return self.write_all(self.formatted(fields).as_bytes());
+        }
         let (start, mut separators) = (self.buffer.len(), 0);
         for field in fields.clone() {
             self.buffer.extend_from_slice(field.as_bytes());
