@@ -49,6 +49,23 @@ fn a_third_problem_is_detected_solved_and_checked_beside_the_others() {
     );
 }
 
+/// A new variant would break every such `match` in a user's program.
+#[test]
+fn a_match_on_the_ten_verdicts_is_exhaustive() {
+    let passed = |verdict| match verdict {
+        Verdict::Solved | Verdict::Accepted => true,
+        Verdict::WrongAnswer
+        | Verdict::NoExpected
+        | Verdict::InvalidInput
+        | Verdict::TimeLimit
+        | Verdict::MemoryLimit
+        | Verdict::OutputLimit
+        | Verdict::RuntimeError
+        | Verdict::CheckerFailed => false,
+    };
+    assert!(passed(Verdict::Accepted) && !passed(Verdict::CheckerFailed));
+}
+
 thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
 
 struct Counting;

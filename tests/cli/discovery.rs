@@ -237,3 +237,43 @@ fn commands_that_need_a_file_refuse_any_stream() {
         }
     }
 }
+
+#[test]
+fn the_files_of_a_packages_tools_are_not_tests() {
+    let polygon = Sandbox::with(&[
+        ("p/problem.xml", "<problem/>"),
+        ("p/tests/01", ROAD),
+        ("p/files/tests/checker-tests/01", ROAD),
+        ("p/files/tests/checker-tests/01.a", "for the checker"),
+    ]);
+    polygon.run("regen p --overwrite").exits(0).says("1 written");
+    assert_eq!(polygon.read("p/tests/01.a"), "34\n");
+    assert_eq!(polygon.read("p/files/tests/checker-tests/01.a"), "for the checker");
+
+    let icpc = Sandbox::with(&[
+        ("p/problem.yaml", ""),
+        ("p/data/secret/1.in", ROAD),
+        ("p/data/secret/1.ans", "34"),
+        ("p/data/secret/1.files/cfg.in", "x"),
+    ]);
+    assert_eq!(icpc.run("check p").exits(0).column(0), ["p/data/secret/1.in"]);
+}
+
+#[test]
+fn two_answers_that_disagree_fail_until_regen_mends_the_wrong_one() {
+    for (ans, out) in [("34\n", "35\n"), ("35\n", "34\n")] {
+        let sandbox = Sandbox::with(&[("t/1.in", ROAD), ("t/1.ans", ans), ("t/1.out", out)]);
+        sandbox.run("check t").exits(1).says("t/1.out disagrees with t/1.ans");
+        sandbox.run("regen t").exits(1).says("35 → 34");
+        sandbox.run("regen t --overwrite").exits(0);
+        assert_eq!([sandbox.read("t/1.ans"), sandbox.read("t/1.out")], ["34\n"; 2]);
+        sandbox.run("check t").exits(0);
+    }
+}
+
+#[test]
+fn a_misnamed_input_is_named_even_in_a_quiet_run() {
+    let sandbox = Sandbox::with_road(&[("t/3.inp", ROAD), ("t/3.out", "34")]);
+    sandbox.run("check t -q").says("t/3.inp");
+    sandbox.run("regen t --out copy").exits(2).says("the copy would lack").says("t/3.inp");
+}

@@ -1,5 +1,7 @@
 //! The program as its users run it, each test in a folder of its own.
 
+#[cfg(unix)]
+mod background;
 mod check;
 mod discovery;
 #[cfg(unix)]

@@ -99,9 +99,12 @@ fn a_copy_never_lands_on_other_files_unasked_or_on_its_own_source() {
     sandbox.zip("z.zip", &[(b"1.in", ROAD)]);
     let before = sandbox.files(".");
     sandbox.run("regen t/3.in --out copy").exits(2).says("--overwrite");
-    sandbox.run("regen t --out t --overwrite").exits(2);
-    sandbox.run("regen z.zip --out z.zip --overwrite").exits(2);
-    sandbox.run("regen t --out part --layout luogu --shard 1/2").exits(2);
+    sandbox.run("regen t --out t --overwrite").exits(2).says("which this run reads");
+    sandbox.run("regen z.zip --out z.zip --overwrite").exits(2).says("which this run reads");
+    sandbox
+        .run("regen t --out part --layout luogu --shard 1/2")
+        .exits(2)
+        .says("cannot be used with '--shard");
     sandbox.run("regen z.zip").exits(2).says("--out");
     assert_eq!(sandbox.files("."), before);
 }
@@ -119,9 +122,10 @@ fn no_entry_name_writes_outside_the_copy() {
 #[cfg(unix)]
 mod unix {
     use std::os::unix::fs::{PermissionsExt, symlink};
-    use std::process::{Command, Stdio};
+    use std::process::Command;
 
     use super::*;
+    use crate::background::GATED;
 
     #[test]
     fn modes_are_kept_and_links_are_written_through() {
@@ -172,44 +176,49 @@ mod unix {
         );
     }
 
-    #[test]
-    fn after_a_kill_each_output_is_whole_and_a_second_run_finishes_without_litter() {
-        const FILES: usize = 1500;
-        for (name, moment) in [("KILL", "staging"), ("KILL", "renaming"), ("INT", "staging")] {
-            let sandbox = Sandbox::with(&[]);
-            (0..FILES).for_each(|at| {
-                [("in", ROADS), ("out", "old")]
-                    .iter()
-                    .for_each(|(end, text)| sandbox.write(format!("t/{at}.{end}"), text))
-            });
-            let mut child =
-                sandbox.command("regen t --overwrite -q").stdout(Stdio::null()).spawn().unwrap();
-            wait_until(|| match moment {
-                _ if child.try_wait().unwrap().is_some() => true,
-                "staging" => fs::read_dir(sandbox.path("t")).unwrap().count() > 2 * FILES,
-                _ => sandbox.read("t/0.out") != "old",
-            });
-            if name == "KILL" {
-                child.kill().unwrap()
-            } else {
-                _ = signal(name, child.id())
-            }
-            child.wait().unwrap();
+    /// Tests whose outputs are all stale.
+    fn stale() -> Sandbox {
+        let sandbox = Sandbox::with_gated_tests(5);
+        (1..=5).for_each(|test| sandbox.write(format!("t/{test}.out"), "old"));
+        sandbox
+    }
 
-            let files = sandbox.files("t");
-            assert!((0..FILES).all(|at| {
-                [b"old", ROADS_OUT.as_bytes()].contains(&&files[&format!("{at}.out")][..])
-            }));
-            assert!(name == "KILL" || files.len() == 2 * FILES, "Ctrl-C tidies up by itself");
-            sandbox.run("regen t --overwrite").exits(0);
-            let files = sandbox.files("t");
-            assert!(
-                files.len() == 2 * FILES
-                    && files
-                        .values()
-                        .all(|bytes| [ROADS, ROADS_OUT].map(str::as_bytes).contains(&&bytes[..]))
-            );
-        }
+    fn outputs(sandbox: &Sandbox) -> [String; 5] {
+        [1, 2, 3, 4, 5].map(|test| sandbox.read(&format!("t/{test}.out")))
+    }
+
+    #[track_caller]
+    fn assert_a_second_run_finishes_and_tidies(sandbox: &Sandbox) {
+        assert!(!sandbox.staged("t").is_empty(), "the killed run was not part way");
+        sandbox.run("regen t --overwrite --exec cat").exits(0);
+        assert_eq!(outputs(sandbox), ["1\n", "2\n", "3\n", "4\n", "5\n"]);
+        assert_eq!(sandbox.names("t").len(), 10);
+    }
+
+    #[test]
+    fn a_kill_while_outputs_are_staged_leaves_them_all_old() {
+        let sandbox = stale();
+        sandbox.hold(3);
+        let run = sandbox.start(&format!("regen t --overwrite -j 1 {GATED}"));
+        sandbox.wait_for_start(3);
+        wait_until(|| !sandbox.staged("t").is_empty());
+        run.kill();
+        assert_eq!(outputs(&sandbox), ["old"; 5]);
+        assert_a_second_run_finishes_and_tidies(&sandbox);
+    }
+
+    #[test]
+    fn a_kill_between_two_renames_leaves_each_output_old_or_new() {
+        let sandbox = stale();
+        // A run locks each file that it replaces, so it gets no further than this one.
+        let third = fs::File::open(sandbox.path("t/3.out")).unwrap();
+        third.lock().unwrap();
+        let run = sandbox.start("regen t --overwrite --exec cat");
+        wait_until(|| sandbox.read("t/2.out") != "old");
+        run.kill();
+        third.unlock().unwrap();
+        assert_eq!(outputs(&sandbox), ["1\n", "2\n", "old", "old", "old"]);
+        assert_a_second_run_finishes_and_tidies(&sandbox);
     }
 
     #[test]

@@ -34,6 +34,18 @@ fn a_version_1_run_opens_whole() {
 }
 
 #[test]
+fn a_version_2_run_opens_whole() {
+    let text = std::fs::read_to_string(repository("tests/fixtures/check-v2.json")).unwrap();
+    let sandbox = Sandbox::with(&[("old.json", &text)]);
+    let ran = sandbox.run("report old.json --report again.json").exits(1);
+    ran.says("6 cases: 2 accepted, 1 wrong-answer, 1 partial, 2 compile-error");
+    assert_eq!(sandbox.json("old.json")["format_version"], 2);
+    for part in ["cases", "run"] {
+        assert_eq!(sandbox.json("again.json")[part], sandbox.json("old.json")[part]);
+    }
+}
+
+#[test]
 fn a_newer_or_damaged_run_is_refused() {
     edited(|run| *run = serde_json::json!({ "format_version": 3 }))
         .run("report new.json")
@@ -108,11 +120,32 @@ fn inputs_are_matched_by_content_and_single_samples_claim_nothing() {
     sandbox.run("solve a --report a.json").exits(0);
     sandbox.run("bench b --runs 3 --report b.json").exits(0);
     assert_eq!(sandbox.json("b.json")["cases"][0]["samples_ns"].as_array().unwrap().len(), 3);
-    let ran = sandbox.run("compare a.json b.json").exits(0);
+    // The exit code depends on how the single old time happens to compare.
+    let ran = sandbox.run("compare a.json b.json").says("too few samples");
     assert_eq!(ran.column(0), ["b/moved.in", "b/x.in", "a/2.in", "overall"]);
     assert_eq!(ran.column(6), ["inconclusive", "added", "removed", "inconclusive"]);
     sandbox.run("bench b/x.in --runs 2 --baseline a.json").exits(2).says("no input in common");
     sandbox.run("bench b --baseline a.json --report a.json").exits(2).says("one of the inputs");
+}
+
+#[test]
+fn a_gross_slowdown_never_passes_for_lack_of_samples() {
+    for samples in [vec![1.0], vec![1.0, 50.0]] {
+        let sandbox = edited(|run| {
+            for case in run["cases"].as_array_mut().unwrap() {
+                let slow = case["time_ns"].as_f64().unwrap() * 95.0;
+                case["samples_ns"] = samples.iter().map(|factor| slow * factor).collect();
+            }
+        });
+        sandbox.run("compare old.json new.json").exits(1);
+    }
+}
+
+#[test]
+fn an_input_that_is_surely_a_quarter_slower_is_not_called_the_same() {
+    let ran = edited(|run| scale(&mut run["cases"][1], 1.25)).run("compare old.json new.json");
+    assert_eq!(ran.column(4)[1], "1.25×");
+    assert_ne!(ran.column(6)[1], "same");
 }
 
 #[test]

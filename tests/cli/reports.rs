@@ -1,6 +1,6 @@
-use crate::sandbox::*;
+use std::collections::HashSet;
 
-const ALL: &str = "--report r.csv --report r.json --report r.md --report r.html --report r.xml";
+use crate::sandbox::*;
 
 fn csv_rows(text: &str) -> Vec<Vec<String>> {
     let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
@@ -10,7 +10,7 @@ fn csv_rows(text: &str) -> Vec<Vec<String>> {
 #[test]
 fn every_format_tells_of_the_same_run_and_can_be_rendered_again_from_the_json() {
     let sandbox = Sandbox::with(&[("t/1.in", ROADS), ("t/1.out", "34 92 0"), ("t/2.in", "x")]);
-    sandbox.run(&format!("check t -j 3 --label nightly {ALL}")).exits(1);
+    sandbox.run(&format!("check t -j 3 --label nightly {ALL_REPORTS}")).exits(1);
 
     let rows = csv_rows(&sandbox.read("r.csv"));
     assert_eq!(
@@ -27,7 +27,7 @@ fn every_format_tells_of_the_same_run_and_can_be_rendered_again_from_the_json() 
     assert!(sandbox.read("r.xml").contains(r#"tests="4" failures="2""#));
     assert!(sandbox.read("r.html").contains("<h1>Failed</h1>"));
 
-    sandbox.run(&format!("report r.json {}", ALL.replace("r.", "again."))).exits(1);
+    sandbox.run(&format!("report r.json {}", ALL_REPORTS.replace("r.", "again."))).exits(1);
     for format in ["csv", "json", "md", "html", "xml"] {
         assert_eq!(sandbox.read(&format!("again.{format}")), sandbox.read(&format!("r.{format}")));
     }
@@ -67,7 +67,7 @@ fn users_text_stays_text_in_every_format() {
     ];
     let rows: String = ids.iter().map(|id| format!("{id},2,{id}\n")).collect();
     let sandbox = Sandbox::with(&[("t.csv", &format!("id,values,expected\n{rows}"))]);
-    let ran = sandbox.run(&format!("check t.csv {ALL}")).exits(1);
+    let ran = sandbox.run(&format!("check t.csv {ALL_REPORTS}")).exits(1);
 
     let rows = csv_rows(&sandbox.read("r.csv"));
     assert_eq!(
@@ -144,4 +144,23 @@ fn a_shard_may_be_empty() {
         .map(|index| sandbox.run(&format!("solve . --shard {index}/4")).exits(0).out)
         .collect();
     assert_eq!(printed, "./1.in\t1\t34\n");
+}
+
+#[test]
+fn rows_with_one_id_get_different_junit_names() {
+    let sandbox = Sandbox::with(&[("t.csv", "id,values\nx,2\nx,4\nx,8\n")]);
+    sandbox.run("solve t.csv --report r.xml").exits(0);
+    let report = sandbox.read("r.xml");
+    let cases = report.lines().filter(|line| line.starts_with("<testcase"));
+    let names: HashSet<_> = cases.map(|case| case.split(" time=").next()).collect();
+    assert_eq!(names.len(), 3, "{report}");
+}
+
+#[test]
+fn a_case_number_in_markdown_is_no_link_to_an_issue() {
+    let sandbox = Sandbox::with_road(&[("t/1.ans", "35")]);
+    sandbox.run("check t --report r.md").exits(1);
+    // GitHub links `#1` even after a backslash.
+    let report = sandbox.read("r.md");
+    assert!(report.contains("t/1.in") && !report.contains("#1"), "{report}");
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 pub const ROADS: &str = "3\n4\n2 8 4 8\n5\n2 2 4 8 16\n8\n8 4 4 2 8 4 2 2\n";
 pub const ROADS_OUT: &str = "34\n92\n116\n";
@@ -12,6 +12,9 @@ pub const ROADS_OUT: &str = "34\n92\n116\n";
 pub const ROAD: &str = "1\n4\n2 8 4 8\n";
 /// Its answer is 8.
 pub const BOARD: &str = "5\n-2 0 0 1 -2\n0 2 0 0 0\n-4 -3 -2 -3 -7\n1 0 0 0 0\n0 -2 0 -2 0\n0\n";
+
+pub const ALL_REPORTS: &str =
+    "--report r.csv --report r.json --report r.md --report r.html --report r.xml";
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -30,7 +33,31 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Whether the program `name` is on the PATH. A test that gets `false` should return at once.
+///
+/// The skip is announced, and is a failure if `DPBATCH_NO_SKIP` is set.
+#[track_caller]
+pub fn has_tool(name: &str) -> bool {
+    if which::which(name).is_ok() {
+        return true;
+    }
+    assert!(
+        std::env::var_os("DPBATCH_NO_SKIP").is_none(),
+        "{name} is not installed, and DPBATCH_NO_SKIP forbids skipping"
+    );
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    // `eprintln!` would be captured, and never shown for a test that passes.
+    let notice = format!("SKIPPED {test}: {name} is not installed\n");
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    false
+}
+
 impl Sandbox {
+    /// With the one test `t/1.in`, which is [`ROAD`], its answer `t/1.ans`, and `files`.
+    pub fn with_road(files: &[(&str, &str)]) -> Sandbox {
+        Sandbox::with(&[&[("t/1.in", ROAD), ("t/1.ans", "34\n")], files].concat())
+    }
+
     pub fn with(files: &[(&str, &str)]) -> Sandbox {
         let sandbox = Sandbox(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, text)| sandbox.write(name, text));
@@ -49,6 +76,16 @@ impl Sandbox {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn remove(&self, name: &str) {
+        fs::remove_file(self.path(name)).unwrap();
+    }
+
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
     }
 
     pub fn json(&self, name: &str) -> serde_json::Value {
@@ -97,6 +134,9 @@ impl Sandbox {
         command
             .args(shlex::split(arguments).unwrap())
             .current_dir(self.0.path())
+            .env("XDG_CONFIG_HOME", self.path("config"))
+            .env_remove("DPBATCH_LANGUAGES")
+            .env_remove("RUSTFLAGS")
             .env_remove("CLICOLOR_FORCE");
         command
     }
@@ -105,11 +145,19 @@ impl Sandbox {
         self.feed(arguments, "")
     }
 
+    /// With the environment variable `name` set.
+    pub fn run_with(&self, (name, value): (&str, &str), arguments: &str) -> Ran {
+        self.command(arguments).env(name, value).output().unwrap().into()
+    }
+
     pub fn feed(&self, arguments: &str, input: impl Into<Vec<u8>>) -> Ran {
-        let output = assert_cmd::Command::from_std(self.command(arguments))
-            .write_stdin(input)
-            .output()
-            .unwrap();
+        let mut command = assert_cmd::Command::from_std(self.command(arguments));
+        command.write_stdin(input).output().unwrap().into()
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Ran {
         let [out, err] = [output.stdout, output.stderr].map(|bytes| {
             let text = String::from_utf8(bytes).unwrap();
             if cfg!(windows) { text.replace('\\', "/") } else { text }
@@ -135,6 +183,19 @@ impl Ran {
     #[track_caller]
     pub fn says(self, text: &str) -> Ran {
         assert!(self.out.contains(text) || self.err.contains(text), "no {text:?} in {self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(self, text: &str) -> Ran {
+        assert!(!self.out.contains(text) && !self.err.contains(text), "{text:?} in {self:#?}");
+        self
+    }
+
+    /// The verdicts that `check` printed.
+    #[track_caller]
+    pub fn judges(self, verdicts: &[&str]) -> Ran {
+        assert_eq!(self.column(2), verdicts, "{self:#?}");
         self
     }
 
