@@ -3,18 +3,34 @@
 #[cfg(unix)]
 mod background;
 mod check;
+#[cfg(unix)]
+mod checkers;
 mod discovery;
 #[cfg(unix)]
 mod exec;
 mod explain;
+#[cfg(unix)]
+mod folders;
 mod generate;
+#[cfg(unix)]
+mod languages;
+#[cfg(unix)]
+mod links;
 mod manual;
+#[cfg(unix)]
+mod raw_bytes;
 mod regen;
 mod regression;
 mod reports;
 mod sandbox;
 mod snapshots;
+#[cfg(unix)]
+mod solutions;
 mod solve;
 mod tables;
+#[cfg(unix)]
+mod tolerance;
+#[cfg(target_os = "linux")]
+mod usage;
 mod validate;
 mod wrong_programs;
