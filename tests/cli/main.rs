@@ -10,13 +10,21 @@ mod discovery;
 mod exec;
 mod explain;
 #[cfg(unix)]
+mod export;
+#[cfg(unix)]
 mod folders;
 mod generate;
+#[cfg(unix)]
+mod interrupts;
 #[cfg(unix)]
 mod languages;
 #[cfg(unix)]
 mod links;
 mod manual;
+#[cfg(unix)]
+mod merging;
+#[cfg(unix)]
+mod overwriting;
 #[cfg(unix)]
 mod raw_bytes;
 mod regen;
@@ -27,6 +35,8 @@ mod snapshots;
 #[cfg(unix)]
 mod solutions;
 mod solve;
+#[cfg(unix)]
+mod stress;
 mod tables;
 #[cfg(unix)]
 mod tolerance;
