@@ -26,6 +26,8 @@ mod merging;
 #[cfg(unix)]
 mod overwriting;
 #[cfg(unix)]
+mod pty;
+#[cfg(unix)]
 mod raw_bytes;
 mod regen;
 mod regression;
@@ -38,6 +40,8 @@ mod solve;
 #[cfg(unix)]
 mod stress;
 mod tables;
+#[cfg(unix)]
+mod terminal;
 #[cfg(unix)]
 mod tolerance;
 #[cfg(target_os = "linux")]
