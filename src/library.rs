@@ -12,7 +12,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
-use crate::jobs::{check::check, solve::solve};
+use crate::jobs::check::{Exchanges, check};
+use crate::jobs::solve::solve;
 use crate::judge::{self, AnswerSource, Context, Judge, Solver};
 use crate::package::{Package, Reader, Rules, Search};
 use crate::problem::registry::Problems;
@@ -82,7 +83,7 @@ impl Batch {
         let files = search.run(&self.paths).map_err(io::Error::other)?;
         let reader = Reader { problems: self.problems.clone(), ..Reader::default() };
         let context = Context::new(reader, self.pool.clone());
-        let engine = Engine::new(context, Package { files, rules: Rules::default() });
+        let engine = Engine::new(context.into(), Package::loose(files, Rules::default()));
         let mut totals = record::Summary::default();
         let listener = |event: Event| {
             if let Event::Finished(entry) = event {
@@ -92,9 +93,13 @@ impl Batch {
             Ok(())
         };
         match answers {
-            Some(answers) => {
-                check(&engine, &[Solver::BuiltIn], &Judge::new(&engine.context, answers), listener)?
-            }
+            Some(answers) => check(
+                &engine,
+                &[Solver::BuiltIn],
+                &Judge::new(&engine.context, answers),
+                Exchanges::None,
+                listener,
+            )?,
             None => solve(&engine, &[Solver::BuiltIn], listener)?,
         }
         let slowest = totals.slowest().iter().map(|entry| Record::of(entry).owned()).collect();

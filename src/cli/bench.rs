@@ -13,7 +13,8 @@ use super::listing::Listing;
 use super::options::{Batch, Expecting, Running, Threshold, duration};
 use super::recorder::load_run;
 use super::session::{Needs, Session};
-use super::{Outcome, programs, progress};
+use super::{Outcome, progress};
+use crate::engine::{Engine, Lineup, Request};
 use crate::jobs::bench::{Bench, Measured};
 use crate::package::{Rules, is_stream};
 use crate::problem::registry::Problems;
@@ -30,7 +31,7 @@ Examples:
   dpbatch bench tests --baseline base.json --report bench.html
   dpbatch bench tests --exec new.cpp --vs old.cpp")]
 pub struct Args {
-    /// Judge-format files, CSV or TSV files, folders or zips
+    /// Judge-format files, CSV or TSV files, folders, zips or problem packages
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -68,32 +69,40 @@ pub fn run(Args { paths, timing, mut batch }: Args, problems: Problems) -> Outco
     );
     let Timing { running, expecting, vs, .. } = &timing;
     running.refuse_several()?;
-    if vs.is_none() {
-        running.warn_if_unused();
-    }
     let baseline = timing.baseline.as_deref().map(load_run).transpose()?;
     batch.general.jobs.get_or_insert(1);
+    let change_rules = |rules: &mut Rules| {
+        running.apply(rules);
+        expecting.judging.apply(rules);
+    };
     let needs = Needs {
-        rules: expecting.judging.apply(running.apply(Rules::default())?),
+        change_rules: Some(&change_rules),
+        packages: true,
+        languages: running.languages.as_deref(),
         expected_outputs: true,
         every_name: true,
         hashes: true,
         also_reads: timing.baseline.as_deref(),
     };
     let mut session = Session::open("bench", &paths, batch, problems, needs)?;
-    session.about.program = running.program();
     session.about.judged_by = expecting.judging.description();
-    let mut measured = Measured::default();
-    let work = measure(&session, &timing).map(|done| measured = done);
+    let (mut measured, mut bytes) = (Measured::default(), 0);
+    let work = session.for_each_package(|session, engine| {
+        // Each input is read more than once, and counts once.
+        bytes +=
+            engine.package.files.inputs.iter().filter_map(|input| input.source.size()).sum::<u64>();
+        let Measured { entries, pace_ns } = measure(session, engine, &timing)?;
+        measured.entries.extend(entries);
+        measured.pace_ns.extend(pace_ns);
+        Ok(())
+    });
     session.conclude(work)?;
+    session.about.bytes = bytes;
 
-    // Each input is read more than once, and counts once.
-    let inputs = &session.engine.package.files.inputs;
-    session.about.bytes = inputs.iter().filter_map(|input| input.source.size()).sum();
     let Session { about, recorder, quiet, .. } = session;
     let mut run =
         Run { about: About { pace_ns: measured.pace_ns, ..about }, entries: measured.entries };
-    if vs.is_some() && running.exec.is_empty() {
+    if vs.is_some() && run.about.program.is_none() {
         run.about.notes.push("The built-in solver is timed on solving alone, and the old program as a whole process.".into());
     }
     let threshold = timing.threshold.threshold;
@@ -113,12 +122,11 @@ pub fn run(Args { paths, timing, mut batch }: Args, problems: Problems) -> Outco
     recorder.finish_run(&run, quiet)
 }
 
-fn measure(session: &Session, timing: &Timing) -> io::Result<Measured> {
-    let (engine, judging) = (&*session.engine, &timing.expecting.judging);
-    let others = [timing.vs.as_deref(), judging.checker.as_deref()];
-    let (solvers, [rival, checker]) =
-        programs::build(&engine.context, &timing.running, others, session.quiet)?;
-    let judge = judging.judge(engine, checker, timing.expecting.answers(), Some(&solvers[0]))?;
+fn measure(session: &mut Session, engine: &Engine, timing: &Timing) -> io::Result<Measured> {
+    let (rival, answers) = (timing.vs.as_deref(), timing.expecting.answers());
+    let request =
+        Request { rival, answers, trusts_solver: true, ..timing.expecting.judging.request() };
+    let Lineup { solvers, rival, judge, .. } = session.lineup(engine, &timing.running, request)?;
     let share = Arc::new(Mutex::new(0.0));
     if progress::is_wanted(session.quiet) {
         let share = share.clone();

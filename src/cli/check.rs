@@ -5,30 +5,36 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 
-use super::console::{Out, complain};
+use super::Outcome;
+use super::console::{self, Out, complain};
 use super::listing::text;
 use super::options::{Batch, Expecting, Running};
 use super::rows::Rows;
 use super::session::{Needs, Session};
-use super::{Outcome, programs};
-use crate::engine::Pace;
-use crate::jobs::check::check;
+use crate::engine::{Engine, Pace, Request};
+use crate::jobs::check::{Exchanges, check};
+use crate::jobs::scores::Scores;
 use crate::judge::{AnswerSource, Verdict};
 use crate::package::Rules;
 use crate::problem::registry::Problems;
 use crate::record::{Entry, Event};
+use crate::text::show;
 
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_arg("exec", |exec| exec.help("Solve with this command, source file or folder of sources. It is not sandboxed. Repeatable, for a table of solutions")), after_help = "\
 Examples:
   dpbatch check tests
   dpbatch check tests --exec sol.cpp --time-limit 2s --memory-limit 256M
   dpbatch check tests --exec sol.cpp --exec brute.py
+  dpbatch check package --exec sol.cpp
   dpbatch check tests --exec sol.cpp --reference")]
 pub struct Args {
-    /// Judge-format files, CSV or TSV files, folders or zips
+    /// Judge-format files, CSV or TSV files, folders, zips or problem packages
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// Show what the solution and the interactor said on each test that fails
+    #[arg(long, help_heading = "Judging")]
+    show_exchange: bool,
     #[command(flatten)]
     expecting: Expecting,
     #[command(flatten)]
@@ -38,37 +44,61 @@ pub struct Args {
 }
 
 pub fn run(args: Args, problems: Problems) -> Outcome {
-    let Args { paths, expecting, running, batch } = args;
+    let Args { paths, show_exchange, expecting, running, batch } = args;
     let mut solutions = running.exec.iter().enumerate();
     if let Some((_, twice)) = solutions.find(|&(at, own)| running.exec[..at].contains(own)) {
         bail!("--exec {twice} is given twice");
     }
-    running.warn_if_unused();
+    let change_rules = |rules: &mut Rules| {
+        running.apply(rules);
+        expecting.judging.apply(rules);
+    };
     let needs = Needs {
-        rules: expecting.judging.apply(running.apply(Rules::default())?),
+        change_rules: Some(&change_rules),
+        packages: true,
+        languages: running.languages.as_deref(),
         expected_outputs: expecting.answers() == AnswerSource::Stored,
         every_name: true,
         ..Needs::default()
     };
     let mut session = Session::open("check", &paths, batch, problems, needs)?;
-    session.about.program = running.program();
     session.about.judged_by = expecting.judging.description();
-    let work = check_all(&mut session, &running, &expecting);
+    session.infers_time_limit = running.time_limit.is_none();
+    let request =
+        Request { answers: expecting.answers(), wants_scores: true, ..expecting.judging.request() };
+    let exchanges = if show_exchange { Exchanges::OfFailures } else { Exchanges::None };
+    let work = session.for_each_package(|session, engine| {
+        check_all(session, engine, &running, request, exchanges)
+    });
     session.finish(work)
 }
 
-fn check_all(session: &mut Session, running: &Running, expecting: &Expecting) -> io::Result<()> {
-    let (engine, quiet) = (&*session.engine, session.quiet);
-    let checker = expecting.judging.checker.as_deref();
-    let (solvers, [checker]) = programs::build(&engine.context, running, [checker], quiet)?;
-    let judge = expecting.judging.judge(engine, checker, expecting.answers(), None)?;
-    let pace = Pace::of(&solvers, judge.checker.is_some());
-    session.show_progress(pace, solvers.len());
+fn check_all(
+    session: &mut Session,
+    engine: &Engine,
+    running: &Running,
+    request: Request,
+    exchanges: Exchanges,
+) -> io::Result<()> {
+    let (lineup, quiet) = (session.lineup(engine, running, request)?, session.quiet);
+    let (solvers, judge) = (&lineup.solvers, &lineup.judge);
+    let pace = Pace::of(solvers, judge.checker.is_some());
+    session.show_progress(engine, pace, solvers.len());
 
-    let (mut out, mut rows) = (Out::new(), Rows::new(&solvers, pace));
+    let (mut out, mut rows, mut scores) =
+        (Out::new(), Rows::new(solvers, pace), Scores::new(engine));
     let is_table = solvers.len() > 1;
-    let checked = check(engine, &solvers, &judge, |event: Event| {
+    let checked = check(engine, solvers, judge, exchanges, |event: Event| {
+        if let (Event::Finished(entry), Some(scores)) = (event, &mut scores) {
+            scores.add(entry);
+        }
         match (event, &mut rows) {
+            (Event::Exchange(entry, said), _) => {
+                console::tell(&format!(
+                    "Exchange on {} (< interactor, > solution):\n{said}",
+                    show::plain(&entry.test.name())
+                ));
+            }
             (Event::Finished(entry) | Event::Early(entry), _)
                 if quiet && !is_table && !entry.failed() => {}
             (_, Some(rows)) => rows.hear(event)?,
@@ -83,7 +113,12 @@ fn check_all(session: &mut Session, running: &Running, expecting: &Expecting) ->
         session.recorder.hear(event)
     });
     out.flush()?;
-    rows.map_or(Ok(()), Rows::finish).and(checked)
+    rows.map_or(Ok(()), Rows::finish).and(checked)?;
+    session
+        .about
+        .scores
+        .extend(scores.map(|scores| scores.finish(&lineup)).transpose()?.unwrap_or_default());
+    Ok(())
 }
 
 #[inline]

@@ -66,7 +66,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         let count = show::count(files.inputs.len() as u64, "input");
         bail!("{} holds {count}, and explain takes one", args.path.display());
     }
-    let engine = Engine::new(context, Package { files, rules: Rules::default() });
+    let engine = Engine::new(context.into(), Package::loose(files, Rules::default()));
     let explanation = match explain(&engine, &args.case)? {
         Err(ExplainError::InvalidInput(message)) => {
             console::error(&format!("{message} [invalid-input]"));

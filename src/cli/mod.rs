@@ -1,6 +1,7 @@
 //! The command line: one file a command, over the options and the session that they share.
 
 mod bench;
+mod board;
 mod check;
 mod compare;
 mod console;
@@ -9,7 +10,6 @@ mod generate;
 mod listing;
 mod manual;
 mod options;
-mod programs;
 mod progress;
 mod recorder;
 mod regen;
@@ -19,6 +19,7 @@ mod session;
 mod solve;
 mod stress;
 mod validate;
+mod verify;
 
 use std::env;
 use std::path::Path;
@@ -67,9 +68,11 @@ enum Command {
     Solve(solve::Args),
     /// Solve, and compare with the expected outputs
     Check(check::Args),
+    /// Check a problem package: its inputs, its checker, its solutions and its time limit
+    Verify(verify::Args),
     /// Write the expected outputs
     Regen(regen::Args),
-    /// Hold inputs to the judge's own limits and to tidy formatting
+    /// Hold inputs to a validator, or to a built-in problem's limits and formatting
     Validate(validate::Args),
     /// Make inputs, with their expected outputs
     Gen(generate::Args),
@@ -110,6 +113,7 @@ pub fn run_cli(problems: Problems) -> ! {
     let outcome = match cli.command {
         Command::Solve(args) => solve::run(args, problems),
         Command::Check(args) => check::run(args, problems),
+        Command::Verify(args) => verify::run(args, problems),
         Command::Regen(args) => regen::run(args, problems),
         Command::Validate(args) => validate::run(args, problems),
         Command::Gen(args) => generate::run(args, problems),

@@ -5,17 +5,17 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 
 use super::console;
-use crate::engine::{Engine, settle_checker};
-use crate::exec::{Builder, Languages, Limits, Program};
-use crate::judge::checker::{Checker, Style};
-use crate::judge::{self, AnswerSource, Judge, Solver};
+use crate::engine::{Called, Request};
+use crate::exec::{Builder, Languages, Limits};
+use crate::judge::checker::Style;
+use crate::judge::{self, AnswerSource, Solver};
 use crate::package::naming::{Layout, Pattern};
-use crate::package::{Io, Reader, Rules, Shard, Tidying};
+use crate::package::{Choice, Glob, Io, Reader, Rules, Shard, Tidying};
 use crate::problem::registry::Problems;
 use crate::report::earlier::Replacing;
 use crate::support::{isa::Isa, pool::Pool};
@@ -119,13 +119,13 @@ pub struct Running {
     /// Solve with this command, source file or folder of sources. It is not sandboxed
     #[arg(long, value_name = "CMD")]
     pub exec: Vec<String>,
-    /// CPU time for each run [default: 10s; 2s for stress]
+    /// CPU time for each run [default: the package's, or 10s; 2s for stress]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub time_limit: Option<Duration>,
-    /// Memory for each run [default: 2G]
+    /// Memory for each run [default: the package's, or 2G]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory_limit: Option<u64>,
-    /// Output of each run [default: 256M]
+    /// Output of each run [default: the package's, or 256M]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     output_limit: Option<u64>,
     /// The program reads NAME.in and writes NAME.out
@@ -134,9 +134,9 @@ pub struct Running {
     /// Run programs in this folder [default: an empty one for each run]
     #[arg(long, value_name = "DIR", conflicts_with = "file_io")]
     workdir: Option<PathBuf>,
-    /// A TOML file of changes to how languages are built and run
+    /// A TOML file of changes to how languages are built and run [env: DPBATCH_LANGUAGES]
     #[arg(long, value_name = "FILE")]
-    languages: Option<PathBuf>,
+    pub languages: Option<PathBuf>,
 }
 
 impl Running {
@@ -150,29 +150,28 @@ impl Running {
         Ok(())
     }
 
-    pub fn warn_if_unused(&self) {
+    pub fn warn_if_unused(&self, solvers: &[Solver]) {
         let is_limited =
             self.time_limit.is_some() || self.memory_limit.or(self.output_limit).is_some();
-        if self.exec.is_empty() && (is_limited || self.file_io.is_some()) {
+        if matches!(solvers, [Solver::BuiltIn]) && (is_limited || self.file_io.is_some()) {
             console::warning("limits and --file-io apply only to a program given with --exec");
         }
     }
 
     /// Changes `rules` as far as the options say.
-    pub fn apply(&self, mut rules: Rules) -> anyhow::Result<Rules> {
-        if self.memory_limit.is_some() && !Limits::MEMORY_IS_ENFORCED {
-            bail!("--memory-limit cannot be enforced on this system");
-        }
+    pub fn apply(&self, rules: &mut Rules) {
         rules.time_limit = self.time_limit.unwrap_or(rules.time_limit);
         rules.memory_limit = self.memory_limit.unwrap_or(rules.memory_limit);
         rules.output_limit = self.output_limit.unwrap_or(rules.output_limit);
         if let Some(name) = &self.file_io {
             rules.io = Io::Files { input: format!("{name}.in"), output: format!("{name}.out") };
         }
-        Ok(rules)
     }
 
     pub fn builder(&self) -> io::Result<Builder> {
+        if self.memory_limit.is_some() && !Limits::MEMORY_IS_ENFORCED {
+            return Err(io::Error::other("--memory-limit cannot be enforced on this system"));
+        }
         if let Some(folder) = self.workdir.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(io::Error::other(format!(
                 "--workdir {} is not a folder",
@@ -202,11 +201,17 @@ pub struct Judging {
     /// How the checker is called [default: that under which it accepts an answer and rejects junk]
     #[arg(long, value_name = "STYLE", requires = "checker", value_parser = one_of(&Style::ALL))]
     pub checker_style: Option<Style>,
+    /// Have the solution talk to this program, which judges it
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["compare", "tolerance", "ignore_case", "file_io"])]
+    pub interactor: Option<String>,
+    /// How the interactor is called [default: found out by trying]
+    #[arg(long, value_name = "STYLE", requires = "interactor", value_parser = one_of(&Style::ALL[..2]))]
+    pub interactor_style: Option<Style>,
 }
 
 impl Judging {
     /// Changes `rules` as far as the options say.
-    pub fn apply(&self, mut rules: Rules) -> Rules {
+    pub fn apply(&self, rules: &mut Rules) {
         let comparison = &mut rules.comparison;
         comparison.spacing = self.compare.unwrap_or(comparison.spacing);
         comparison.ignores_case |= self.ignore_case;
@@ -218,33 +223,35 @@ impl Judging {
         if self.compare == Some(Spacing::Exact) {
             rules.tidying = Tidying::Off;
         }
-        rules
+        if self.checker.is_some() {
+            rules.checker_arguments.clear();
+        }
     }
 
     /// What accepts outputs other than the answer, if anything does.
     pub fn description(&self) -> Option<String> {
         let parts = [
             self.checker.as_ref().map(|checker| format!("the checker {checker}")),
+            self.interactor.as_ref().map(|interactor| format!("the interactor {interactor}")),
             self.tolerance.map(|error| format!("a tolerance of {error:e}")),
             self.ignore_case.then(|| "any letter case".into()),
         ];
         parts.into_iter().flatten().reduce(|one, other| format!("{one}, {other}"))
     }
 
-    /// The outputs of a `trusted` solver may stand in for answers while the checker is tried out.
-    pub fn judge<'e>(
-        &self,
-        engine: &'e Engine,
-        checker: Option<Program>,
-        answers: AnswerSource,
-        trusted: Option<&Solver>,
-    ) -> io::Result<Judge<'e>> {
-        let checker = match (checker, self.checker_style) {
-            (Some(program), Some(style)) => Some(Checker { program, style }),
-            (Some(program), None) => settle_checker(engine, program, answers, trusted)?,
-            (None, _) => None,
-        };
-        Ok(Judge { checker, ..Judge::new(&engine.context, answers) })
+    pub fn request(&self) -> Request<'_> {
+        Request {
+            checker: self
+                .checker
+                .as_deref()
+                .map(|command| Called { command, style: self.checker_style }),
+            interactor: self
+                .interactor
+                .as_deref()
+                .map(|command| Called { command, style: self.interactor_style }),
+            has_comparison: self.compare.is_some() || self.tolerance.is_some() || self.ignore_case,
+            ..Request::default()
+        }
     }
 }
 
@@ -261,6 +268,23 @@ pub struct Expecting {
 impl Expecting {
     pub fn answers(&self) -> AnswerSource {
         if self.reference { AnswerSource::BuiltInSolver } else { AnswerSource::Stored }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Programs")]
+pub struct Choosing {
+    /// Take only the solutions and validators whose path in the package matches. Repeatable
+    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
+    only: Vec<Glob>,
+    /// Leave out those whose path matches. Repeatable
+    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
+    skip: Vec<Glob>,
+}
+
+impl Choosing {
+    pub fn choice(self) -> Choice {
+        Choice { only: self.only, skip: self.skip }
     }
 }
 

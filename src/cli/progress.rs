@@ -1,50 +1,21 @@
 //! The progress bar, on standard error.
-//!
-//! The cursor always rests at the start of the bar's line. At its end, where progress libraries
-//! leave it, the terminal's echo of Ctrl-C would start a new line and strand the bar above it.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle, TermLike};
 
 use super::console;
 use crate::support::interrupt::Cleanup;
 use crate::support::lock;
-use crate::text::show;
 
+const STEPS: u64 = 1000;
 /// A run that is shorter than this shows no bar at all.
 const TICK: Duration = Duration::from_millis(100);
 
-static BAR: Mutex<Option<(Arc<Mutex<Bar>>, Cleanup)>> = Mutex::new(None);
-
-#[derive(Default)]
-struct Bar {
-    /// What is on the screen.
-    line: String,
-    is_finished: bool,
-}
-
-impl Bar {
-    fn draw(&self) {
-        overwrite_line(&self.line);
-    }
-
-    fn erase(&self) {
-        overwrite_line(&" ".repeat(show::width(&self.line)));
-    }
-
-    fn finish(&mut self) {
-        self.erase();
-        *self = Bar { line: String::new(), is_finished: true };
-    }
-}
-
-fn overwrite_line(text: &str) {
-    if !text.is_empty() {
-        let _ = io::stderr().write_all(format!("\r{text}\r").as_bytes());
-    }
-}
+static BAR: Mutex<Option<(ProgressBar, Cleanup)>> = Mutex::new(None);
 
 pub fn is_wanted(quiet: bool) -> bool {
     !quiet && io::stderr().is_terminal()
@@ -52,43 +23,28 @@ pub fn is_wanted(quiet: bool) -> bool {
 
 /// Shows a bar until it is cleared. `look` tells the share that is done, and what to say beside it.
 pub fn show(look: impl Fn() -> (f64, String) + Send + 'static) {
-    let (bar, start) = (Arc::<Mutex<Bar>>::default(), Instant::now());
+    let style = ProgressStyle::with_template("{wide_bar} {msg}, ETA {eta}").expect("it is valid");
+    let bar =
+        ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::term_like(Box::new(Line)))
+            .with_style(style);
     let shown = Cleanup::guard(|| {
-        let to_finish = bar.clone();
-        io::Result::Ok((bar.clone(), move || lock(&to_finish).finish()))
+        let to_clear = bar.clone();
+        io::Result::Ok((bar.clone(), move || to_clear.finish_and_clear()))
     });
     *lock(&BAR) = shown.ok();
     // A run works as well without its bar.
     let _ = thread::Builder::new().spawn(move || {
-        while let Some(width) = console::error_width() {
+        loop {
             thread::sleep(TICK);
             let (share, message) = look();
-            let mut bar = lock(&bar);
-            if bar.is_finished {
+            let _nothing_else_is_written = lock(&BAR);
+            if bar.is_finished() {
                 return;
             }
-            // Some terminals start a new line as soon as the last column is filled.
-            bar.line = render(share, &message, start.elapsed(), width.saturating_sub(1).into());
-            bar.draw();
+            bar.set_message(message);
+            bar.set_position((share * STEPS as f64) as u64);
         }
     });
-}
-
-/// A line of `width` columns.
-fn render(share: f64, message: &str, elapsed: Duration, width: usize) -> String {
-    let share = share.clamp(0.0, 1.0);
-    let mut text = format!(" {message}");
-    if share > 0.0 {
-        let seconds = (elapsed.as_secs_f64() * (1.0 - share) / share).ceil() as u64;
-        text += &match seconds {
-            ..120 => format!(", ETA {seconds}s"),
-            _ => format!(", ETA {}m", seconds / 60),
-        };
-    }
-    let text = show::fit(&text, width);
-    let length = width.saturating_sub(show::width(&text));
-    let filled = (length as f64 * share) as usize;
-    format!("{}{}{text}", "█".repeat(filled), "░".repeat(length - filled))
 }
 
 pub fn clear() {
@@ -97,22 +53,53 @@ pub fn clear() {
 
 /// Takes the bar off the screen while something else is written.
 pub fn around<R>(write: impl FnOnce() -> R) -> R {
-    let Some(bar) = lock(&BAR).as_ref().map(|(bar, _)| bar.clone()) else { return write() };
-    let bar = lock(&bar);
-    bar.erase();
-    let written = write();
-    bar.draw();
-    written
+    match &*lock(&BAR) {
+        Some((bar, _)) if !bar.message().is_empty() => bar.suspend(write),
+        _ => write(),
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// One line of the terminal, with room at its end for the echo of Ctrl-C. On a full line that
+/// would start the next, and strand the bar above it.
+#[derive(Debug)]
+struct Line;
 
-    #[test]
-    fn the_bar_takes_the_room_that_the_words_leave() {
-        let line = |share| render(share, "tests", Duration::from_secs(3), 22);
-        assert_eq!(line(0.25), "██░░░░░░ tests, ETA 9s");
-        assert_eq!(line(0.0), "░░░░░░░░░░░░░░░░ tests");
+const ECHO: &str = "^C ";
+
+impl TermLike for Line {
+    fn width(&self) -> u16 {
+        console::error_width().unwrap_or(0).saturating_sub(ECHO.len() as u16).max(1)
+    }
+
+    fn write_str(&self, text: &str) -> io::Result<()> {
+        io::stderr().write_all(text.as_bytes())
+    }
+
+    fn write_line(&self, text: &str) -> io::Result<()> {
+        self.write_str(&format!("{text}\n"))
+    }
+
+    fn clear_line(&self) -> io::Result<()> {
+        self.write_str(&format!("\r{}\r", " ".repeat(usize::from(self.width()) + ECHO.len() - 1)))
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn move_cursor_up(&self, _lines: usize) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn move_cursor_down(&self, _lines: usize) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn move_cursor_right(&self, _columns: usize) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn move_cursor_left(&self, _columns: usize) -> io::Result<()> {
+        Ok(())
     }
 }

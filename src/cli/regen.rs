@@ -10,10 +10,9 @@ use anyhow::bail;
 use super::console::{self, Out, complain};
 use super::options::{self, Batch, Judging, Running};
 use super::session::{Needs, Session};
-use super::{Exit, Outcome, programs, progress};
-use crate::engine::Pace;
+use super::{Exit, Outcome, progress};
+use crate::engine::{Engine, Lineup, Pace, Request};
 use crate::jobs::regen::{Consent, Export, Regen, Tally};
-use crate::judge::AnswerSource;
 use crate::package::naming::Layout;
 use crate::package::{Rules, is_stream};
 use crate::problem::registry::Problems;
@@ -34,7 +33,7 @@ Examples:
   dpbatch regen tests --exec std.cpp --overwrite
   dpbatch regen data.zip --out upload.zip --layout icpc")]
 pub struct Args {
-    /// Judge-format files, CSV or TSV files, folders, or zips (with --out)
+    /// Judge-format files, CSV or TSV files, folders, problem packages, or zips (with --out)
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -72,14 +71,26 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
     }
     let Writing { running, judging, .. } = &writing;
     running.refuse_several()?;
-    running.warn_if_unused();
     let given = if batch.reporting.overwrite { Consent::Replace } else { Consent::CreateOnly };
-    let rules = judging.apply(running.apply(Rules::default())?);
-    let needs = Needs { rules, expected_outputs: true, every_name: true, ..Needs::default() };
+    let change_rules = |rules: &mut Rules| {
+        running.apply(rules);
+        judging.apply(rules);
+    };
+    let needs = Needs {
+        change_rules: Some(&change_rules),
+        packages: true,
+        languages: running.languages.as_deref(),
+        expected_outputs: true,
+        every_name: true,
+        ..Needs::default()
+    };
     let mut session = Session::open("regen", &paths, batch, problems, needs)?;
-    session.about.program = running.program();
     session.about.judged_by = judging.description();
-    let zip = session.engine.package.files.inputs.iter().find_map(|input| input.source.archive());
+    if writing.out.is_some() && session.packages.len() > 1 {
+        bail!("--out takes one problem package at a time, or only loose tests");
+    }
+    let mut inputs = session.packages.iter().flatten().flat_map(|package| &package.files.inputs);
+    let zip = inputs.find_map(|input| input.source.archive());
     if let Some(zip) = zip.filter(|_| writing.out.is_none() && !writing.dry_run) {
         bail!(
             "{} is a zip, which is never changed in place; write a new copy with --out",
@@ -88,7 +99,9 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
     }
 
     let mut tally = Tally::default();
-    let work = regenerate(&mut session, &writing, given).map(|done| tally = done);
+    let work = session.for_each_package(|session, engine| {
+        regenerate(session, engine, &writing, given).map(|done| tally.add(done))
+    });
     if let Some(out) = writing.out.as_ref().filter(|_| tally.is_withheld) {
         let cause = if tally.failed == 0 && tally.differing > 0 {
             "its outputs differ from the existing ones; --overwrite takes the new ones"
@@ -110,12 +123,15 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
 }
 
 /// Plans, confirms and applies.
-fn regenerate(session: &mut Session, writing: &Writing, given: Consent) -> io::Result<Tally> {
-    let (engine, quiet) = (&*session.engine, session.quiet);
-    let checker = writing.judging.checker.as_deref();
-    let (solvers, [checker]) =
-        programs::build(&engine.context, &writing.running, [checker], quiet)?;
-    let judge = writing.judging.judge(engine, checker, AnswerSource::Stored, Some(&solvers[0]))?;
+fn regenerate(
+    session: &mut Session,
+    engine: &Engine,
+    writing: &Writing,
+    given: Consent,
+) -> io::Result<Tally> {
+    let request = Request { trusts_solver: true, ..writing.judging.request() };
+    let Lineup { solvers, judge, .. } = session.lineup(engine, &writing.running, request)?;
+    let quiet = session.quiet;
     let mode = if writing.dry_run { Mode::DryRun } else { Mode::Write };
     let regen = Regen {
         engine,
@@ -125,7 +141,7 @@ fn regenerate(session: &mut Session, writing: &Writing, given: Consent) -> io::R
         allow_empty: writing.allow_empty,
     };
     let pace = Pace::of(&solvers, judge.checker.is_some());
-    session.show_progress(pace, 1);
+    session.show_progress(engine, pace, 1);
 
     let can_ask = mode == Mode::Write && io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut printer =
@@ -162,7 +178,7 @@ fn regenerate(session: &mut Session, writing: &Writing, given: Consent) -> io::R
         printer.print(event)?;
         session.recorder.hear(event)
     })?;
-    if writing.dry_run || !tally.is_withheld {
+    if !tally.is_withheld {
         printer.copied.finish().write_to(&mut printer.out)?;
     }
     printer.out.flush().map(|()| tally)
@@ -225,13 +241,9 @@ impl Printer<'_> {
         let Writing { dry_run, out, .. } = self.writing;
         match event {
             Event::Copied { from, to, answer } if *dry_run || !self.quiet => {
-                writeln!(
-                    self.copied,
-                    "new\t{}\t{}\t{}",
-                    show::plain(to),
-                    shown(answer),
-                    show::plain(&from.name())
-                )
+                let line =
+                    self.out.formatted(["new", to, &shown(answer), &from.name()].into_iter());
+                self.copied.write_all(line.as_bytes())
             }
             Event::Planned { action: Action::Create, target, entry } if out.is_none() => {
                 self.shown_new += 1;

@@ -1,38 +1,49 @@
 //! What every batch command does before and after its own work.
 
 use std::io;
-use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Instant, SystemTime};
 
-use super::options::Batch;
+use super::options::{Batch, General, Reporting, Running};
 use super::recorder::Recorder;
-use super::{Outcome, progress};
-use crate::engine::{Engine, Pace, finished};
-use crate::judge::Verdict;
-use crate::package::{Package, Rules, Search, is_stream, naming::Convention};
+use super::{Outcome, console, progress};
+use crate::engine::{Engine, Lineup, Pace, Request, finished};
+use crate::exec::Languages;
+use crate::jobs::verify::infer_time_limit;
+use crate::judge::{Context, Solver, Verdict};
+use crate::package::{self, Bound, Package, Rules, Search, Shard, is_stream, naming::Convention};
 use crate::problem::registry::Problems;
-use crate::record::{About, Share, Stop};
+use crate::record::{About, Event, Share, Stop};
 use crate::report::Report;
+use crate::store::scratch::ScratchError;
+use crate::support::cancel::Cancelled;
 use crate::support::{interrupt, lock, machine};
 use crate::text::hash::Hash;
 use crate::text::show;
 
 pub struct Session {
-    /// Left to the end of the process, which frees it faster.
-    pub engine: ManuallyDrop<Engine>,
+    pub context: Arc<Context>,
+    /// The loose tests are one package among them.
+    pub packages: Vec<io::Result<Package>>,
     pub search: Search,
     pub recorder: Recorder,
     pub about: About,
     pub quiet: bool,
+    /// Whether a package that declares no time limit gets one from its solutions.
+    pub infers_time_limit: bool,
     start: Instant,
 }
 
 /// What a command needs beyond its options.
 #[derive(Default)]
 pub struct Needs<'a> {
-    pub rules: Rules,
+    /// Changes the rules of each test as far as the options say.
+    pub change_rules: Option<&'a dyn Fn(&mut Rules)>,
+    /// Whether a problem package is taken as such, and not as loose tests.
+    pub packages: bool,
+    pub languages: Option<&'a Path>,
     pub expected_outputs: bool,
     /// Whether a file counts under each name that links give it.
     pub every_name: bool,
@@ -49,7 +60,7 @@ impl Session {
         problems: Problems,
         needs: Needs,
     ) -> anyhow::Result<Session> {
-        let (started, start) = (SystemTime::now(), Instant::now());
+        let start = Instant::now();
         let Batch { reading, input_pattern, output_pattern, shard, fail_fast, reporting, general } =
             batch;
         let mut context = general.context(problems, reading.problem.as_deref())?;
@@ -67,57 +78,198 @@ impl Session {
             paired: needs.expected_outputs,
             every_name: needs.every_name,
         };
-        let files = search.run(paths)?;
-        let sources = files.inputs.iter().chain(&files.others).flat_map(|input| input.sources());
-        let read = sources.map(|source| &*source.path).chain(needs.also_reads);
+        let mut packages = if needs.packages && search.convention.is_none() {
+            package::gather(paths, &search, || Languages::load(needs.languages))?
+        } else {
+            vec![Ok(Package::loose(search.run(paths)?, Rules::default()))]
+        };
+        if let [Err(_)] = packages[..] {
+            packages.remove(0)?;
+        }
+        for package in packages.iter_mut().flatten() {
+            needs.change_rules.iter().for_each(|change| package.change_rules(change));
+        }
+        let inputs = packages
+            .iter()
+            .flatten()
+            .flat_map(|own| own.files.inputs.iter().chain(&own.files.others));
+        let read = inputs
+            .flat_map(|input| input.sources())
+            .map(|source| &*source.path)
+            .chain(needs.also_reads);
         let mut recorder =
             Recorder::new(&reporting, reporting.replacing(), read, &reader.problems)?;
         recorder.fail_fast = fail_fast;
-
-        let is_recorded = reader.hashing || recorder.has_reports();
-        let about = About {
-            tool_version: env!("CARGO_PKG_VERSION").into(),
-            command: command.into(),
-            label: reporting.label,
-            started: humantime::format_rfc3339_millis(started).to_string(),
-            cpu: if is_recorded { machine::cpu_name() } else { String::new() },
-            isa: reader.isa.to_string(),
-            files: files.inputs.len() as u64,
-            passed_over: files.passed_over.len() as u64,
-            notes: files.overlooked().notes(),
-            shard: shard.map(|shard| Share {
-                index: shard.index,
-                count: shard.count,
-                roster: Hash(files.roster),
-            }),
-            ..About::default()
-        };
         // A read from a stream may wait for ever, and so could not wind down.
         if !paths.iter().any(|path| is_stream(path)) {
             interrupt::wind_down(&context.cancellation);
         }
-        let engine = ManuallyDrop::new(Engine::new(context, Package { files, rules: needs.rules }));
-        Ok(Session { engine, search, recorder, about, quiet: general.quiet, start })
+        Ok(Session {
+            packages,
+            search,
+            start,
+            ..Session::new(command, context, recorder, reporting, &general, shard)
+        })
+    }
+
+    /// A session with no packages yet.
+    pub fn new(
+        command: &str,
+        context: Context,
+        recorder: Recorder,
+        reporting: Reporting,
+        general: &General,
+        shard: Option<Shard>,
+    ) -> Session {
+        let about = About {
+            tool_version: env!("CARGO_PKG_VERSION").into(),
+            command: command.into(),
+            label: reporting.label,
+            started: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+            cpu: if context.reader.hashing || recorder.has_reports() {
+                machine::cpu_name()
+            } else {
+                String::new()
+            },
+            isa: context.reader.isa.to_string(),
+            shard: shard.map(|shard| Share {
+                index: shard.index,
+                count: shard.count,
+                roster: Hash(0),
+            }),
+            ..About::default()
+        };
+        Session {
+            context: Arc::new(context),
+            packages: Vec::new(),
+            search: Search::default(),
+            recorder,
+            about,
+            quiet: general.quiet,
+            infers_time_limit: false,
+            start: Instant::now(),
+        }
+    }
+
+    /// Does `work` on each package in turn. Among several, one that cannot be done is one failure.
+    pub fn for_each_package(
+        &mut self,
+        mut work: impl FnMut(&mut Session, &Engine) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let is_alone = self.packages.len() == 1;
+        for package in std::mem::take(&mut self.packages) {
+            self.context.cancellation.check()?;
+            let done = package.and_then(|package| {
+                let engine = self.engine_for(package)?;
+                let done = work(self, &engine);
+                // The end of the process frees a long list of files faster.
+                if is_alone {
+                    std::mem::forget(engine);
+                }
+                done
+            });
+            progress::clear();
+            match done {
+                Err(error) if !is_alone && concerns_one_package(&error) => {
+                    self.about.failures.push(error.to_string())
+                }
+                done => done?,
+            }
+        }
+        Ok(())
+    }
+
+    fn engine_for(&mut self, package: Package) -> io::Result<Engine> {
+        let mut engine = Engine::new(self.context.clone(), package);
+        if let Some(definition) = &engine.package.definition {
+            let is_timed = definition
+                .solutions
+                .iter()
+                .any(|own| own.expectation.bounds(Bound::Lower).next().is_some());
+            let name = definition.name.clone();
+            if self.infers_time_limit && definition.timing.limit.is_none() && is_timed {
+                let cause = "no accepted solution runs in time, so no time limit can be inferred; give --time-limit";
+                let limit = infer_time_limit(&engine, self.announcer())?;
+                let limit = limit.ok_or_else(|| io::Error::other(format!("{name}: {cause}")))?;
+                engine.package.change_rules(|rules| rules.time_limit = limit);
+                let seconds = limit.as_secs_f64();
+                self.about.notes.push(format!(
+                    "The time limit of {name} is {seconds} s, inferred from its solutions."
+                ));
+            }
+            self.search.shard.into_iter().for_each(|shard| engine.package.keep_share(shard));
+        }
+        let (about, files) = (&mut self.about, &engine.package.files);
+        about.files += files.inputs.len() as u64;
+        about.passed_over += files.passed_over.len() as u64;
+        about.notes.extend(files.overlooked().notes());
+        about
+            .notes
+            .extend(engine.package.definition.iter().flat_map(|own| own.notes_on_tests.clone()));
+        if let Some(share) = &mut about.shard {
+            share.roster.0 = share.roster.0.wrapping_add(files.roster);
+        }
+        Ok(engine)
+    }
+
+    /// A listener that only says what is being compiled.
+    pub fn announcer(&self) -> impl FnMut(Event) -> io::Result<()> + Send + use<> {
+        let quiet = self.quiet;
+        move |event: Event| {
+            if !quiet {
+                console::announce(event);
+            }
+            Ok(())
+        }
+    }
+
+    /// Builds the programs for one package.
+    pub fn lineup<'e>(
+        &mut self,
+        engine: &'e Engine,
+        running: &Running,
+        request: Request,
+    ) -> io::Result<Lineup<'e>> {
+        self.about.program = running.program().or(self.about.program.take());
+        let request = Request { solutions: &running.exec, ..request };
+        let lineup = Lineup::build(engine, || running.builder(), request, &mut self.announcer())?;
+        if request.rival.is_none() {
+            running.warn_if_unused(&lineup.solvers);
+        }
+        if let Some(own) =
+            lineup.solvers.first().and_then(Solver::name).filter(|_| running.exec.is_empty())
+        {
+            self.about.program = Some(
+                self.about.program.take().map_or(own.into(), |others| format!("{others}, {own}")),
+            );
+        }
+        if engine.package.definition.is_some()
+            && (lineup.judge.is_lenient(engine.package.file_rules()))
+        {
+            self.about.judged_by.get_or_insert_with(|| "the package's rules".into());
+        }
+        Ok(lineup)
     }
 
     /// A built-in solver's time follows the bytes that it reads. A program's follows its tests.
-    pub fn show_progress(&self, pace: Pace, solvers: usize) {
+    pub fn show_progress(&self, engine: &Engine, pace: Pace, solvers: usize) {
         if !progress::is_wanted(self.quiet) {
             return;
         }
-        let Engine { context, package, tests_done } = &*self.engine;
+        let Engine { context, package, tests_done } = engine;
         let sizes = package.files.inputs.iter().map(|input| input.source.size());
         let Some(total_bytes) = sizes.sum::<Option<u64>>() else { return };
         let (done, bytes) = (tests_done.clone(), context.reader.bytes_read.clone());
+        let before = bytes.load(Relaxed);
         if pace == Pace::InProcess {
             return progress::show(move || {
-                let share = bytes.load(Relaxed) as f64 / total_bytes.max(1) as f64;
+                let share = (bytes.load(Relaxed) - before) as f64 / total_bytes.max(1) as f64;
                 (share, show::count(done.load(Relaxed), "test"))
             });
         }
         let tests: u64 =
             package.tests(&context.reader, 512).map(|tests| tests.iter().len() as u64).sum();
-        bytes.store(0, Relaxed);
+        bytes.store(before, Relaxed);
         progress::show(move || {
             let done = done.load(Relaxed) as f64 / solvers as f64;
             let counts =
@@ -130,7 +282,7 @@ impl Session {
     pub fn conclude(&mut self, work: io::Result<()>) -> io::Result<()> {
         progress::clear();
         finished(work)?;
-        let (about, context) = (&mut self.about, &self.engine.context);
+        let (about, context) = (&mut self.about, &self.context);
         about.wall_ns = self.start.elapsed().as_nanos() as u64;
         about.bytes = context.reader.bytes_read.load(Relaxed);
         let is_shown_whole =
@@ -165,4 +317,9 @@ impl Session {
         self.conclude(work)?;
         self.recorder.finish(&self.about, self.quiet)
     }
+}
+
+/// Whether the other packages of a run can still be done after `error`.
+pub fn concerns_one_package(error: &io::Error) -> bool {
+    !Cancelled::caused(error) && !ScratchError::caused(error)
 }

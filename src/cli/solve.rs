@@ -8,8 +8,8 @@ use super::listing::{Listing, text};
 use super::options::{Batch, Running};
 use super::rows::Rows;
 use super::session::{Needs, Session};
-use super::{Exit, Outcome, programs};
-use crate::engine::Pace;
+use super::{Exit, Outcome};
+use crate::engine::{Engine, Lineup, Pace, Request};
 use crate::jobs::solve::solve;
 use crate::package::Rules;
 use crate::problem::registry::Problems;
@@ -39,16 +39,18 @@ pub fn run(Args { mut paths, running, batch }: Args, problems: Problems) -> Outc
         paths.push("-".into());
     }
     running.refuse_several()?;
-    running.warn_if_unused();
-    let needs = Needs { rules: running.apply(Rules::default())?, ..Needs::default() };
+    let change_rules = |rules: &mut Rules| running.apply(rules);
+    let needs = Needs { change_rules: Some(&change_rules), ..Needs::default() };
     let mut session = Session::open("solve", &paths, batch, problems, needs)?;
-    session.about.program = running.program();
+    let inputs =
+        session.packages.iter().flatten().next().map_or(&[][..], |package| &package.files.inputs);
     let is_one_file = matches!(
-        (&paths[..], &session.engine.package.files.inputs[..]),
+        (&paths[..], inputs),
         ([path], [only]) if only.source.path == *path && !only.is_table()
     );
     let mut printer = Printer { listing: Listing::new(&[("answer", Align::Right)]), is_one_file };
-    let work = solve_all(&mut session, &running, &mut printer);
+    let work = session
+        .for_each_package(|session, engine| solve_all(session, engine, &running, &mut printer));
     if printer.listing.out.is_closed && !session.recorder.has_reports() {
         return Ok(if session.recorder.summary.failed() == 0 {
             Exit::Passed
@@ -60,11 +62,15 @@ pub fn run(Args { mut paths, running, batch }: Args, problems: Problems) -> Outc
     session.finish(work)
 }
 
-fn solve_all(session: &mut Session, running: &Running, printer: &mut Printer) -> io::Result<()> {
-    let engine = &*session.engine;
-    let (solvers, []) = programs::build(&engine.context, running, [], session.quiet)?;
+fn solve_all(
+    session: &mut Session,
+    engine: &Engine,
+    running: &Running,
+    printer: &mut Printer,
+) -> io::Result<()> {
+    let Lineup { solvers, .. } = session.lineup(engine, running, Request::default())?;
     let pace = Pace::of(&solvers, false);
-    session.show_progress(pace, 1);
+    session.show_progress(engine, pace, 1);
     let mut rows =
         Rows::new(&solvers, pace).filter(|_| pace == Pace::Processes && !printer.is_one_file);
     let solved = solve(engine, &solvers, |event: Event| {

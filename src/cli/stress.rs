@@ -8,16 +8,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 
 use super::console::{self, Out};
 use super::options::{General, Judging, Running, duration};
-use super::{Exit, Outcome, programs, progress};
-use crate::jobs::stress::{Counterexample, Origin, Stress};
-use crate::judge::checker::{self, Checker};
-use crate::judge::{AnswerSource, Judge, Solver};
+use super::{Exit, Outcome, progress};
+use crate::engine::{build_all, interactor_for};
+use crate::jobs::stress::{Counterexample, Origin, Stress, generate};
+use crate::judge::checker::{self, Checker, Style};
+use crate::judge::{AnswerSource, Dialogue, Judge, Submission};
 use crate::package::Rules;
 use crate::problem::registry::Problems;
+use crate::record::Event;
 use crate::store::atomic::{Staged, Version, cannot_write};
 use crate::store::blob::{Blob, same_bytes};
 use crate::support::interrupt;
@@ -30,16 +32,17 @@ const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(2);
 const SHOWN: usize = 20_000;
 
 #[derive(clap::Args)]
-#[command(mut_arg("exec", |exec| exec.required(true)), after_help = "\
+#[command(group(clap::ArgGroup::new("reference_or_interactor").args(["reference_exec", "interactor"]).multiple(true)), mut_arg("exec", |exec| exec.required(true)), after_help = "\
 Examples:
   dpbatch stress snake --exec sol.cpp --out failing.in
-  dpbatch stress --exec sol.cpp --reference-exec brute.py --generator gen.py")]
+  dpbatch stress --exec sol.cpp --reference-exec brute.py --generator gen.py
+  dpbatch stress --exec sol.cpp --interactor interactor.cpp --generator gen.py")]
 pub struct Args {
     /// The problem whose generator and solver to use, such as easy2048 or snake
-    #[arg(required_unless_present = "generator", conflicts_with_all = ["generator", "reference_exec"])]
+    #[arg(required_unless_present = "generator", conflicts_with_all = ["generator", "reference_exec", "interactor"])]
     problem: Option<String>,
     /// For any other problem: a program that prints an input for the seed in its last argument
-    #[arg(long, value_name = "CMD", requires = "reference_exec")]
+    #[arg(long, value_name = "CMD", requires = "reference_or_interactor")]
     generator: Option<String>,
     /// For any other problem: a program that is known to be right
     #[arg(long, value_name = "CMD", requires = "generator")]
@@ -74,17 +77,58 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     if let Some(path) = &args.out {
         stage(path, Version::Absent, &Blob::default())?;
     }
-    let rules = Rules { time_limit: DEFAULT_TIME_LIMIT, ..Rules::default() };
-    let rules = args.judging.apply(args.running.apply(rules)?);
-    let others =
-        [&args.generator, &args.reference_exec, &args.judging.checker].map(Option::as_deref);
-    let (solvers, [generator, reference, checker]) =
-        programs::build(&context, &args.running, others, args.general.quiet)?;
-    let [Solver::Program(program)] = &solvers[..] else { bail!("stress needs --exec") };
-    let origin = match generator.zip(reference) {
-        Some((generator, reference)) => {
-            Origin::Programs { generator: generator.into(), reference: reference.into() }
+    let mut rules = Rules { time_limit: DEFAULT_TIME_LIMIT, ..Rules::default() };
+    args.running.apply(&mut rules);
+    args.judging.apply(&mut rules);
+    let seed = args.seed.unwrap_or_else(|| {
+        SystemTime::UNIX_EPOCH.elapsed().map_or(1, |now| now.as_micros() as u64 % 1_000_000_000)
+    });
+
+    let (builder, judging) = (args.running.builder()?, &args.judging);
+    let commands = [
+        args.running.exec.first(),
+        args.generator.as_ref(),
+        args.reference_exec.as_ref(),
+        judging.checker.as_ref(),
+        judging.interactor.as_ref(),
+    ];
+    let mut recipes = [const { None }; 5];
+    for (recipe, command) in recipes.iter_mut().zip(commands) {
+        *recipe = command.map(|command| builder.recipe(command)).transpose()?;
+    }
+    let mut announce = |event: Event| {
+        if !args.general.quiet {
+            console::announce(event);
         }
+        Ok(())
+    };
+    let (_, [program, generator, reference, checker, interactor]) =
+        build_all(&context, &builder, &[], recipes, &mut announce)?;
+    let mut dialogue = None;
+    if let Some((interactor, generator)) = interactor.zip(generator.as_ref()) {
+        let input = generate(&context, generator, seed)?;
+        let interactor = interactor_for(
+            &context,
+            interactor,
+            judging.interactor_style,
+            &input,
+            &Blob::default(),
+        )?;
+        let leaves_output = interactor.style == Style::Testlib && checker.is_some();
+        dialogue = Some(Arc::new(Dialogue {
+            checker: interactor,
+            is_interactive: true,
+            most_passes: 1,
+            leaves_output,
+        }));
+    }
+    let submit = |program| Submission { program, dialogue: dialogue.clone() };
+    let program = &submit(program.expect("--exec is required"));
+    let origin = match generator {
+        Some(generator) => Origin::Programs {
+            generator: generator.into(),
+            reference: reference.map(|own| submit(own).into()),
+        },
         None => {
             let kind = context.reader.candidates()[0];
             ensure!(!kind.shapes().is_empty(), "{} has no generator", kind.name());
@@ -93,9 +137,6 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     };
 
     let budget = args.time_budget.or(args.cases.is_none().then_some(DEFAULT_BUDGET));
-    let seed = args.seed.unwrap_or_else(|| {
-        SystemTime::UNIX_EPOCH.elapsed().map_or(1, |now| now.as_micros() as u64 % 1_000_000_000)
-    });
     let tried = Arc::new(AtomicU64::new(0));
     let mut stress = Stress {
         context: &context,
@@ -108,7 +149,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         tried: &tried,
     };
     let checker = match (checker, args.judging.checker_style) {
-        (Some(program), Some(style)) => Some(Checker { program, style }),
+        (Some(program), Some(style)) => Some(Checker::new(program, style)),
         (Some(program), None) => checker::settle(&*context.executor, program, stress.samples())?,
         (None, _) => None,
     };
@@ -188,8 +229,8 @@ fn describe(found: &Counterexample, effort: &str) -> io::Result<String> {
     };
     for (name, bytes) in [
         (input, Some(&found.input)),
-        ("expected", Some(&found.expected)),
-        ("output", found.output.as_ref()),
+        ("expected", Some(&found.expected).filter(|_| found.exchange.is_none())),
+        ("output", found.output.as_ref().filter(|_| found.exchange.is_none())),
     ] {
         if let Some(bytes) = bytes {
             let _ = write!(
@@ -201,6 +242,9 @@ fn describe(found: &Counterexample, effort: &str) -> io::Result<String> {
                 ))
             );
         }
+    }
+    if let Some(exchange) = &found.exchange {
+        let _ = write!(text, "\nexchange (< interactor, > solution):\n{exchange}");
     }
     Ok(text)
 }

@@ -1,47 +1,136 @@
 //! `dpbatch validate`
 
+use std::io;
 use std::path::PathBuf;
 
 use super::Outcome;
 use super::listing::Listing;
-use super::options::Batch;
+use super::options::{Batch, Choosing};
 use super::session::{Needs, Session};
-use crate::engine::Pace;
-use crate::jobs::validate::validate;
-use crate::package::is_stream;
+use crate::engine::{Engine, Pace, build_all};
+use crate::exec::{Builder, Languages, Recipe};
+use crate::jobs::validate::{validate, validate_by_programs};
+use crate::judge::Validator;
+use crate::package::{Choice, is_stream};
 use crate::problem::registry::Problems;
 use crate::record::Event;
 use crate::text::table::Align::Left;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
-  dpbatch validate tests")]
+Examples:
+  dpbatch validate tests
+  dpbatch validate tests --validator validator.cpp
+  dpbatch validate package")]
 pub struct Args {
-    /// Judge-format files, CSV or TSV files, folders or zips
+    /// Judge-format files, CSV or TSV files, folders, zips or problem packages
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// A program that reads an input, and exits with 0 or 42 if it is valid [default: the package's]
+    #[arg(long, value_name = "CMD", help_heading = "Programs")]
+    validator: Option<String>,
+    /// A TOML file of changes to how languages are built and run
+    #[arg(long, value_name = "FILE", help_heading = "Programs")]
+    languages: Option<PathBuf>,
+    #[command(flatten)]
+    choosing: Choosing,
     #[command(flatten)]
     batch: Batch,
 }
 
-pub fn run(Args { paths, batch }: Args, problems: Problems) -> Outcome {
+pub fn run(
+    Args { paths, validator, languages, choosing, batch }: Args,
+    problems: Problems,
+) -> Outcome {
     anyhow::ensure!(
         !paths.iter().any(|path| is_stream(path)),
         "validate reads its input twice, so it needs a file"
     );
-    let needs = Needs { expected_outputs: true, hashes: true, ..Needs::default() };
+    let languages = languages.as_deref();
+    let needs = Needs {
+        packages: true,
+        languages,
+        expected_outputs: true,
+        hashes: true,
+        ..Needs::default()
+    };
     let mut session = Session::open("validate", &paths, batch, problems, needs)?;
-    session.show_progress(Pace::InProcess, 1);
-    let mut listing = Listing::new(&[("verdict", Left), ("message", Left)]);
-    let work = validate(&session.engine, session.search.shard, |event: Event| {
-        if let Event::Finished(entry) = event
-            && entry.failed()
-        {
-            listing.entry(entry, &[entry.status(), entry.message()])?;
+    let (choice, mut listing) =
+        (choosing.choice(), Listing::new(&[("verdict", Left), ("message", Left)]));
+    let work = session.for_each_package(|session, engine| {
+        let validators = match (&validator, &engine.package.definition) {
+            (Some(command), _) => vec![build_given(session, command, Languages::load(languages)?)?],
+            (None, Some(_)) => build_own(session, engine, &choice)?,
+            (None, None) => Vec::new(),
+        };
+        if !validators.is_empty() {
+            session.about.program =
+                Some(validator.clone().unwrap_or("the packages' own validators".into()));
         }
-        session.recorder.hear(event)
+        session.show_progress(
+            engine,
+            if validators.is_empty() { Pace::InProcess } else { Pace::Processes },
+            1,
+        );
+        let shard = session.search.shard;
+        let listener = |event: Event| {
+            if let Event::Finished(entry) = event
+                && entry.failed()
+            {
+                listing.entry(entry, &[entry.status(), entry.message()])?;
+            }
+            session.recorder.hear(event)
+        };
+        if validators.is_empty() {
+            validate(engine, shard, listener)
+        } else {
+            validate_by_programs(engine, &validators, listener)
+        }
     });
     let work = listing.finish().and(work);
     session.finish(work)
+}
+
+/// A validator, with its position in the package.
+type Placed = (Option<usize>, Validator);
+
+fn build_given(session: &Session, command: &str, languages: Languages) -> io::Result<Placed> {
+    let builder = Builder { languages, workdir: None };
+    let recipe = Some(builder.recipe(command)?);
+    let (_, [program]) =
+        build_all(&session.context, &builder, &[], [recipe], &mut session.announcer())?;
+    Ok((
+        None,
+        Validator { program: program.expect("it has a recipe"), valid_codes: Validator::ANY_STYLE },
+    ))
+}
+
+fn build_own(session: &Session, engine: &Engine, choice: &Choice) -> io::Result<Vec<Placed>> {
+    let Some(definition) =
+        engine.package.definition.as_ref().filter(|own| !own.validators.is_empty())
+    else {
+        return Ok(Vec::new());
+    };
+    let chosen: Vec<_> = definition
+        .validators
+        .iter()
+        .enumerate()
+        .filter(|(_, own)| choice.takes(&own.code.name))
+        .collect();
+    if chosen.is_empty() {
+        return Err(io::Error::other(format!(
+            "--only and --skip leave {} with no validator",
+            definition.path.display()
+        )));
+    }
+    let recipes: Vec<Recipe> = chosen.iter().map(|(_, own)| own.code.recipe()).collect();
+    let builder = Builder { languages: definition.languages.clone(), workdir: None };
+    let (built, []) =
+        build_all(&session.context, &builder, &recipes, [], &mut session.announcer())?;
+    let mut validators = Vec::new();
+    for (((position, own), recipe), built) in chosen.into_iter().zip(&recipes).zip(built) {
+        let program = built.map_err(|error| error.stopping(&recipe.name))?;
+        validators.push((Some(position), Validator { program, valid_codes: own.valid_codes }));
+    }
+    Ok(validators)
 }

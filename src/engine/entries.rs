@@ -10,7 +10,10 @@ use crate::text::value::Value;
 #[inline(always)]
 fn subject<'a>(test: Test<'a, 'a>, attempt: &Attempt) -> Subject<'a> {
     let mut subject = Subject::of(test);
-    (subject.problem, subject.input_hash) = (attempt.problem.map(Into::into), attempt.input_hash);
+    subject.input_hash = attempt.input_hash;
+    if let Some(problem) = attempt.problem {
+        subject.problem = Some(problem.into());
+    }
     subject
 }
 

@@ -5,8 +5,10 @@
 //! fills the cores as a million files do. Programs get a slot each, and results leave one by one.
 
 mod entries;
+mod lineup;
 mod prepare;
 mod programs;
+pub mod workers;
 
 use std::io;
 use std::sync::Arc;
@@ -15,7 +17,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use smallvec::SmallVec;
 
 pub use self::entries::{by_case, each_case, whole_test};
-pub use self::prepare::{build, build_solvers, settle_checker};
+pub use self::lineup::{Called, Lineup, Request, build_all, interactor_for, jury_of};
 use crate::judge::{Attempt, Context, Solver};
 use crate::package::{Package, Test, Tests};
 use crate::support::cancel::Cancelled;
@@ -56,14 +58,14 @@ impl Pace {
 }
 
 pub struct Engine {
-    pub context: Context,
+    pub context: Arc<Context>,
     pub package: Package,
     /// Counts each test once for each solver. Another thread may watch it to show progress.
     pub tests_done: Arc<AtomicU64>,
 }
 
 impl Engine {
-    pub fn new(context: Context, package: Package) -> Engine {
+    pub fn new(context: Arc<Context>, package: Package) -> Engine {
         Engine { context, package, tests_done: Arc::default() }
     }
 

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{Arrival, Engine};
-use crate::exec::{BuildError, Builder, Program};
+use crate::exec::{Builder, Built, Program, Recipe};
 use crate::judge::checker::{self, Checker, Sample};
 use crate::judge::{AnswerSource, Context, Judge, Solver};
 use crate::package::Test;
@@ -13,22 +13,20 @@ use crate::support::slots;
 /// The tests that are tried, for each source of answers, before a checker is given up on.
 const MOST_SAMPLES: usize = 10;
 
-/// Builds what each of `commands` names, side by side. None is built unless all can be found.
+/// Builds the `recipes` side by side.
 pub fn build(
     context: &Context,
     builder: &Builder,
-    commands: &[&str],
+    recipes: &[&Recipe],
     listener: &mut impl Listener,
-) -> io::Result<Vec<Result<Program, BuildError>>> {
-    let recipes: Vec<_> =
-        commands.iter().map(|command| builder.recipe(command)).collect::<Result<_, _>>()?;
-    for recipe in &recipes {
+) -> io::Result<Vec<Built>> {
+    for recipe in recipes {
         if let Some(language) = recipe.compiles() {
             listener(Event::Compiling { program: &recipe.name, language })?;
         }
     }
     let mut programs = Vec::new();
-    let work = |recipe| (builder.build(&*context.executor, recipe), 0);
+    let work = |recipe: &&Recipe| (builder.build(&*context.executor, recipe), 0);
     slots::in_order(context.pool.threads().min(recipes.len()), recipes.iter(), work, |arrival| {
         if let Arrival::InTurn(program) = arrival {
             programs.push(program?);
@@ -36,22 +34,6 @@ pub fn build(
         io::Result::Ok(())
     })?;
     Ok(programs)
-}
-
-/// Among several solutions, one that does not build has that as its verdict. Alone, it is an error.
-pub fn build_solvers(
-    names: &[String],
-    built: Vec<Result<Program, BuildError>>,
-) -> io::Result<Vec<Solver>> {
-    if names.is_empty() {
-        return Ok(vec![Solver::BuiltIn]);
-    }
-    let solver = |(name, built): (&String, Result<Program, BuildError>)| match built {
-        Ok(program) => Ok(Solver::Program(program)),
-        Err(error) if names.len() == 1 => Err(error.stopping(name)),
-        Err(error) => Ok(Solver::Unbuilt { name: name.clone(), error }),
-    };
-    names.iter().zip(built).map(solver).collect()
 }
 
 /// Finds the style of `program` on the tests' answers. Where those may be missing or stale, the

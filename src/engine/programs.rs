@@ -37,7 +37,10 @@ impl Engine {
         finish: impl Fn(Test<'e, '_>, &Solver, Attempt) -> io::Result<R> + Sync,
         mut emit: impl FnMut(Test<'e, '_>, &Solver, Arrival<R>) -> io::Result<()>,
     ) -> io::Result<()> {
-        let same_files = self.package.files.same_files();
+        // An interactor also sees the answer, which may differ from name to name.
+        let has_dialogue =
+            solvers.iter().any(|own| matches!(own, Solver::Program(own) if own.dialogue.is_some()));
+        let same_files = if has_dialogue { Vec::new() } else { self.package.same_runs() };
         let names: HashMap<usize, &[usize]> = (same_files.iter())
             .filter(|names| names.iter().all(|&at| !self.package.files.inputs[at].is_table()))
             .flat_map(|names| names.iter().map(move |&at| (at, &names[..])))

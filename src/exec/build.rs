@@ -1,25 +1,26 @@
 //! From a command, a source file or a folder of sources to a program that is ready to run.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use super::bundle::{Bundle, Method};
 use super::command::{self, Arguments};
+use super::compiler::{Compiler, is_error};
 use super::language::{Language, Languages};
-use super::placeholders::Values;
 use super::sources::Sources;
-use super::{End, Execution, Executor, Limits, Program, platform};
+use super::{Executor, Program, platform};
 use crate::store::scratch::{self, ScratchFolder};
 use crate::text::show;
 
-/// The lines of a compiler's complaint that are kept.
-const SHOWN_LINES: usize = 30;
+pub type Built = Result<Program, BuildError>;
 
 /// Why sources did not become a program. Unlike an `io::Error`, this is about them alone.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum BuildError {
     #[error("{language} needs {tool}, which is not installed or not on the PATH")]
     NoToolchain { language: String, tool: String },
+    #[error("there is no language for {0}, unless --languages adds one")]
+    NoLanguage(String),
     #[error("{tool} failed:\n{said}")]
     Rejected { tool: String, said: String },
 }
@@ -33,12 +34,8 @@ impl BuildError {
     /// On one line: the compiler's first error.
     pub fn brief(&self) -> String {
         let BuildError::Rejected { said, .. } = self else { return self.to_string() };
-        let is_error = |line: &&str| {
-            let line = line.to_lowercase();
-            ["error:", "error[", "fatal:"].iter().any(|mark| line.contains(mark))
-        };
         let mut lines = said.lines().filter(|line| !line.starts_with('#'));
-        let first = said.lines().find(is_error).or_else(|| lines.next());
+        let first = said.lines().find(|line| is_error(line)).or_else(|| lines.next());
         show::clip(first.unwrap_or_default().trim(), 300).into_owned()
     }
 }
@@ -53,20 +50,42 @@ pub struct Recipe {
 enum Kind {
     Executable(PathBuf),
     Sources(Box<Sources>),
+    Bundle(Bundle),
 }
 
 impl Recipe {
+    pub fn of_bundle(name: &str, bundle: Bundle) -> Recipe {
+        Recipe { name: name.into(), kind: Kind::Bundle(bundle), arguments: Arguments::default() }
+    }
+
     /// The language to compile, if there is anything to compile.
     pub fn compiles(&self) -> Option<&str> {
-        match &self.kind {
-            Kind::Sources(sources) if !sources.language.compile.0.is_empty() => {
-                Some(&sources.language.name)
-            }
-            _ => None,
-        }
+        let language = match &self.kind {
+            Kind::Sources(sources) => &sources.language,
+            Kind::Bundle(Bundle { method: Method::Language { language, .. }, .. }) => language,
+            Kind::Bundle(Bundle { method: Method::Scripts, .. }) => return Some("build script"),
+            _ => return None,
+        };
+        (!language.compile.0.is_empty()).then_some(&language.name)
+    }
+
+    /// The language of its sources, if it is to be built from any where they are.
+    pub fn language(&self) -> Option<&Language> {
+        if let Kind::Sources(sources) = &self.kind { Some(&sources.language) } else { None }
+    }
+
+    /// The file or the folder that the command starts with.
+    pub fn path(&self) -> io::Result<PathBuf> {
+        Ok(command::split(&self.name)?.into_iter().next().unwrap_or_default().into())
+    }
+
+    /// The same command, built from `bundle`.
+    pub fn with_bundle(self, bundle: Bundle) -> Recipe {
+        Recipe { kind: Kind::Bundle(bundle), ..self }
     }
 }
 
+#[derive(Clone)]
 pub struct Builder {
     pub languages: Languages,
     /// The absolute path at which programs run, in place of private folders.
@@ -105,79 +124,55 @@ impl Builder {
         if is_source && let Some(sources) = Sources::find(path, &self.languages)? {
             return Ok(Kind::Sources(Box::new(sources)));
         }
-        command::find_program(first).map(Kind::Executable)
+        let program = command::find_program(first)?;
+        if let Some(extension) =
+            program.extension().filter(|_| cfg!(unix) && !platform::is_executable(&program))
+        {
+            return Err(io::Error::other(format!(
+                "it is not executable, and no language has the extension .{}; --languages can add one",
+                extension.display()
+            )));
+        }
+        Ok(Kind::Executable(program))
     }
 
-    pub fn build(
-        &self,
-        executor: &dyn Executor,
-        recipe: &Recipe,
-    ) -> io::Result<Result<Program, BuildError>> {
+    pub fn build(&self, executor: &dyn Executor, recipe: &Recipe) -> io::Result<Built> {
         let program = Program {
             name: recipe.name.clone(),
             arguments: recipe.arguments.clone(),
             workdir: self.workdir.clone(),
             ..Program::default()
         };
-        let sources = match &recipe.kind {
-            Kind::Executable(path) => {
-                return Ok(Ok(Program { start: vec![path.into()], ..program }));
+        let compiler = |workdir| Compiler { executor, workdir, shown_paths: Vec::new() };
+        match &recipe.kind {
+            Kind::Executable(path) => Ok(Ok(Program { start: vec![path.into()], ..program })),
+            // It compiles here, where the relative paths in the user's flags lead.
+            Kind::Sources(sources) => {
+                compiler(env::current_dir()?).build(program, sources, ScratchFolder::new()?)
             }
-            Kind::Sources(sources) => sources,
-        };
-        let (language, folder) = (&sources.language, ScratchFolder::new()?);
-        let values = Values::new(sources, folder.path())
-            .map_err(|error| cannot_start(&recipe.name, error))?;
-        let [compile, start] = match [&language.compile, &language.run].map(|own| values.fill(own))
-        {
-            [Ok(compile), Ok(start)] => [compile, start],
-            [Err(missing), _] | [_, Err(missing)] => return Ok(Err(missing)),
-        };
-        if !compile.is_empty() {
-            if let Some(rejected) = run_compiler(executor, compile, &values)? {
-                return Ok(Err(rejected));
+            Kind::Bundle(bundle) => {
+                let folder = ScratchFolder::new()?;
+                let copy = folder.path().join("source");
+                bundle.write_into(&copy).map_err(scratch::failure)?;
+                let shown_paths = vec![(copy.clone(), bundle.origin.clone())];
+                match &bundle.method {
+                    Method::Language { language, entry } => {
+                        let program = Program { files: bundle.data_files(language), ..program };
+                        let sources = bundle.sources(&copy, language, entry.as_ref());
+                        Compiler { shown_paths, ..compiler(env::current_dir()?) }
+                            .build(program, &sources, folder)
+                    }
+                    Method::Scripts => {
+                        Compiler { shown_paths, ..compiler(copy) }.run_scripts(program, folder)
+                    }
+                    Method::Unknown(language) => Ok(Err(BuildError::NoLanguage(language.clone()))),
+                }
             }
-            platform::reserve_stack(&values.program).map_err(scratch::failure)?;
         }
-        Ok(Ok(Program {
-            start,
-            extra_memory: language.extra_memory_mb << 20,
-            out_of_memory: language.out_of_memory.clone(),
-            build: Some(folder),
-            ..program
-        }))
     }
 }
 
-fn run_compiler(
-    executor: &dyn Executor,
-    words: Vec<OsString>,
-    values: &Values,
-) -> io::Result<Option<BuildError>> {
-    let tool = Path::new(&words[0]).file_name().unwrap_or_default().display().to_string();
-    // It runs here, where the relative paths in the user's flags lead.
-    let workdir = Some(env::current_dir()?);
-    let execution = Execution { workdir, ..Execution::new(&tool, words, Limits::COMPILER) };
-    let run = executor.run(&execution)?;
-    if run.end == End::Exited(0) {
-        return Ok(None);
-    }
-    let mut said = run.stderr.clone() + &String::from_utf8_lossy(&run.stdout.head(1 << 16)?);
-    if said.contains("No space left on device") {
-        return Err(scratch::failure(format_args!("{tool} found no space left")));
-    }
-    if !matches!(run.end, End::Exited(_)) || said.trim().is_empty() {
-        let end = run.end.describe(&Limits::COMPILER, &run.usage);
-        said = format!("error: the compiler did not finish: {end}\n{said}");
-    }
-    for (compiled, given) in values.files.iter().zip(&values.sources.files) {
-        said = said.replace(&*compiled.to_string_lossy(), &given.to_string_lossy());
-    }
-    let said = said.trim().lines().take(SHOWN_LINES).collect::<Vec<_>>().join("\n");
-    Ok(Some(BuildError::Rejected { tool, said }))
-}
-
-fn cannot_start(command: &str, cause: io::Error) -> io::Error {
+pub(super) fn cannot_start(command: &str, cause: io::Error) -> io::Error {
     io::Error::other(format!("cannot start {command}: {cause}"))
 }
 

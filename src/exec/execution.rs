@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
-use super::{End, Limits, Usage};
+use super::{End, Interacted, Interaction, Limits, Usage};
 use crate::store::blob::Blob;
 use crate::text::show;
 
@@ -15,6 +15,8 @@ pub trait Executor: Send + Sync {
     /// Whatever the program does is in [`Finished`]. An error is never the program's doing: it
     /// could not be started, the scratch space failed, or the run was cancelled.
     fn run(&self, execution: &Execution) -> io::Result<Finished>;
+
+    fn interact(&self, interaction: &Interaction) -> io::Result<Interacted>;
 }
 
 /// Each run has a private folder, which holds only `files`, `folders` and `links` at its start.
@@ -29,7 +31,7 @@ pub struct Execution {
     pub folders: Vec<String>,
     /// Symbolic links, with their absolute targets.
     pub links: Vec<(String, PathBuf)>,
-    /// The files of the private folder to read back at the end.
+    /// The files of the private folder to read back at the end. `name/` stands for all in a folder.
     pub collect: Vec<String>,
     /// Where to run, in place of the private folder.
     pub workdir: Option<PathBuf>,
@@ -67,6 +69,10 @@ impl Execution {
             limits,
             sharing: Sharing::SideBySide,
         }
+    }
+
+    pub fn add_arguments(&mut self, arguments: &[String]) {
+        self.words.extend(arguments.iter().map(|argument| Word::Literal(argument.into())));
     }
 }
 

@@ -16,6 +16,9 @@ const PLACEHOLDERS: [&str; 8] =
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Language {
+    /// The name of its table.
+    #[serde(skip)]
+    pub key: String,
     pub name: String,
     pub extensions: Vec<String>,
     pub compile: Template,
@@ -23,6 +26,8 @@ pub struct Language {
     /// The environment variables that name another compiler or interpreter, and that add flags.
     pub tool_variable: Option<String>,
     pub flags_variable: Option<String>,
+    /// The argument that makes the tool print its version, if it is not `--version`.
+    pub version_argument: Option<String>,
     /// What a virtual machine takes for itself, beyond the memory limit that it is told of.
     pub extra_memory_mb: u64,
     /// What the program prints to standard error when it has run out of memory.
@@ -52,12 +57,18 @@ impl TryFrom<String> for Template {
 }
 
 impl Language {
+    pub fn has_extension_of(&self, file: &Path) -> bool {
+        file.extension()
+            .is_some_and(|extension| self.extensions.iter().any(|own| extension == &**own))
+    }
+
     pub fn uses(&self, placeholder: &str) -> bool {
         self.compile.0.iter().chain(&self.run.0).any(|word| word.contains(placeholder))
     }
 }
 
 /// The user's languages come first, so that they can take over an extension.
+#[derive(Clone)]
 pub struct Languages(Vec<Language>);
 
 impl Languages {
@@ -92,8 +103,9 @@ impl Languages {
                 return Err(format!("[{key}] is a new language, and needs `extensions` and `run`"));
             }
             if language.name.is_empty() {
-                language.name = key;
+                language.name = key.clone();
             }
+            language.key = key;
             for extension in &mut language.extensions {
                 *extension = extension.trim_start_matches('.').into();
             }
@@ -109,6 +121,20 @@ impl Languages {
             self.0.iter().find(|language| language.extensions.iter().any(|own| own == wanted))
         };
         with(extension).or_else(|| with(&extension.to_lowercase()))
+    }
+
+    pub fn with_key(&self, key: &str) -> Option<&Language> {
+        self.0.iter().find(|language| language.key == key)
+    }
+
+    /// Has `tool` take the place of `usual`, if it is installed.
+    pub fn prefer(&mut self, tool: &str, usual: &str) {
+        if super::command::find_tool(tool).is_some() {
+            let templates =
+                self.0.iter_mut().flat_map(|language| [&mut language.compile, &mut language.run]);
+            let tools = templates.filter_map(|template| template.0.first_mut());
+            tools.filter(|own| *own == usual).for_each(|own| *own = tool.into());
+        }
     }
 
     /// Whether `name` is the compiler or the interpreter of some language.

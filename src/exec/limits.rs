@@ -18,6 +18,15 @@ pub struct Limits {
     pub memory: u64,
     /// Bytes of standard output, and of each file that is collected.
     pub output: u64,
+    pub overflow: Overflow,
+}
+
+/// What becomes of a program that writes more than it may.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Overflow {
+    Stopped,
+    /// The rest is thrown away, and it counts only if the program then ends well.
+    Discarded,
 }
 
 impl Limits {
@@ -31,6 +40,7 @@ impl Limits {
         idle: Duration::from_secs(5),
         memory: 2 << 30,
         output: 256 << 20,
+        overflow: Overflow::Stopped,
     };
 
     pub const COMPILER: Limits = Limits {
@@ -39,6 +49,7 @@ impl Limits {
         idle: Duration::from_secs(10),
         memory: 2 << 30,
         output: 16 << 20,
+        overflow: Overflow::Stopped,
     };
 }
 

@@ -4,8 +4,11 @@
 //! one [`Executor`], so that limits and private folders exist once.
 
 mod build;
+mod bundle;
 mod command;
+mod compiler;
 mod execution;
+mod interaction;
 mod java;
 mod language;
 pub mod launcher;
@@ -17,8 +20,10 @@ mod sources;
 #[cfg(test)]
 pub mod stand_in;
 
-pub use build::{BuildError, Builder};
+pub use build::{BuildError, Builder, Built, Recipe};
+pub use bundle::{Bundle, Method};
 pub use execution::{Execution, Executor, Finished, Sharing, Word};
-pub use language::Languages;
-pub use limits::{End, Limits, Usage};
-pub use program::Program;
+pub use interaction::{Interacted, Interaction, Side};
+pub use language::{Language, Languages};
+pub use limits::{End, Limits, Overflow, Usage};
+pub use program::{Program, Toolchain};

@@ -53,7 +53,12 @@ impl<'a> Values<'a> {
             }
         }
         let is_main = |class: &&String| class.rsplit('.').next() == Some("Main");
-        let class = main_classes.iter().find(is_main).or(main_classes.first());
+        let class = self
+            .sources
+            .entry
+            .as_ref()
+            .or(main_classes.iter().find(is_main))
+            .or(main_classes.first());
         self.class = class.map_or("Main", String::as_str).into();
         Ok(())
     }

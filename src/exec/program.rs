@@ -1,10 +1,12 @@
 //! A program that is ready to run.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::command::Arguments;
-use super::{Execution, Finished, Limits};
+use super::{End, Execution, Executor, Finished, Language, Limits};
+use crate::store::blob::Blob;
 use crate::store::scratch::ScratchFolder;
 
 /// The most stack that a virtual machine is told to take. Java refuses more than 1 GiB.
@@ -16,12 +18,46 @@ pub struct Program {
     pub name: String,
     /// What starts it. `{memory_mb}` and `{stack_kb}` are filled in for each run.
     pub(super) start: Vec<OsString>,
+    pub toolchain: Option<Toolchain>,
+    /// What each run finds in its folder.
+    pub(super) files: Vec<(String, Blob)>,
     pub(super) arguments: Arguments,
     pub(super) workdir: Option<PathBuf>,
     pub(super) extra_memory: u64,
     pub(super) out_of_memory: Option<String>,
     /// Holds what was compiled.
     pub(super) build: Option<ScratchFolder>,
+}
+
+/// The compiler or the interpreter of a program.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Toolchain {
+    language: String,
+    tool: PathBuf,
+    version_argument: String,
+}
+
+impl Toolchain {
+    pub(super) fn new(language: &Language, tool: &OsString) -> Toolchain {
+        let version_argument = language.version_argument.as_deref().unwrap_or("--version").into();
+        Toolchain { language: language.name.clone(), tool: tool.into(), version_argument }
+    }
+
+    /// The language and the tool, as in `C++: g++`.
+    pub fn name(&self) -> String {
+        format!("{}: {}", self.language, self.tool.file_name().unwrap_or_default().display())
+    }
+
+    /// The same, with what the tool says of its version.
+    pub fn describe(&self, executor: &dyn Executor) -> io::Result<String> {
+        let words = [self.tool.clone().into(), self.version_argument.clone().into()];
+        let run = executor.run(&Execution::new(&self.language, words, Limits::JURY))?;
+        let said = String::from_utf8_lossy(&run.stdout.head(1000)?).into_owned() + &run.stderr;
+        Ok(match said.lines().find(|line| !line.is_empty()).filter(|_| run.end == End::Exited(0)) {
+            Some(version) => format!("{}, {}", self.name(), version.trim()),
+            None => self.name(),
+        })
+    }
 }
 
 impl Program {
@@ -39,6 +75,7 @@ impl Program {
         let words = self.start.iter().map(fill).chain(self.arguments.words.iter().cloned());
         let limits = Limits { memory: limits.memory.saturating_add(self.extra_memory), ..limits };
         Execution {
+            files: self.files.clone(),
             links: self.arguments.links.clone(),
             workdir: self.workdir.clone(),
             ..Execution::new(&self.name, words, limits)

@@ -12,6 +12,8 @@ const MOST_FILES: usize = 2000;
 pub struct Sources {
     pub language: Language,
     pub files: Vec<PathBuf>,
+    /// The file or the class that the program starts in, where that is not left to be found.
+    pub entry: Option<String>,
 }
 
 impl Sources {
@@ -24,7 +26,11 @@ impl Sources {
             let Some(language) = languages.of_file(&file) else { continue };
             match by_language.iter_mut().find(|sources| sources.language.name == language.name) {
                 Some(sources) => sources.files.push(file),
-                None => by_language.push(Sources { language: language.clone(), files: vec![file] }),
+                None => by_language.push(Sources {
+                    language: language.clone(),
+                    files: vec![file],
+                    entry: None,
+                }),
             }
         }
         // Scripts often lie beside a program, whose own language has the file called main.
@@ -41,6 +47,12 @@ impl Sources {
 
     /// The file that the program starts in.
     pub fn main(&self) -> io::Result<&Path> {
+        if let Some(entry) = &self.entry {
+            let found = self.files.iter().find(|file| file.ends_with(entry));
+            return found
+                .map(PathBuf::as_path)
+                .ok_or_else(|| io::Error::other(format!("it has no file {entry}")));
+        }
         match &self.files[..] {
             [only] => Ok(only),
             _ => self.named_main().ok_or_else(|| {

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::{Arc, Mutex};
 
-use super::{End, Execution, Executor, Finished, Usage, Word};
+use super::{End, Execution, Executor, Finished, Interacted, Interaction, Side, Usage, Word};
 use crate::store::blob::Blob;
 
 /// Answers each execution with a function of it, and keeps them all.
@@ -22,6 +22,15 @@ impl<F: Fn(&Execution) -> Finished + Send + Sync> Executor for StandIn<F> {
     fn run(&self, execution: &Execution) -> io::Result<Finished> {
         self.seen.lock().unwrap().push(execution.clone());
         Ok((self.answer)(execution))
+    }
+
+    /// The one with the shorter wall time ends first.
+    fn interact(&self, interaction: &Interaction) -> io::Result<Interacted> {
+        let (solution, interactor) =
+            (self.run(&interaction.solution)?, self.run(&interaction.interactor)?);
+        let is_first = interactor.usage.wall_ns < solution.usage.wall_ns;
+        let ended_first = if is_first { Side::Interactor } else { Side::Solution };
+        Ok(Interacted { solution, interactor, ended_first, exchange: String::new() })
     }
 }
 

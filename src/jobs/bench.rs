@@ -9,8 +9,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use crate::engine::{Arrival, Engine, Pace, Weigh, finished, whole_test};
-use crate::exec::Program;
-use crate::judge::{AnswerSource, Attempt, Judge, Outcome, Ruling, Solver, Verdict, run_solution};
+use crate::judge::{AnswerSource, Attempt, Judge, Outcome, Ruling, Solver, Submission, Verdict};
 use crate::package::{LoadedInput, Rules, Test};
 use crate::problem::cases::Cases;
 use crate::record::{Entry, Samples};
@@ -28,7 +27,7 @@ pub struct Bench<'a> {
     pub engine: &'a Engine,
     pub solver: &'a Solver,
     pub judge: &'a Judge<'a>,
-    pub rival: Option<&'a Program>,
+    pub rival: Option<&'a Submission>,
     pub runs: Option<u32>,
     pub budget: Duration,
     pub fail_fast: bool,
@@ -152,8 +151,9 @@ impl<'a> Bench<'a> {
         if loaded.has_failed {
             return Ok(loaded);
         }
+        let is_ruled = attempt.run().is_some_and(|run| run.ruling.is_some());
         let has_answer =
-            test.answer().exists() || self.judge.answers == AnswerSource::BuiltInSolver;
+            is_ruled || test.answer().exists() || self.judge.answers == AnswerSource::BuiltInSolver;
         if has_answer && let Some(ruling) = self.judge.rule_on(test, attempt)? {
             loaded.timed.judgement.rule(ruling);
         }
@@ -210,10 +210,16 @@ impl<'a> Bench<'a> {
     }
 
     /// The wall time of one run. A failure, or another answer than the first, becomes the verdict.
-    fn run_program(&self, program: &Program, loaded: &mut Loaded, side: Side) -> io::Result<f64> {
+    fn run_program(
+        &self,
+        program: &Submission,
+        loaded: &mut Loaded,
+        side: Side,
+    ) -> io::Result<f64> {
         let input = loaded.input.clone().expect("it is loaded for any program");
-        let run = run_solution(&self.engine.context, program, loaded.rules, input.clone())?;
+        let run = program.run(&self.engine.context, loaded.rules, input.clone())?;
         let (nanos, output) = (run.usage.wall_ns.max(1) as f64, run.output.clone());
+        let rejection = run.ruling.clone().filter(|ruling| !ruling.verdict.passed());
         let attempt =
             Attempt { problem: None, input_hash: input.hash, outcome: Outcome::Ran(Box::new(run)) };
         let (again, first) = (attempt.judgement()?, &mut loaded.timed.judgement);
@@ -223,6 +229,9 @@ impl<'a> Bench<'a> {
             first.rule(Ruling::new(again.verdict, format!("{whose}{}", again.message)));
             return Ok(nanos);
         };
+        if let Some(ruling) = rejection {
+            first.rule(Ruling { message: format!("{whose}{}", ruling.message), ..ruling });
+        }
         if !first.verdict.passed() || same_answer(first, &again) {
             return Ok(nanos);
         }

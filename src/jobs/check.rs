@@ -4,12 +4,20 @@ use std::io;
 
 use crate::engine::{Arrival, Engine, Pace, Weigh, by_case, each_case, whole_test};
 use crate::judge::{Attempt, CaseAnswers, Judge, Judgement, Ruling, Solver, Verdict};
-use crate::package::{Answer, Test};
+use crate::package::{Answer, Test, Worth};
 use crate::record::{Entry, Event, Finding, Listener};
+
+/// The tests on which what a solution and its interactor said is told of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exchanges {
+    None,
+    OfFailures,
+}
 
 struct Checked<'e> {
     attempt: Attempt,
     check: Check<'e>,
+    exchange: Option<Box<str>>,
 }
 
 enum Check<'e> {
@@ -30,14 +38,26 @@ pub fn check(
     engine: &Engine,
     solvers: &[Solver],
     judge: &Judge,
+    exchanges: Exchanges,
     mut listener: impl Listener,
 ) -> io::Result<()> {
     engine.solve(
         solvers,
         Pace::of(solvers, judge.checker.is_some()),
-        |test, _, attempt| Ok(Checked { check: start(judge, test, &attempt)?, attempt }),
+        |test, solver, attempt| {
+            let check = start(judge, test, &attempt)?;
+            let is_shown = exchanges == Exchanges::OfFailures
+                && !matches!(&check, Check::Whole(Some(own)) if own.verdict.passed());
+            let exchange = match (solver, attempt.run()) {
+                (Solver::Program(submission), Some(run)) if is_shown => submission
+                    .exchange(judge.context, test.rules, run.input.clone())?
+                    .map(Into::into),
+                _ => None,
+            };
+            Ok(Checked { attempt, check, exchange })
+        },
         |test, solver, arrival| match arrival {
-            Arrival::Early(Checked { attempt, check: Check::Whole(ruling) }) => {
+            Arrival::Early(Checked { attempt, check: Check::Whole(ruling), .. }) => {
                 listener(Event::Early(&whole(test, solver, attempt, ruling.clone())?))
             }
             Arrival::Early(_) => Ok(()),
@@ -48,8 +68,13 @@ pub fn check(
 
 #[inline]
 fn start<'e>(judge: &Judge, test: Test<'e, '_>, attempt: &Attempt) -> io::Result<Check<'e>> {
+    let is_scored = matches!(test.rules.worth, Worth::Points { .. });
     let file = match test.answer() {
-        Answer::File(file) if by_case(test, attempt).is_some() && judge.checker.is_none() => file,
+        Answer::File(file)
+            if by_case(test, attempt).is_some() && judge.checker.is_none() && !is_scored =>
+        {
+            file
+        }
         _ => return judge.rule_on(test, attempt).map(Check::Whole),
     };
     let is_in_doubt = file.is_missing() || !test.input.other_answers().is_empty();
@@ -69,8 +94,11 @@ fn emit(
     checked: Checked,
     listener: &mut impl Listener,
 ) -> io::Result<()> {
-    let Checked { attempt, check } = checked;
-    let mut visit = |entry: &Entry| listener(Event::Finished(entry));
+    let Checked { attempt, check, exchange } = checked;
+    let mut visit = |entry: &Entry| {
+        let told = listener(Event::Finished(entry));
+        exchange.iter().try_for_each(|said| listener(Event::Exchange(entry, said))).and(told)
+    };
     // The entry of the case before is used again, and its message must not stay.
     let rule = |judgement: &mut Judgement, ruling| {
         judgement.message = "".into();

@@ -5,6 +5,8 @@ pub mod check;
 pub mod explain;
 pub mod generate;
 pub mod regen;
+pub mod scores;
 pub mod solve;
 pub mod stress;
 pub mod validate;
+pub mod verify;

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::engine::finished;
 use crate::exec::{End, Limits, Program, Word};
 use crate::judge::checker::Sample;
-use crate::judge::{Context, Judge, Judgement, Verdict, run_solution};
+use crate::judge::{Context, Judge, Judgement, Submission, Verdict};
 use crate::package::{LoadedInput, Rules};
 use crate::problem::{cases::Cases, registry::Kind};
 use crate::store::blob::Blob;
@@ -34,13 +34,13 @@ const DRAWS_PER_INPUT: u64 = 100;
 /// Where the inputs and their answers come from.
 pub enum Origin {
     BuiltIn(Kind),
-    Programs { generator: Box<Program>, reference: Box<Program> },
+    Programs { generator: Box<Program>, reference: Option<Box<Submission>> },
 }
 
 pub struct Stress<'a> {
     pub context: &'a Context,
     pub origin: &'a Origin,
-    pub program: &'a Program,
+    pub program: &'a Submission,
     pub rules: &'a Rules,
     pub seed: u64,
     pub most_runs: Option<u64>,
@@ -56,6 +56,8 @@ pub struct Counterexample {
     pub output: Option<Blob>,
     pub verdict: Verdict,
     pub message: String,
+    /// What it and the interactor said, if there is one.
+    pub exchange: Option<String>,
     /// The seed that finds it again.
     pub seed: u64,
     /// Whether it was shrunk until no single step kept the failure.
@@ -70,8 +72,8 @@ impl Stress<'_> {
             let (input, answer) = match self.origin {
                 Origin::BuiltIn(kind) => self.with_answer(&*self.draw(*kind, run)),
                 Origin::Programs { generator, reference } => {
-                    let input = self.generate(generator, seed)?;
-                    (input.clone(), self.reference_answer(reference, input, seed)?)
+                    let input = generate(self.context, generator, seed)?;
+                    (input.clone(), self.reference_answer(reference.as_deref(), input, seed)?)
                 }
             };
             Ok(Sample { name: format!("the input of seed {seed}"), input, answer })
@@ -83,7 +85,7 @@ impl Stress<'_> {
         let searched = match self.origin {
             Origin::BuiltIn(kind) => self.against_built_in(judge, *kind, found),
             Origin::Programs { generator, reference } => {
-                self.against_program(judge, generator, reference, found)
+                self.against_program(judge, generator, reference.as_deref(), found)
             }
         };
         finished(searched).map(drop)
@@ -135,14 +137,14 @@ impl Stress<'_> {
         &self,
         judge: &Judge,
         generator: &Program,
-        reference: &Program,
+        reference: Option<&Submission>,
         found: &mut Option<Counterexample>,
     ) -> io::Result<()> {
-        let first_input = self.generate(generator, self.seed)?;
+        let first_input = generate(self.context, generator, self.seed)?;
         self.require_repeat(generator, self.seed, &first_input)?;
         let (seen, smallest_size) = (Mutex::new(HashSet::new()), AtomicU64::new(u64::MAX));
         let attempt = |seed: u64| {
-            let input = self.generate(generator, seed)?;
+            let input = generate(self.context, generator, seed)?;
             let hash = xxh3_64(&input.head(u64::MAX)?);
             if input.len() > smallest_size.load(Relaxed) || !lock(&seen).insert(hash) {
                 return Ok(None);
@@ -181,7 +183,7 @@ impl Stress<'_> {
     }
 
     fn require_repeat(&self, generator: &Program, seed: u64, input: &Blob) -> io::Result<()> {
-        if self.generate(generator, seed)?.has_same_bytes(input)? {
+        if generate(self.context, generator, seed)?.has_same_bytes(input)? {
             return Ok(());
         }
         Err(io::Error::other(format!(
@@ -222,25 +224,23 @@ impl Stress<'_> {
         (cases.text().as_str().into(), answers.as_str().into())
     }
 
-    fn generate(&self, generator: &Program, seed: u64) -> io::Result<Blob> {
-        let mut execution = generator.execution(Limits::JURY);
-        execution.words.push(Word::Literal(seed.to_string().into()));
-        let run = self.context.executor.run(&execution)?;
-        if run.end != End::Exited(0) {
-            let cause = run.describe(&Limits::JURY);
-            return Err(io::Error::other(format!("the generator failed on seed {seed}: {cause}")));
-        }
-        Ok(run.stdout)
-    }
-
-    fn reference_answer(&self, reference: &Program, input: Blob, seed: u64) -> io::Result<Blob> {
+    /// With an interactor there need be no reference, and no answer.
+    fn reference_answer(
+        &self,
+        reference: Option<&Submission>,
+        input: Blob,
+        seed: u64,
+    ) -> io::Result<Blob> {
+        let Some(reference) = reference else { return Ok(Blob::default()) };
         // A brute force is slow, so it has no share in the program's limits.
-        let input = LoadedInput { bytes: input, hash: None };
-        let run = run_solution(self.context, reference, &Rules::default(), input)?;
-        run.output.ok_or_else(|| {
-            let (verdict, cause) = (run.verdict.name(), run.message);
+        let run = reference.run(self.context, &Rules::default(), input.into())?;
+        let (verdict, cause) = run
+            .ruling
+            .map_or((run.verdict, run.message), |ruling| (ruling.verdict, ruling.message));
+        run.output.filter(|_| verdict.passed()).ok_or_else(|| {
             io::Error::other(format!(
-                "the reference failed on the input of seed {seed}: {verdict}, {cause}"
+                "the reference failed on the input of seed {seed}: {}, {cause}",
+                verdict.name()
             ))
         })
     }
@@ -252,27 +252,46 @@ impl Stress<'_> {
         expected: Blob,
         seed: u64,
     ) -> io::Result<Option<Counterexample>> {
-        let loaded = LoadedInput { bytes: input.clone(), hash: None };
-        let run = run_solution(self.context, self.program, self.rules, loaded)?;
+        let loaded = LoadedInput { answer: expected.clone(), ..input.clone().into() };
+        let run = self.program.run(self.context, self.rules, loaded.clone())?;
         let mut judgement =
             Judgement { verdict: run.verdict, message: run.message.into(), ..Judgement::default() };
-        if let Some(output) = &run.output {
-            let answer = judge.tidy(self.rules, &expected)?;
-            judgement.rule(judge.compare(self.rules, || Ok(input.clone()), output, &answer)?);
+        match (run.ruling, &run.output) {
+            (Some(ruling), _) => judgement.rule(ruling),
+            (None, Some(output)) => {
+                let answer = judge.tidy(self.rules, &expected)?;
+                judgement.rule(judge.compare(self.rules, || Ok(input.clone()), output, &answer)?);
+            }
+            (None, None) => {}
         }
         let (verdict, message) = (judgement.verdict, judgement.message.into_owned());
         if verdict == Verdict::CheckerFailed {
             return Err(io::Error::other(message));
         }
-        let failure = Counterexample {
+        if verdict.passed() {
+            return Ok(None);
+        }
+        let exchange = self.program.exchange(self.context, self.rules, loaded)?;
+        Ok(Some(Counterexample {
             input,
             expected,
             output: run.output,
             verdict,
             message,
+            exchange,
             seed,
             minimal: false,
-        };
-        Ok((!verdict.passed()).then_some(failure))
+        }))
     }
+}
+
+pub fn generate(context: &Context, generator: &Program, seed: u64) -> io::Result<Blob> {
+    let mut execution = generator.execution(Limits::JURY);
+    execution.words.push(Word::Literal(seed.to_string().into()));
+    let run = context.executor.run(&execution)?;
+    if run.end != End::Exited(0) {
+        let cause = run.describe(&Limits::JURY);
+        return Err(io::Error::other(format!("the generator failed on seed {seed}: {cause}")));
+    }
+    Ok(run.stdout)
 }

@@ -1,12 +1,15 @@
-//! Holding inputs to the judge's own limits and to tidy formatting.
+//! Holding inputs to a built-in problem's limits and to tidy formatting, or to validators.
 
 use std::collections::{BTreeMap, HashMap, hash_map};
 use std::io;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::engine::{Engine, Weigh};
-use crate::package::{Input, Reader, Refusal, Shard, Test, table::Row};
+use crate::engine::{Arrival, Engine, Weigh};
+use crate::judge::{Validator, Validity};
+use crate::package::{Input, Reader, Refusal, Shard, Test, Tests, table::Row};
 use crate::problem::{Limit, formatting};
 use crate::record::{Entry, Event, Finding, Listener, Subject};
+use crate::support::slots;
 use crate::text::hash::Hash;
 use crate::text::show;
 
@@ -85,6 +88,49 @@ pub fn validate(
         }
     }
     notes.iter().try_for_each(|note| listener(Event::Note(note)))
+}
+
+/// Emits an entry for each file or row, from the `validators`. Those of the package have their positions in it.
+pub fn validate_by_programs(
+    engine: &Engine,
+    validators: &[(Option<usize>, Validator)],
+    mut listener: impl Listener,
+) -> io::Result<()> {
+    let Engine { context, package, tests_done } = engine;
+    let validity = |tests: &Tests| {
+        let test = tests.iter().next().expect("there is one test at a time");
+        let input = match context.reader.own_bytes(test)? {
+            Ok(input) => input,
+            Err(refusal) => return Ok(Validity::Invalid(refusal.message)),
+        };
+        let mut found = Validity::Valid;
+        for (position, validator) in validators {
+            let own = package.test_definition(tests.position).zip(*position);
+            let arguments =
+                own.map_or(&[][..], |(test, position)| &test.validator_arguments[position]);
+            match validator.check(&*context.executor, &input, test.rules, arguments)? {
+                Validity::Invalid(cause) => {
+                    return Ok(Validity::Invalid(test.refuse(cause).message));
+                }
+                Validity::Unknown(cause) => found = Validity::Unknown(cause),
+                Validity::Valid => {}
+            }
+        }
+        io::Result::Ok(found)
+    };
+    let work = |tests| ((validity(&tests), tests), 0);
+    slots::in_order(context.pool.threads(), package.tests(&context.reader, 1), work, |arrival| {
+        let Arrival::InTurn((validity, tests)) = arrival else { return Ok(()) };
+        let validity = validity?;
+        tests_done.fetch_add(1, Relaxed);
+        let told = |test| {
+            listener(Event::Finished(&Entry {
+                test: Subject::of(test),
+                finding: Finding::of_validity(&validity),
+            }))
+        };
+        tests.iter().try_for_each(told).inspect_err(|_| context.cancellation.cancel())
+    })
 }
 
 fn widen(all: &mut Vec<Limit>, limits: Vec<Limit>) {

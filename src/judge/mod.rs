@@ -5,18 +5,24 @@ mod attempt;
 mod built_in;
 mod by_case;
 pub mod checker;
+mod dialogue;
+pub mod grading;
 mod output;
 mod program;
+mod score;
 mod solver;
+mod validator;
 mod verdict;
 
 pub use answers::Answers;
 pub use attempt::{Attempt, Outcome};
 pub use by_case::CaseAnswers;
+pub use dialogue::{Dialogue, interactor_style};
 pub use output::{AnswerSource, Judge};
-pub use program::{ProgramRun, run_solution};
+pub use program::{CROWDING, ProgramRun, Submission};
 pub use solver::Solver;
-pub use verdict::{Cost, Judgement, Ruling, Verdict};
+pub use validator::{Validator, Validity};
+pub use verdict::{Cost, Feedback, Judgement, Ruling, Verdict};
 
 use crate::exec::Executor;
 use crate::exec::launcher::Launchers;

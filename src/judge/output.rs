@@ -5,15 +5,16 @@ use std::io;
 use super::checker::{Checker, Files};
 use super::{Attempt, Context, Outcome, Ruling, Verdict, built_in};
 use crate::package::tidy::tidied_output;
-use crate::package::{Answer, Rules, Source, Test, Tidying};
+use crate::package::{Answer, Rules, Source, Test, Tidying, Worth};
 use crate::store::blob::Blob;
 use crate::text::cell::whole_number;
 use crate::text::clean::Text;
 use crate::text::value::{Value, preview};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum AnswerSource {
     /// The files and cells that come with the tests.
+    #[default]
     Stored,
     BuiltInSolver,
 }
@@ -36,7 +37,21 @@ impl<'c> Judge<'c> {
     }
 
     /// Judges an attempt against the test's answer. `None` if the solver gave no output.
+    #[inline]
     pub fn rule_on(&self, test: Test, attempt: &Attempt) -> io::Result<Option<Ruling>> {
+        let ruling = self.unscored_ruling(test, attempt)?;
+        Ok(if test.rules.worth == Worth::AsChecked {
+            ruling
+        } else {
+            ruling.map(|own| own.scored(test.rules.worth))
+        })
+    }
+
+    /// The same, before the test's worth is applied.
+    pub fn unscored_ruling(&self, test: Test, attempt: &Attempt) -> io::Result<Option<Ruling>> {
+        if let Some(ruling) = attempt.run().and_then(|run| run.ruling.as_ref()) {
+            return Ok(Some(ruling.clone()));
+        }
         let cell = match test.answer() {
             Answer::Cell(Some(cell)) if self.answers == AnswerSource::Stored => Some(cell),
             _ => None,
@@ -151,8 +166,11 @@ impl<'c> Judge<'c> {
         answer: &Blob,
     ) -> io::Result<Ruling> {
         let ruling = match &self.checker {
-            Some(checker) => checker
-                .judge(&*self.context.executor, Files { input: &input()?, output, answer })?,
+            Some(checker) => checker.judge(
+                &*self.context.executor,
+                Files { input: &input()?, output, answer },
+                &rules.checker_arguments,
+            )?,
             None if output.has_same_bytes(answer)? => Ruling::accepted(),
             None => {
                 let output = self.tidy(rules, output)?;

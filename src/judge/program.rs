@@ -2,12 +2,23 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Context, Verdict};
+use super::dialogue::{Dialogue, Session};
+use super::{Context, Ruling, Verdict};
 use crate::exec::{End, Execution, Finished, Limits, Program, Sharing, Usage};
 use crate::package::{Io, LoadedInput, Rules};
 use crate::store::blob::Blob;
+
+/// Other runs on the machine are taken to slow a program by at most this factor.
+pub const CROWDING: f64 = 1.5;
+
+/// A solution that is ready to be judged.
+pub struct Submission {
+    pub program: Program,
+    pub dialogue: Option<Arc<Dialogue>>,
+}
 
 #[derive(Clone)]
 pub struct ProgramRun {
@@ -19,78 +30,172 @@ pub struct ProgramRun {
     pub message: String,
     /// `None` if it failed.
     pub output: Option<Blob>,
+    /// That of a checker that took part in the run, which leaves no output to judge.
+    pub ruling: Option<Ruling>,
+    /// Whether the other runs on the machine may be why it was too slow.
+    pub(super) is_narrow_miss: bool,
 }
 
-pub fn run_solution(
-    context: &Context,
-    program: &Program,
-    rules: &Rules,
-    input: LoadedInput,
-) -> io::Result<ProgramRun> {
-    let mut execution = program.execution(hard_limits(rules));
-    match &rules.io {
-        Io::Standard => execution.stdin = input.bytes.clone(),
-        Io::Files { input: input_name, output } => {
-            execution.files.push((input_name.clone(), input.bytes.clone()));
-            execution.collect.push(output.clone());
+impl ProgramRun {
+    pub(super) fn of(input: LoadedInput, usage: Usage) -> ProgramRun {
+        let (verdict, message) = (Verdict::Solved, String::new());
+        ProgramRun {
+            input,
+            usage,
+            verdict,
+            message,
+            output: None,
+            ruling: None,
+            is_narrow_miss: false,
         }
     }
-    let mut run = context.executor.run(&execution)?;
-    if context.pool.threads() > 1 && is_narrow_miss(&run, rules) {
-        run = context.executor.run(&Execution { sharing: Sharing::Alone, ..execution })?;
+}
+
+impl From<Program> for Submission {
+    fn from(program: Program) -> Submission {
+        Submission { program, dialogue: None }
     }
-    let (verdict, message, output) = match output_of(&run, program, rules) {
-        Ok(output) => (Verdict::Solved, String::new(), Some(output)),
-        Err((verdict, message)) => (verdict, message, None),
-    };
-    let message = match hint(&run, rules) {
-        Some(hint) if message.is_empty() => hint,
-        Some(hint) => format!("{message}; {hint}"),
-        None => message,
-    };
-    Ok(ProgramRun { input, usage: run.usage, verdict, message, output })
+}
+
+impl Submission {
+    /// A narrow miss of the time limit is confirmed with the machine to itself.
+    pub fn run(
+        &self,
+        context: &Context,
+        rules: &Rules,
+        input: LoadedInput,
+    ) -> io::Result<ProgramRun> {
+        let run = self.run_once(context, rules, input, Sharing::SideBySide)?;
+        if run.is_narrow_miss && context.pool.threads() > 1 {
+            return self.run_once(context, rules, run.input, Sharing::Alone);
+        }
+        Ok(run)
+    }
+
+    pub fn run_once(
+        &self,
+        context: &Context,
+        rules: &Rules,
+        input: LoadedInput,
+        sharing: Sharing,
+    ) -> io::Result<ProgramRun> {
+        let mut execution = Execution { sharing, ..self.execution(rules) };
+        if let Some(session) = self.session(context, rules, &execution) {
+            return Ok(session.run(input)?.0);
+        }
+        match &rules.io {
+            Io::Standard => execution.stdin = input.bytes.clone(),
+            Io::Files { input: input_name, output } => {
+                execution.files.push((input_name.clone(), input.bytes.clone()));
+                execution.collect.push(output.clone());
+            }
+        }
+        let finished = context.executor.run(&execution)?;
+        let mut run = ProgramRun {
+            is_narrow_miss: is_narrow_miss(&finished, rules),
+            ..ProgramRun::of(input, finished.usage)
+        };
+        match (failure_of(&finished, &self.program, rules), &rules.io) {
+            (Some(failure), _) => (run.verdict, run.message) = failure,
+            (None, Io::Standard) => run.output = Some(finished.stdout.clone()),
+            (None, Io::Files { output, .. }) => match finished.file(output) {
+                Some(written) => run.output = Some(written.clone()),
+                None => {
+                    (run.verdict, run.message) =
+                        (Verdict::RuntimeError, format!("it did not write {output}"))
+                }
+            },
+        }
+        if let Some(hint) = hint(&finished, rules).filter(|_| rules.membership.is_none()) {
+            run.message =
+                if run.message.is_empty() { hint } else { format!("{}; {hint}", run.message) };
+        }
+        Ok(run)
+    }
+
+    /// Runs it once more, for the last lines that it and an interactor say to each other.
+    pub fn exchange(
+        &self,
+        context: &Context,
+        rules: &Rules,
+        input: LoadedInput,
+    ) -> io::Result<Option<String>> {
+        let session = self
+            .session(context, rules, &self.execution(rules))
+            .filter(|own| own.dialogue.is_interactive);
+        session
+            .map(|session| Ok(Session { is_recorded: true, ..session }.run(input)?.1))
+            .transpose()
+    }
+
+    fn execution(&self, rules: &Rules) -> Execution {
+        let mut execution = self.program.execution(hard_limits(rules));
+        execution.add_arguments(&rules.arguments);
+        execution.files.extend(rules.files.iter().cloned());
+        execution
+    }
+
+    fn session<'a>(
+        &'a self,
+        context: &'a Context,
+        rules: &'a Rules,
+        execution: &Execution,
+    ) -> Option<Session<'a>> {
+        let (dialogue, executor) = (self.dialogue.as_deref()?, &*context.executor);
+        Some(Session {
+            dialogue,
+            executor,
+            program: &self.program,
+            rules,
+            execution: execution.clone(),
+            is_recorded: false,
+        })
+    }
 }
 
 fn hard_limits(rules: &Rules) -> Limits {
+    let cpu = rules.time_limit.mul_f64(rules.overtime);
     // The wall limit is a backstop for a program that sleeps or waits.
-    let wall = rules.time_limit.saturating_mul(2).saturating_add(Duration::from_secs(1));
+    let wall = cpu + rules.time_limit / 2 + Duration::from_secs(1);
     Limits {
-        // Running on past the limit shows how narrowly it was missed.
-        cpu: rules.time_limit.saturating_add(rules.time_limit / 2),
+        cpu,
         wall,
-        idle: wall,
+        idle: rules.idle_limit.unwrap_or(wall),
         memory: rules.memory_limit,
         output: rules.output_limit,
+        overflow: rules.overflow,
     }
 }
 
-/// Whether the other runs on the machine may be why it was too slow.
-fn is_narrow_miss(run: &Finished, rules: &Rules) -> bool {
+pub(super) fn is_narrow_miss(run: &Finished, rules: &Rules) -> bool {
+    let cpu = run.usage.cpu();
     match run.end {
-        End::Exited(_) | End::Signalled(_) => run.usage.cpu() > rules.time_limit,
+        End::Exited(_) | End::Signalled(_) => {
+            cpu > rules.time_limit && cpu <= rules.time_limit.mul_f64(CROWDING)
+        }
         // Busy, not asleep, and so kept from the CPU.
-        End::OverWall => run.usage.cpu_ns > run.usage.wall_ns / 50,
+        End::OverWall => {
+            run.usage.cpu_ns > run.usage.wall_ns / 50 && cpu <= rules.time_limit.mul_f64(CROWDING)
+        }
         End::OverCpu | End::OverMemory | End::OverOutput => false,
     }
 }
 
-fn output_of(run: &Finished, program: &Program, rules: &Rules) -> Result<Blob, (Verdict, String)> {
+pub(super) fn failure_of(
+    run: &Finished,
+    program: &Program,
+    rules: &Rules,
+) -> Option<(Verdict, String)> {
     let limits = Limits { cpu: rules.time_limit, ..hard_limits(rules) };
-    let over = |verdict, end: End| Err((verdict, end.describe(&limits, &run.usage)));
+    let over = |verdict, end: End| Some((verdict, end.describe(&limits, &run.usage)));
     match run.end {
         End::OverMemory => over(Verdict::MemoryLimit, run.end),
-        End::OverOutput => over(Verdict::OutputLimit, run.end),
         _ if run.usage.cpu() > rules.time_limit => over(Verdict::TimeLimit, End::OverCpu),
+        End::OverOutput => over(Verdict::OutputLimit, run.end),
         End::OverCpu | End::OverWall => over(Verdict::TimeLimit, run.end),
-        End::Exited(0) => match &rules.io {
-            Io::Standard => Ok(run.stdout.clone()),
-            Io::Files { output, .. } => {
-                let missing = || (Verdict::RuntimeError, format!("it did not write {output}"));
-                run.file(output).cloned().ok_or_else(missing)
-            }
-        },
+        End::Exited(0) => None,
         _ if program.ran_out_of_memory(run) => over(Verdict::MemoryLimit, End::OverMemory),
-        End::Exited(_) | End::Signalled(_) => Err((Verdict::RuntimeError, run.describe(&limits))),
+        End::Exited(_) | End::Signalled(_) => Some((Verdict::RuntimeError, run.describe(&limits))),
     }
 }
 
@@ -130,8 +235,8 @@ mod tests {
     ) -> (ProgramRun, Vec<Execution>) {
         let executor = StandIn::new(answer);
         let (seen, context) = (executor.seen.clone(), Context::stand_in(threads, executor));
-        let input = LoadedInput { bytes: "7\n".into(), hash: None };
-        let run = run_solution(&context, &Program::stand_in("sol"), rules, input).unwrap();
+        let submission = Submission::from(Program::stand_in("sol"));
+        let run = submission.run(&context, rules, Blob::from("7\n").into()).unwrap();
         (run, seen.lock().unwrap().clone())
     }
 

@@ -2,14 +2,14 @@
 
 use std::io;
 
-use super::{Attempt, Context, Outcome, Verdict, built_in, run_solution};
-use crate::exec::{BuildError, Program};
-use crate::package::{Test, Tests};
+use super::{Attempt, Context, Outcome, Submission, Verdict, built_in};
+use crate::exec::BuildError;
+use crate::package::{Answer, LoadedInput, Refusal, Test, Tests};
 
 pub enum Solver {
     /// That of whichever built-in problem an input is for.
     BuiltIn,
-    Program(Program),
+    Program(Box<Submission>),
     /// Sources that did not become a program, which is their verdict on every test.
     Unbuilt {
         name: String,
@@ -23,7 +23,7 @@ impl Solver {
     pub fn name(&self) -> Option<&str> {
         match self {
             Solver::BuiltIn => None,
-            Solver::Program(program) => Some(&program.name),
+            Solver::Program(submission) => Some(&submission.program.name),
             Solver::Unbuilt { name, .. } => Some(name),
         }
     }
@@ -33,21 +33,17 @@ impl Solver {
         let problem = reader.chosen.map(|chosen| reader.problems.all()[chosen].name());
         match self {
             Solver::BuiltIn => built_in::solve(context, test, reader.cases(test)),
-            Solver::Program(program) => {
-                let input = match reader.load_input(test)? {
+            Solver::Program(submission) => {
+                let input = match submission.load(context, test)? {
                     Ok(input) => input,
                     Err(refusal) => return Ok(refusal.into()),
                 };
                 let input_hash = input.hash;
-                let run = run_solution(context, program, test.rules, input)?;
+                let run = submission.run(context, test.rules, input)?;
                 Ok(Attempt { problem, input_hash, outcome: Outcome::Ran(Box::new(run)) })
             }
             Solver::Unbuilt { error, .. } => {
-                let verdict = match error {
-                    BuildError::Rejected { .. } => Verdict::CompileError,
-                    BuildError::NoToolchain { .. } => Verdict::NotRun,
-                };
-                let outcome = Outcome::Refused(verdict, error.brief().into());
+                let outcome = Outcome::Refused(Verdict::of_unbuilt(error), error.brief().into());
                 Ok(Attempt { problem, input_hash: None, outcome })
             }
         }
@@ -65,5 +61,40 @@ impl Solver {
             Solver::BuiltIn if tests.are_rows() => built_in::solve_rows(context, tests, keep),
             _ => tests.iter().try_for_each(|test| keep(test, self.solve(context, test)?)),
         }
+    }
+}
+
+impl Verdict {
+    pub fn of_unbuilt(error: &BuildError) -> Verdict {
+        if matches!(error, BuildError::Rejected { .. }) {
+            Verdict::CompileError
+        } else {
+            Verdict::NotRun
+        }
+    }
+}
+
+impl Submission {
+    /// The input of a test, and its answer too if a checker takes part in the run.
+    pub fn load(&self, context: &Context, test: Test) -> io::Result<Result<LoadedInput, Refusal>> {
+        let mut input = match context.reader.load_input(test)? {
+            Ok(input) if self.dialogue.is_some() => input,
+            other => return Ok(other),
+        };
+        match test.answer() {
+            Answer::File(file) if !file.is_missing() => {
+                match context.reader.load_answer(file, test.rules.tidying)? {
+                    Ok(answer) => input.answer = answer,
+                    Err(error) => {
+                        return Ok(Err(
+                            test.refuse(format_args!("cannot read {}: {error}", file.name()))
+                        ));
+                    }
+                }
+            }
+            Answer::Cell(Some(cell)) => input.answer = format!("{cell}\n").as_str().into(),
+            _ => {}
+        }
+        Ok(Ok(input))
     }
 }

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use crate::exec::Usage;
 use crate::text::hash::Hash;
 use crate::text::value::Value;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Verdict {
     /// Answered, with nothing to compare against.
     #[default]
@@ -24,13 +26,15 @@ pub enum Verdict {
     /// The checker gave some of the credit.
     Partial,
     CompileError,
-    /// There is no toolchain for it here.
+    /// There is no toolchain for it here, or the package asks for what is not supported.
     NotRun,
+    /// Its group's result was settled without it.
+    Skipped,
 }
 
 impl Verdict {
     /// Each verdict with its name in reports and its abbreviation, in the order of the enum.
-    pub const ALL: [(Verdict, &str, &str); 13] = [
+    pub const ALL: [(Verdict, &str, &str); 14] = [
         (Verdict::Solved, "solved", "OK"),
         (Verdict::Accepted, "accepted", "AC"),
         (Verdict::WrongAnswer, "wrong-answer", "WA"),
@@ -44,6 +48,7 @@ impl Verdict {
         (Verdict::Partial, "partial", "PA"),
         (Verdict::CompileError, "compile-error", "CE"),
         (Verdict::NotRun, "not-run", "NR"),
+        (Verdict::Skipped, "skipped", "-"),
     ];
 
     #[inline]
@@ -62,6 +67,20 @@ impl Verdict {
     #[inline]
     pub fn passed(self) -> bool {
         matches!(self, Verdict::Solved | Verdict::Accepted)
+    }
+}
+
+impl Serialize for Verdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Verdict {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Verdict, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Verdict::named(&name)
+            .ok_or_else(|| serde::de::Error::custom(format!("unknown verdict {name}")))
     }
 }
 
@@ -143,11 +162,24 @@ pub struct Ruling {
     pub score: Option<f64>,
     pub expected: Option<Value<'static>>,
     pub message: String,
+    pub feedback: Option<Box<Feedback>>,
+}
+
+/// What a checker for Kattis left in its folder.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feedback {
+    /// Where it gave points of its own, and not a share of the test's.
+    pub points: Option<f64>,
+    pub message: String,
 }
 
 impl Ruling {
     pub fn new(verdict: Verdict, message: impl Into<String>) -> Ruling {
         Ruling { verdict, message: message.into(), ..Ruling::default() }
+    }
+
+    pub fn checker_failed(cause: impl std::fmt::Display) -> Ruling {
+        Ruling::new(Verdict::CheckerFailed, format!("the checker failed: {cause}"))
     }
 
     pub fn accepted() -> Ruling {

@@ -4,7 +4,14 @@
 //! Files are listed at once and opened when they are needed. A table's rows are read as they go.
 
 mod archive;
+mod code;
+mod definition;
+mod expectation;
+mod glob;
+mod group;
+mod icpc;
 mod loose;
+mod open;
 pub mod order;
 mod reader;
 mod refusal;
@@ -13,15 +20,88 @@ mod source;
 pub mod table;
 mod test;
 pub mod tidy;
+mod tree;
+mod yaml;
 
+use std::collections::HashMap;
+
+pub use code::{Additions, Code};
+pub use definition::{
+    Definition, Judging, Probe, ProbeKind, Scoring, Solution, TestDefinition, Timing, Validator,
+};
+pub use expectation::{Bound, Class, Expectation, Requirement, Scope};
+pub use glob::{Choice, Glob};
+pub use group::{Grading, GradingRule, Group, Member, OnFailure, ScoreRule, VerdictRule};
 pub use loose::{Found, Samples, Search, SearchError, Shard, naming};
+pub use open::{Location, gather};
 pub use reader::{LoadedInput, Reader, RowCase};
 pub use refusal::Refusal;
-pub use rules::{Io, Rules, Tidying};
+pub use rules::{Io, Membership, Rules, Tidying, Worth};
 pub use source::{Access, Format, Input, Source, is_stream};
 pub use test::{Answer, Test, Tests};
 
 pub struct Package {
     pub files: Found,
+    /// Those of every loose test. In a problem package, each test has its own.
     pub rules: Rules,
+    /// `None` for loose tests.
+    pub definition: Option<Definition>,
+    /// The position in the definition of each input, since a shard has only some of them.
+    numbers: Vec<usize>,
+}
+
+impl Package {
+    pub fn loose(files: Found, rules: Rules) -> Package {
+        Package { files, rules, definition: None, numbers: Vec::new() }
+    }
+
+    fn defined(inputs: Vec<Input>, rules: Rules, definition: Definition) -> Package {
+        let (numbers, mut files) = ((0..inputs.len()).collect(), Found::default());
+        files.inputs = inputs;
+        Package { files, rules, definition: Some(definition), numbers }
+    }
+
+    /// What the package says of the input at `position`.
+    #[inline]
+    pub fn test_definition(&self, position: usize) -> Option<&TestDefinition> {
+        Some(&self.definition.as_ref()?.tests[self.numbers[position]])
+    }
+
+    /// The rules of the first test, which stand for those of all.
+    pub fn file_rules(&self) -> &Rules {
+        self.definition.as_ref().map_or(&self.rules, |definition| &definition.tests[0].rules)
+    }
+
+    pub fn change_rules(&mut self, change: impl Fn(&mut Rules)) {
+        change(&mut self.rules);
+        if let Some(definition) = &mut self.definition {
+            definition.tests.iter_mut().for_each(|test| change(&mut test.rules));
+            definition.probes.iter_mut().for_each(|probe| change(&mut probe.rules));
+        }
+    }
+
+    /// Leaves a problem package with the inputs of one shard.
+    pub fn keep_share(&mut self, shard: Shard) {
+        let paths = self.files.inputs.iter().map(|input| input.source.path.clone());
+        let numbers: HashMap<_, _> = paths.zip(self.numbers.iter().copied()).collect();
+        self.files.keep_share(shard);
+        self.numbers = self.files.inputs.iter().map(|input| numbers[&input.source.path]).collect();
+    }
+
+    /// The sets of two or more inputs that are one file, on which a solution does the same.
+    pub fn same_runs(&self) -> Vec<Vec<usize>> {
+        let mut by_run = HashMap::<_, Vec<usize>>::new();
+        for position in 0..self.numbers.len() {
+            if let Some(test) =
+                self.test_definition(position).filter(|test| test.rules.files.is_empty())
+            {
+                by_run.entry((&test.real_input, &test.rules.arguments)).or_default().push(position);
+            }
+        }
+        by_run
+            .into_values()
+            .filter(|names| names.len() > 1)
+            .chain(self.files.same_files())
+            .collect()
+    }
 }

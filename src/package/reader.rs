@@ -41,6 +41,14 @@ pub struct LoadedInput {
     pub bytes: Blob,
     /// Of the input as clean text.
     pub hash: Option<Hash>,
+    /// For an interactor. It is empty where there is none, or the test has no answer.
+    pub answer: Blob,
+}
+
+impl From<Blob> for LoadedInput {
+    fn from(bytes: Blob) -> LoadedInput {
+        LoadedInput { bytes, hash: None, answer: Blob::default() }
+    }
 }
 
 /// Which cells of a row hold its input.
@@ -80,7 +88,7 @@ impl Reader {
         if tidied.is_some() {
             lock(&self.tidied).insert(test.input.source.name().into_owned());
         }
-        Ok(Ok(LoadedInput { bytes: tidied.unwrap_or(raw), hash }))
+        Ok(Ok(LoadedInput { hash, ..tidied.unwrap_or(raw).into() }))
     }
 
     /// The input as it is stored, or a row's case in the judge's format.

@@ -2,18 +2,56 @@
 
 use std::time::Duration;
 
+use crate::exec::Overflow;
+use crate::store::blob::Blob;
 use crate::text::compare::Comparison;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Rules {
     /// Of CPU time.
     pub time_limit: Duration,
+    /// A run is ended at this many times the limit. Running on shows how narrowly it was missed.
+    pub overtime: f64,
+    /// How long it may go without using the CPU, if that is less than its whole time.
+    pub idle_limit: Option<Duration>,
     pub memory_limit: u64,
     pub output_limit: u64,
+    pub overflow: Overflow,
+    /// What a solution gets on its command line, and in its folder.
+    pub arguments: Vec<String>,
+    pub files: Vec<(String, Blob)>,
     pub io: Io,
     pub tidying: Tidying,
     /// What judges an output where there is no checker.
     pub comparison: Comparison,
+    pub checker_arguments: Vec<String>,
+    pub worth: Worth,
+    /// `None` for a loose test.
+    pub membership: Option<Membership>,
+}
+
+#[derive(Clone)]
+pub struct Membership {
+    pub package: String,
+    pub group: String,
+}
+
+/// The score that a test gives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Worth {
+    /// Whatever number the checker gives, if any.
+    AsChecked,
+    /// None, whatever the checker says.
+    NotCounted,
+    /// None, and a checker that gives one is at fault.
+    NoScore,
+    Points {
+        /// `None` if the checker must give the points.
+        accepted: Option<f64>,
+        rejected: f64,
+        /// The range of the points that the checker may give, if it may give any.
+        from_checker: Option<[f64; 2]>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +77,14 @@ impl Default for Rules {
             time_limit: Duration::from_secs(10),
             memory_limit: 2 << 30,
             output_limit: 256 << 20,
+            overtime: 1.5,
+            idle_limit: None,
+            overflow: Overflow::Stopped,
+            arguments: Vec::new(),
+            files: Vec::new(),
+            checker_arguments: Vec::new(),
+            worth: Worth::AsChecked,
+            membership: None,
             io: Io::Standard,
             tidying: Tidying::On,
             comparison: Comparison::default(),

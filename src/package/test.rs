@@ -97,7 +97,8 @@ impl Package {
     /// The test whose input is the whole of the file at `position`.
     #[inline]
     pub fn file_test(&self, position: usize) -> Test<'_, 'static> {
-        Test { input: &self.files.inputs[position], rules: &self.rules, row: None, broken: None }
+        let rules = self.test_definition(position).map_or(&self.rules, |test| &test.rules);
+        Test { input: &self.files.inputs[position], rules, row: None, broken: None }
     }
 
     /// Every test in order, with up to `most_rows` rows at a time.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::{PackageResult, Score};
 use crate::text::hash::Hash;
 use crate::text::show;
 
@@ -43,6 +44,11 @@ pub struct About {
     /// Failures that belong to no one entry, such as those of the runs that were merged into this.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<String>,
+    /// What `verify` found.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub packages: Vec<PackageResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<Score>,
 }
 
 /// Why a run ended before all its tests were done.

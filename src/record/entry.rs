@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Change, Speed};
 use crate::exec::Usage;
-use crate::judge::{Judgement, Verdict};
+use crate::judge::{Judgement, Validity, Verdict};
 use crate::package::Test;
 use crate::text::hash::Hash;
 use crate::text::value::Value;
@@ -33,7 +33,10 @@ impl<'a> Subject<'a> {
     /// Names `test`, and says nothing else.
     #[inline(always)]
     pub fn of(test: Test<'a, 'a>) -> Subject<'a> {
+        let membership = test.rules.membership.as_ref();
         Subject {
+            problem: membership.map(|own| own.package.as_str().into()),
+            group: membership.map(|own| own.group.as_str().into()),
             source: test.input.source.name(),
             case: test.row_name(),
             line: test.row.map(|row| row.line()),
@@ -68,6 +71,22 @@ pub enum Finding<'a> {
     /// The judgement is against the answer as it stands after the run.
     Regenerated(Judgement<'a>, Saving),
     Timed(Judgement<'a>, Box<Samples>),
+    /// By one of a package's own solutions, which may be meant to fail. It fails no run by itself.
+    Tried(Judgement<'a>),
+}
+
+impl<'a> Finding<'a> {
+    pub fn of_validity(validity: &'a Validity) -> Finding<'a> {
+        match validity {
+            Validity::Valid => Finding::Validated(None),
+            Validity::Invalid(cause) => Finding::Validated(Some(cause.into())),
+            Validity::Unknown(cause) => Finding::Judged(Judgement {
+                verdict: Verdict::NotRun,
+                message: cause.into(),
+                ..Judgement::default()
+            }),
+        }
+    }
 }
 
 /// What became of an output that `regen` made.
@@ -110,6 +129,7 @@ impl<'a> Entry<'a> {
     pub fn judgement(&self) -> Option<&Judgement<'a>> {
         match &self.finding {
             Finding::Judged(judgement)
+            | Finding::Tried(judgement)
             | Finding::Regenerated(judgement, _)
             | Finding::Timed(judgement, _) => Some(judgement),
             Finding::Validated(_) => None,
@@ -180,6 +200,11 @@ impl<'a> Entry<'a> {
     }
 
     #[inline]
+    pub fn is_trial(&self) -> bool {
+        matches!(self.finding, Finding::Tried(_))
+    }
+
+    #[inline]
     fn is_slower(&self) -> bool {
         self.change().is_some_and(|change| change.speed == Speed::Slower)
     }
@@ -187,7 +212,7 @@ impl<'a> Entry<'a> {
     /// Whether it fails the run, for whatever reason.
     #[inline]
     pub fn failed(&self) -> bool {
-        !self.verdict().passed() || self.is_unsaved() || self.is_slower()
+        (!self.verdict().passed() && !self.is_trial()) || self.is_unsaved() || self.is_slower()
     }
 
     /// What reports give as the verdict.
@@ -215,6 +240,7 @@ impl<'a> Entry<'a> {
     pub fn owned(&self) -> Entry<'static> {
         let finding = match &self.finding {
             Finding::Judged(judgement) => Finding::Judged(judgement.owned()),
+            Finding::Tried(judgement) => Finding::Tried(judgement.owned()),
             Finding::Validated(faults) => {
                 Finding::Validated(faults.as_ref().map(|faults| faults.to_string().into()))
             }
@@ -232,9 +258,9 @@ impl<'a> Entry<'a> {
     pub fn into_parts(self) -> (Subject<'a>, Judgement<'a>, Option<Box<Samples>>) {
         let verdict = self.verdict();
         match self.finding {
-            Finding::Judged(judgement) | Finding::Regenerated(judgement, _) => {
-                (self.test, judgement, None)
-            }
+            Finding::Judged(judgement)
+            | Finding::Tried(judgement)
+            | Finding::Regenerated(judgement, _) => (self.test, judgement, None),
             Finding::Timed(judgement, samples) => (self.test, judgement, Some(samples)),
             Finding::Validated(faults) => {
                 let message = faults.unwrap_or_default();

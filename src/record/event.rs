@@ -4,7 +4,7 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Subject};
+use super::{Entry, PackageResult, SolutionResult, Subject};
 use crate::store::blob::Blob;
 use crate::text::value::Value;
 
@@ -33,6 +33,15 @@ pub enum Event<'a> {
         from: &'a Subject<'a>,
         to: &'a str,
         answer: Option<&'a Value<'a>>,
+    },
+    /// What a solution and its interactor said, on the test that has just failed.
+    Exchange(&'a Entry<'a>, &'a str),
+    /// A solution's result, with its package as far as that is known.
+    Graded(&'a PackageResult, &'a SolutionResult),
+    /// The builds and runs of a package. The total changes as results come in.
+    Progress {
+        done: u64,
+        total: u64,
     },
     /// What a reader should know, beyond the verdicts.
     Note(&'a str),

@@ -3,6 +3,7 @@
 mod about;
 mod entry;
 mod event;
+mod package;
 mod row;
 pub mod saved;
 mod summary;
@@ -11,6 +12,10 @@ mod times;
 pub use about::{About, Change, Comparison, Share, Speed, Stop, TrendPoint};
 pub use entry::{Entry, Finding, Samples, Saving, Subject};
 pub use event::{Action, Event, Listener};
+pub use package::{
+    Expected, GroupResult, LimitOrigin, Margin, PackageResult, Remark, Score, Severity,
+    SolutionResult, TimeLimit, short_name,
+};
 pub use summary::{Objection, Standing, Summary};
 pub use times::Timing;
 

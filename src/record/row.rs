@@ -48,6 +48,8 @@ struct Row<'a> {
     score: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     saving: Option<Saving>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    trial: bool,
 }
 
 impl Serialize for Entry<'_> {
@@ -72,6 +74,7 @@ impl Serialize for Entry<'_> {
             change: self.change().cloned(),
             solution: self.solution().map(Cow::Borrowed),
             group: test.group.as_deref().map(Cow::Borrowed),
+            trial: self.is_trial(),
             score: self.score(),
             saving: if let Finding::Regenerated(_, saving) = self.finding {
                 Some(saving)
@@ -116,6 +119,7 @@ impl<'de> Deserialize<'de> for Entry<'static> {
         let is_timed = samples.change.is_some() || samples.new_ns.len() + samples.old_ns.len() > 0;
         let finding = match saving {
             Some(saving) => Finding::Regenerated(judgement, saving),
+            None if row.trial => Finding::Tried(judgement),
             None if is_timed => Finding::Timed(judgement, Box::new(samples)),
             None => Finding::Judged(judgement),
         };

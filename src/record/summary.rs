@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::times::{Times, Timing};
-use super::{About, Change, Comparison, Entry, Speed, Stop};
+use super::{About, Change, Comparison, Entry, PackageResult, Remark, Speed, Stop};
 use crate::judge::Verdict;
 use crate::text::show;
 
@@ -18,6 +18,8 @@ const GROSS_RATIO: f64 = 1.5;
 pub struct Summary {
     verdicts: [u64; Verdict::ALL.len()],
     unsaved: u64,
+    /// The results of a package's own solutions, which are counted apart.
+    trials: u64,
     speeds: [u64; Speed::ALL.len()],
     /// The greatest ratio that has no interval, and the greatest that is inconclusive.
     unsampled_ratio: f64,
@@ -73,6 +75,7 @@ pub enum Objection<'a> {
     /// A slowdown by this ratio that the samples neither show nor rule out.
     Unsure(f64),
     Other(&'a str),
+    InPackage(&'a Remark),
 }
 
 impl Objection<'_> {
@@ -83,7 +86,7 @@ impl Objection<'_> {
             Objection::Stopped(Stop::FailFast) => "stopped",
             Objection::SlowerOverall(_) => Speed::Slower.name(),
             Objection::TooFewSamples | Objection::Unsure(_) => Speed::Inconclusive.name(),
-            Objection::Other(_) => "failed",
+            Objection::Other(_) | Objection::InPackage(_) => "failed",
         }
     }
 }
@@ -108,6 +111,7 @@ impl fmt::Display for Objection<'_> {
                 show::ratio(*ratio)
             ),
             Objection::Other(sentence) => f.write_str(sentence),
+            Objection::InPackage(remark) => remark.fmt(f),
         }
     }
 }
@@ -115,6 +119,10 @@ impl fmt::Display for Objection<'_> {
 impl Summary {
     #[inline]
     pub fn add(&mut self, entry: &Entry) {
+        if entry.is_trial() {
+            self.trials += u64::from(entry.verdict() != Verdict::Skipped);
+            return;
+        }
         if entry.is_unsaved() {
             self.unsaved += 1;
         } else {
@@ -201,6 +209,10 @@ impl Summary {
         self.verdicts.iter().sum::<u64>() + self.unsaved
     }
 
+    pub fn trials(&self) -> u64 {
+        self.trials
+    }
+
     pub fn failed(&self) -> u64 {
         self.failed
     }
@@ -280,6 +292,9 @@ impl Summary {
         let mut objections = Vec::from_iter(about.stopped.map(Objection::Stopped));
         objections.extend(about.comparison.as_ref().and_then(|own| self.objection_to(own)));
         objections.extend(about.failures.iter().map(|sentence| Objection::Other(sentence)));
+        objections.extend(
+            about.packages.iter().flat_map(PackageResult::errors).map(Objection::InPackage),
+        );
         objections
     }
 

@@ -7,7 +7,9 @@ use std::collections::{BTreeSet, HashMap};
 use super::inputs::per_input;
 use super::{against_rival, differences, log_time};
 use crate::package::order;
-use crate::record::{Entry, Finding, Objection, Run, Share, Speed, TrendPoint};
+use crate::record::{
+    Entry, Finding, Objection, PackageResult, Remark, Run, Share, Speed, TrendPoint,
+};
 use crate::support::stats::mean;
 use crate::text::hash::Hash;
 
@@ -107,6 +109,11 @@ fn join(mut runs: Vec<Run>) -> Run {
         about.pace_ns.extend(run.about.pace_ns);
         about.stopped = about.stopped.or(run.about.stopped);
         about.failures.extend(run.about.failures);
+        about.scores.extend(run.about.scores);
+        run.about
+            .packages
+            .into_iter()
+            .for_each(|package| add_package(&mut about.packages, package));
         let other_cpu = (run.about.cpu != about.cpu)
             .then(|| format!("Part of the run was on another CPU: {}.", run.about.cpu));
         for note in run.about.notes.into_iter().chain(other_cpu) {
@@ -118,6 +125,32 @@ fn join(mut runs: Vec<Run>) -> Run {
     whole
 }
 
+/// Shards may each have some of the solutions of one package.
+fn add_package(packages: &mut Vec<PackageResult>, mut package: PackageResult) {
+    let Some(whole) = packages.iter_mut().find(|own| own.path == package.path) else {
+        return packages.push(package);
+    };
+    whole.solutions.append(&mut package.solutions);
+    whole.solutions.sort_by(|a, b| a.name.cmp(&b.name));
+    package.remarks.retain(|remark| !whole.remarks.contains(remark));
+    whole.remarks.append(&mut package.remarks);
+    whole.remarks.sort_by_key(|remark| remark.severity);
+    whole.toolchains = BTreeSet::from_iter(whole.toolchains.drain(..).chain(package.toolchains))
+        .into_iter()
+        .collect();
+    match (&mut whole.time_limit, package.time_limit) {
+        (Some(limit), Some(other)) if limit.nanos != other.nanos => {
+            let text = format!("{}: the shards inferred different time limits", whole.path);
+            whole.remarks.push(Remark::note(text, "Give them all the same with --time-limit."));
+        }
+        (Some(limit), Some(other)) => {
+            let both = limit.above.take().into_iter().chain(other.above);
+            limit.above = both.min_by_key(|margin| (margin.was_stopped, margin.nanos));
+        }
+        (limit, other) => *limit = limit.take().or(other),
+    }
+}
+
 /// A merge has no place for each run's comparison, so what it failed on is kept in words.
 fn failures_of_comparison(run: &Run) -> Vec<String> {
     let name = match run.about.shard {
@@ -126,7 +159,12 @@ fn failures_of_comparison(run: &Run) -> Vec<String> {
     };
     let objections = run.summary().objections(&run.about);
     let mut reasons: Vec<String> = (objections.iter())
-        .filter(|objection| !matches!(objection, Objection::Stopped(_) | Objection::Other(_)))
+        .filter(|objection| {
+            !matches!(
+                objection,
+                Objection::Stopped(_) | Objection::Other(_) | Objection::InPackage(_)
+            )
+        })
         .map(Objection::to_string)
         .collect();
     // Judged again among more inputs, a slower one may no longer stand out.
@@ -157,8 +195,9 @@ fn is_repeat(earlier: &Run, later: &Run) -> bool {
         hashes.map(|test| test.input_hash.map(|hash| hash.0).ok_or(&*test.source)).collect()
     }
     let (old, new) = (&earlier.about, &later.about);
-    let is_same_work =
-        old.command == new.command && (old.command == "bench" || old.program == new.program);
+    let is_same_work = old.command == new.command
+        && old.judged_by == new.judged_by
+        && (old.command == "bench" || old.program == new.program);
     is_same_work && old.stopped.or(new.stopped).is_none() && tests(earlier) == tests(later)
 }
 

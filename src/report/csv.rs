@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Format, Out};
+use super::{Format, Out, or_blank};
 use crate::record::{About, Entry, Summary};
 use crate::text::show;
 use crate::text::value::Value;
@@ -77,6 +77,17 @@ impl Row {
     }
 }
 
+impl Csv {
+    /// A row with only these columns filled.
+    fn add_cells(&mut self, cells: &[(&str, &str)]) -> io::Result<()> {
+        let mut row = Row::default();
+        for column in COLUMNS {
+            row.text(cells.iter().find(|(name, _)| *name == column).map_or("", |(_, text)| text));
+        }
+        Ok(self.writer.write_byte_record(&row.0)?)
+    }
+}
+
 impl Format for Csv {
     fn add(&mut self, entry: &Entry) -> io::Result<()> {
         let row = &mut self.row;
@@ -111,17 +122,28 @@ impl Format for Csv {
         Ok(self.writer.write_byte_record(&row.0)?)
     }
 
-    /// A row for each objection, so that rows that all passed are not taken for a run that did.
+    /// Adds a row for each solution of a package, and one for each objection, so that rows that all passed are not taken for a run that did.
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
+        for package in &about.packages {
+            for solution in &package.solutions {
+                let reason = if solution.reason.is_empty() {
+                    String::new()
+                } else {
+                    format!(": {}", solution.reason)
+                };
+                self.add_cells(&[
+                    ("source", &package.path),
+                    ("problem", &package.name),
+                    ("verdict", solution.verdict.name()),
+                    ("time_ns", &or_blank(solution.slowest_ns)),
+                    ("message", &format!("{}{reason}", solution.expectation.name())),
+                    ("solution", &solution.name),
+                    ("score", &or_blank(solution.score.map(show::score))),
+                ])?;
+            }
+        }
         for objection in summary.objections(about) {
-            let column = |name| COLUMNS.iter().take_while(|own| **own != name).count();
-            let mut row = Row::default();
-            row.blank_up_to(column("verdict"));
-            row.text(objection.name());
-            row.blank_up_to(column("message"));
-            row.text(&objection.to_string());
-            row.blank_up_to(COLUMNS.len());
-            self.writer.write_byte_record(&row.0)?;
+            self.add_cells(&[("verdict", objection.name()), ("message", &objection.to_string())])?;
         }
         self.writer.into_inner().map_err(|failed| failed.into_error())
     }

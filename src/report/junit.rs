@@ -7,7 +7,8 @@ use maud::html;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Format, Out, complaint, overall};
-use crate::record::{About, Entry, Objection, Summary};
+use crate::judge::Verdict;
+use crate::record::{About, Entry, Expected, Objection, PackageResult, Summary};
 use crate::store::blob::Spool;
 use crate::text::show::plain;
 use crate::text::value::Value;
@@ -39,6 +40,20 @@ struct Failure {
     message: String,
 }
 
+enum Status {
+    Passed,
+    Skipped,
+    /// The failure of a solution that may be meant to fail.
+    Noted(String),
+    Failed(Failure),
+}
+
+impl From<Option<Failure>> for Status {
+    fn from(failure: Option<Failure>) -> Status {
+        failure.map_or(Status::Passed, Status::Failed)
+    }
+}
+
 pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
     Ok(Box::new(Junit { out, suites: Vec::new(), row_ids: HashSet::new() }))
 }
@@ -56,20 +71,19 @@ impl Totals {
 }
 
 impl Suite {
-    fn add(
-        &mut self,
-        class: &str,
-        name: &str,
-        nanos: u64,
-        failure: Option<Failure>,
-    ) -> io::Result<()> {
+    fn add(&mut self, class: &str, name: &str, nanos: u64, status: Status) -> io::Result<()> {
         self.totals.tests += 1;
-        self.totals.failures += u64::from(failure.is_some());
+        self.totals.failures += u64::from(matches!(status, Status::Failed(_)));
         self.totals.nanos = self.totals.nanos.saturating_add(nanos);
         let case = html! {
             testcase classname=(plain(class)) name=(plain(name)) time=(seconds(nanos)) {
-                @if let Some(Failure { kind, message }) = failure {
-                    failure type=(kind) message=(plain(&message)) { (kind) ": " (plain(&message)) }
+                @match status {
+                    Status::Passed => {}
+                    Status::Skipped => skipped {},
+                    Status::Noted(note) => system-out { (plain(&note)) },
+                    Status::Failed(Failure { kind, message }) => {
+                        failure type=(kind) message=(plain(&message)) { (kind) ": " (plain(&message)) }
+                    }
                 }
             }
             "\n"
@@ -101,6 +115,27 @@ impl Junit {
         }
     }
 
+    /// A case for each expectation, and one for each other error.
+    fn add_package(&mut self, package: &PackageResult) -> io::Result<()> {
+        for solution in &package.solutions {
+            let kind = solution.expectation.name();
+            let failure = (solution.expectation != Expected::Met)
+                .then(|| Failure { kind, message: solution.reason.clone() });
+            let suite = format!("{}/{}", package.name, solution.name);
+            self.suite(Some(&suite)).add(&suite, "expectation", 0, failure.into())?;
+        }
+        for (error, number) in package.errors().zip(1..) {
+            let failure = Failure { kind: "error", message: error.to_string() };
+            self.suite(Some(&package.name)).add(
+                &package.name,
+                &format!("error {number}"),
+                0,
+                Status::Failed(failure),
+            )?;
+        }
+        Ok(())
+    }
+
     /// Cases for what concerns the run as a whole.
     fn add_overall(&mut self, about: &About, summary: &Summary) -> io::Result<()> {
         let only = if let [only] = &self.suites[..] { only.solution.clone() } else { None };
@@ -108,15 +143,21 @@ impl Junit {
         for (objection, number) in summary.objections(about).into_iter().zip(1..) {
             let failure = Failure { kind: objection.name(), message: objection.to_string() };
             match objection {
+                Objection::InPackage(_) => {}
                 Objection::Stopped(_) | Objection::Other(_) => {
                     let name = format!("the whole run ({number})");
-                    self.suite(only.as_deref()).add("dpbatch", &name, 0, Some(failure))?;
+                    self.suite(only.as_deref()).add(
+                        "dpbatch",
+                        &name,
+                        0,
+                        Status::Failed(failure),
+                    )?;
                 }
                 _ => comparison = Some(Some(failure)),
             }
         }
         comparison.map_or(Ok(()), |failure| {
-            self.suite(only.as_deref()).add("dpbatch", "overall", 0, failure)
+            self.suite(only.as_deref()).add("dpbatch", "overall", 0, failure.into())
         })
     }
 }
@@ -125,16 +166,26 @@ impl Format for Junit {
     fn add(&mut self, entry: &Entry) -> io::Result<()> {
         let failure =
             entry.failed().then(|| Failure { kind: entry.outcome(), message: complaint(entry) });
-        let name = self.unique_name(entry);
-        self.suite(entry.solution()).add(
-            &entry.test.source,
-            &name,
-            entry.time_ns().unwrap_or(0),
-            failure,
-        )
+        let (name, nanos) = (self.unique_name(entry), entry.time_ns().unwrap_or(0));
+        let Some(solution) = entry.solution().filter(|_| entry.is_trial()) else {
+            return self.suite(entry.solution()).add(
+                &entry.test.source,
+                &name,
+                nanos,
+                failure.into(),
+            );
+        };
+        let suite = format!("{}/{solution}", entry.test.problem.as_deref().unwrap_or_default());
+        let status = match entry.verdict() {
+            Verdict::Skipped => Status::Skipped,
+            Verdict::Accepted => Status::Passed,
+            verdict => Status::Noted(format!("{}: {}", verdict.name(), entry.message())),
+        };
+        self.suite(Some(&suite)).add(&suite, &name, nanos, status)
     }
 
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
+        about.packages.iter().try_for_each(|package| self.add_package(package))?;
         self.add_overall(about, summary)?;
         let Junit { mut out, mut suites, .. } = *self;
         if suites.is_empty() {
@@ -155,7 +206,7 @@ impl Format for Junit {
         let is_alone = suites.len() == 1;
         for suite in suites {
             let attributes = match &suite.solution {
-                _ if is_alone => whole.attributes(&run),
+                _ if is_alone && about.packages.is_empty() => whole.attributes(&run),
                 Some(solution) => suite.totals.attributes(solution),
                 None => suite.totals.attributes(&run),
             };

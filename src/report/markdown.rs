@@ -3,8 +3,12 @@
 use std::io::{self, Write};
 
 use super::matrix::Matrices;
-use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
-use crate::record::{About, Entry, Standing, Summary, Timing};
+use super::{
+    Format, Out, complaint, facts, headline, notes, or_blank, overall, scores, tally, time,
+};
+use crate::record::{
+    About, Entry, PackageResult, Severity, SolutionResult, Standing, Summary, Timing, short_name,
+};
 use crate::text::show;
 use crate::text::value::Value;
 
@@ -50,6 +54,50 @@ fn escape(text: &str) -> String {
 }
 
 impl Markdown {
+    fn package(&mut self, package: &PackageResult) -> io::Result<()> {
+        let groups = package.groups.iter().map(String::as_str);
+        let headings: Vec<&str> = ["solution", "expectation", "verdict", "score", "slowest"]
+            .into_iter()
+            .chain(groups)
+            .collect();
+        let row = |solution: &SolutionResult| {
+            let time = or_blank(solution.slowest_ns.map(|nanos| show::nanos(nanos as f64)));
+            let (expectation, verdict) =
+                (solution.expectation.name().into(), solution.verdict.name().into());
+            let own = [
+                solution.short_name().into(),
+                expectation,
+                verdict,
+                or_blank(solution.score.map(show::score)),
+                time,
+            ];
+            own.into_iter().chain(solution.groups.iter().map(ToString::to_string)).collect()
+        };
+        if package.solutions.is_empty() {
+            writeln!(self.out, "\n### {}", escape(&package.name))?;
+        }
+        self.table(
+            &package.name,
+            &headings,
+            package.solutions.iter().map(row),
+            package.solutions.len() as u64,
+        )?;
+        let toolchains =
+            package.toolchains.iter().cloned().reduce(|all, one| format!("{all}; {one}"));
+        for paragraph in package.time_limit.iter().map(ToString::to_string).chain(toolchains) {
+            writeln!(self.out, "\n{}", escape(&paragraph))?;
+        }
+        writeln!(self.out)?;
+        for remark in package.remarks.iter().take(MOST_ROWS) {
+            let kind = if remark.severity == Severity::Error { "**Error**" } else { "Note" };
+            writeln!(self.out, "- {kind}: {}", escape(&remark.to_string()))?;
+        }
+        match package.remarks.len().saturating_sub(MOST_ROWS) {
+            0 => Ok(()),
+            more => writeln!(self.out, "- And {more} more."),
+        }
+    }
+
     /// Writes the first rows of `total`, and nothing at all if there are none.
     fn table(
         &mut self,
@@ -101,16 +149,20 @@ impl Format for Markdown {
             escape(&about.command),
             headline(about, summary)
         )?;
-        writeln!(self.out, "{}.", summary.tally())?;
-        for paragraph in overall(about).into_iter().chain(notes(about, summary)) {
+        writeln!(self.out, "{}.", tally(about, summary))?;
+        for paragraph in
+            scores(about).into_iter().chain(overall(about)).chain(notes(about, summary))
+        {
             writeln!(self.out, "\n{}", escape(&paragraph))?;
         }
 
+        about.packages.iter().try_for_each(|package| self.package(package))?;
         let standings = summary.standings();
         let rows = standings.iter().map(Standing::cells);
         self.table("Solutions", &Standing::HEADINGS, rows, standings.len() as u64)?;
-        for matrix in std::mem::take(&mut self.matrices).of_several_solutions() {
-            let headings = ["test"].into_iter().chain(matrix.solutions.iter().map(String::as_str));
+        for matrix in std::mem::take(&mut self.matrices).worth_showing() {
+            let headings =
+                ["test"].into_iter().chain(matrix.solutions.iter().map(|own| short_name(own)));
             let headings: Vec<&str> = headings.collect();
             let rows = matrix.rows.iter().map(|row| {
                 let cells = (0..matrix.solutions.len()).map(|at| or_blank(row.cell(at)));

@@ -22,6 +22,8 @@ pub struct Matrices {
 pub struct Matrix {
     pub problem: Option<String>,
     pub solutions: Vec<String>,
+    /// Whether they are a package's own, which no other table shows test by test.
+    has_trials: bool,
     /// The first of the tests.
     pub rows: Vec<Row>,
     /// Counted on the first solution.
@@ -55,8 +57,8 @@ impl Matrices {
         }
     }
 
-    pub fn of_several_solutions(self) -> impl Iterator<Item = Matrix> {
-        self.all.into_iter().filter(|matrix| matrix.solutions.len() > 1)
+    pub fn worth_showing(self) -> impl Iterator<Item = Matrix> {
+        self.all.into_iter().filter(|matrix| matrix.solutions.len() > 1 || matrix.has_trials)
     }
 }
 
@@ -67,11 +69,18 @@ impl Matrix {
             self.solutions.push(solution.into());
             self.solutions.len() - 1
         });
+        self.has_trials |= entry.is_trial();
         self.tests += u64::from(column == 0);
         let key = (entry.test.name(), entry.test.line);
         if may_grow && !self.positions.contains_key(&key) {
             self.positions.insert(key.clone(), self.rows.len());
-            self.rows.push(Row { test: key.0.clone(), cells: Vec::new() });
+            // A package's tests all start with its own path.
+            let within = key
+                .0
+                .rsplit_once("data/")
+                .filter(|_| entry.test.group.is_some())
+                .map(|(_, name)| name);
+            self.rows.push(Row { test: within.unwrap_or(&key.0).into(), cells: Vec::new() });
         }
         let Some(&position) = self.positions.get(&key) else { return false };
         let cells = &mut self.rows[position].cells;

@@ -14,7 +14,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use self::earlier::{Replacement, Replacing};
-use crate::record::{About, Comparison, Entry, Objection, Speed, Stop, Summary};
+use crate::judge::Verdict;
+use crate::record::{
+    About, Comparison, Entry, Expected, Objection, PackageResult, Score, Speed, Stop, Summary,
+};
 use crate::store::atomic::cannot_write;
 use crate::support::path::folder_of;
 use crate::text::show;
@@ -84,9 +87,14 @@ fn headline(about: &About, summary: &Summary) -> &'static str {
     let objections = summary.objections(about);
     let overall =
         about.comparison.as_ref().map(|own| own.overall.as_ref().map(|change| change.speed));
+    let has_errors = about.packages.iter().any(|package| package.errors().next().is_some());
     if about.stopped == Some(Stop::Interrupted) {
         "Interrupted"
-    } else if !summary.is_right() || about.stopped.is_some() || !about.failures.is_empty() {
+    } else if !summary.is_right()
+        || about.stopped.is_some()
+        || !about.failures.is_empty()
+        || has_errors
+    {
         "Failed"
     } else if summary.failed() > 0 || overall == Some(Some(Speed::Slower)) {
         "Regression"
@@ -97,6 +105,37 @@ fn headline(about: &About, summary: &Summary) -> &'static str {
     } else {
         "Passed"
     }
+}
+
+/// The counts of a run in a line.
+fn tally(about: &About, summary: &Summary) -> String {
+    if about.command != "verify" {
+        return summary.tally();
+    }
+    let solutions = || about.packages.iter().flat_map(|package| &package.solutions);
+    let counted = |expected: Expected| {
+        let count = solutions().filter(|solution| solution.expectation == expected).count();
+        (count > 0).then(|| format!(", {count} {}", expected.name()))
+    };
+    let errors = about.packages.iter().flat_map(PackageResult::errors).count() as u64;
+    format!(
+        "{}, {}; {}{}; {} valid of {} checked",
+        show::count(about.packages.len() as u64, "package"),
+        show::count(errors, "error"),
+        show::count(solutions().count() as u64, "solution"),
+        Expected::ALL.into_iter().filter_map(counted).collect::<String>().replacen(',', ":", 1),
+        show::count(summary.count(Verdict::Accepted), "input"),
+        show::grouped(summary.cases()),
+    )
+}
+
+/// A line for each score that `check` gave.
+fn scores(about: &About) -> Vec<String> {
+    let line = |score: &Score| match about.scores.len() {
+        1 => score.to_string(),
+        _ => format!("{score} for {} on {}", score.solution, score.package),
+    };
+    about.scores.iter().map(line).collect()
 }
 
 /// The overall result of a comparison, as a sentence.
@@ -120,7 +159,9 @@ fn overall(about: &About) -> Option<String> {
 /// Why the run does not pass, its notes, and the inputs that only one side of a comparison has.
 fn notes(about: &About, summary: &Summary) -> Vec<String> {
     let objections = summary.objections(about).into_iter();
-    let untold = objections.filter(|objection| !matches!(objection, Objection::SlowerOverall(_)));
+    let untold = objections.filter(|objection| {
+        !matches!(objection, Objection::SlowerOverall(_) | Objection::InPackage(_))
+    });
     let mut notes: Vec<String> = untold.map(|objection| objection.to_string()).collect();
     notes.extend(about.notes.iter().cloned());
     if let Some(Comparison { added, removed, notes: own, .. }) = &about.comparison {

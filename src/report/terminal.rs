@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{headline, overall, time};
+use super::{headline, overall, scores, tally, time};
 use crate::record::{About, Standing, Summary, Timing};
 use crate::text::show;
 use crate::text::table::{Align, Table};
@@ -23,8 +23,14 @@ pub fn notes(about: &About, summary: &Summary) -> String {
 /// `width` is that of the terminal, if there is one.
 pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
     let style = if summary.passed(about) { GOOD } else { BAD };
-    let mut text = format!("{style}{}{style:#}  {}\n", headline(about, summary), summary.tally());
-    text.extend(overall(about).map(|sentence| format!("{}\n", show::plain(&sentence))));
+    let mut text =
+        format!("{style}{}{style:#}  {}\n", headline(about, summary), tally(about, summary));
+    text.extend(
+        scores(about)
+            .into_iter()
+            .chain(overall(about))
+            .map(|sentence| format!("{}\n", show::plain(&sentence))),
+    );
 
     let _ = write!(text, "{}", show::count(about.files, "file"));
     if about.passed_over > 0 {
@@ -36,7 +42,9 @@ pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
         show::bytes(about.bytes as f64),
         show::nanos(about.wall_ns as f64)
     );
-    if about.pace_ns.is_empty() {
+    if !about.pace_ns.is_empty() {
+        let _ = write!(text, " ({})", show::count(about.pace_ns.len() as u64, "round"));
+    } else if about.program.is_none() {
         let rate = |amount: u64| amount as f64 * 1e9 / about.wall_ns.max(1) as f64;
         let _ = write!(
             text,
@@ -44,19 +52,17 @@ pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
             show::grouped(rate(summary.cases()).round() as u64),
             show::bytes(rate(about.bytes).round())
         );
-    } else {
-        let _ = write!(text, " ({})", show::count(about.pace_ns.len() as u64, "round"));
     }
-    let detail = summary.peak_memory().map_or_else(
-        || about.isa.clone(),
-        |peak| format!("peak memory {}", show::bytes(peak as f64)),
-    );
-    let _ = writeln!(
-        text,
-        ", {}, {}",
-        show::count(about.threads as u64, "thread"),
-        show::plain(&detail)
-    );
+    let _ = write!(text, ", {}", show::count(about.threads as u64, "thread"));
+    if let Some(peak) = summary.peak_memory() {
+        let _ = write!(text, ", peak memory {}", show::bytes(peak as f64));
+    } else if about.program.is_none() {
+        let _ = write!(text, ", {}", show::plain(&about.isa));
+    }
+    if summary.trials() > 0 {
+        let _ = write!(text, ", {} of solutions", show::count(summary.trials(), "result"));
+    }
+    text.push('\n');
 
     if !summary.standings().is_empty() {
         let is_text = |name| ["solution", "first failure"].contains(&name);
@@ -74,12 +80,9 @@ pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
         timings.iter().for_each(|timing| table.push(timing.cells()));
         let _ = write!(text, "{table}");
         for (entry, lead) in summary.slowest().iter().zip(["slowest", "", ""]) {
-            let _ = writeln!(
-                text,
-                "{lead:7} {:>8}  {}",
-                time(entry),
-                show::plain(&summary.name_of(entry))
-            );
+            let figures = format!("{lead:7} {:>8}  ", time(entry));
+            let room = width.map_or(usize::MAX, usize::from).saturating_sub(show::width(&figures));
+            let _ = writeln!(text, "{figures}{}", show::fit(&summary.name_of(entry), room));
         }
     }
     text

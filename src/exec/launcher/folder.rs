@@ -10,6 +10,7 @@ use crate::support::path::folder_of;
 
 /// How many of the names that a program made are told of.
 const MOST_MADE: usize = 8;
+const MOST_COLLECTED: usize = 1000;
 
 pub struct PrivateFolder {
     pub path: PathBuf,
@@ -30,7 +31,11 @@ impl PrivateFolder {
             fs::create_dir_all(self.path.join(name))?;
         }
         for (name, contents) in &execution.files {
-            contents.write_to(&mut File::create(self.path.join(name))?)?;
+            let path = self.path.join(name);
+            if name.contains('/') {
+                fs::create_dir_all(folder_of(&path))?;
+            }
+            contents.write_to(&mut File::create(path)?)?;
         }
         for (name, target) in &execution.links {
             if !execution.collect.contains(name) && !self.path.join(name).exists() {
@@ -38,6 +43,19 @@ impl PrivateFolder {
             }
         }
         Ok(())
+    }
+
+    /// `name` itself, or the names within it if it ends in a slash.
+    pub fn files_named(&self, name: &str) -> Vec<String> {
+        let Some(folder) = name.strip_suffix('/').map(|folder| self.path.join(folder)) else {
+            return vec![name.into()];
+        };
+        let entries =
+            fs::read_dir(&folder).into_iter().filter(|_| !folder.is_symlink()).flatten().flatten();
+        entries
+            .take(MOST_COLLECTED)
+            .map(|entry| format!("{name}{}", entry.file_name().display()))
+            .collect()
     }
 
     /// The contents of `name`, unless it is anything but a regular file. A link is not followed.

@@ -7,8 +7,10 @@
 mod capture;
 mod client;
 mod folder;
+mod pair;
 mod protocol;
 mod server;
+mod workspace;
 
 use std::io;
 use std::sync::{Arc, Mutex, RwLock};
@@ -16,7 +18,7 @@ use std::sync::{Arc, Mutex, RwLock};
 use self::client::{Launcher, Requests};
 pub use self::protocol::ARGUMENT;
 pub use self::server::serve;
-use super::{Execution, Executor, Finished, Sharing};
+use super::{Execution, Executor, Finished, Interacted, Interaction, Sharing};
 use crate::support::cancel::Cancellation;
 use crate::support::lock;
 
@@ -43,6 +45,12 @@ impl Launchers {
         }
     }
 
+    fn in_turn<R>(&self, sharing: Sharing, work: impl FnOnce() -> R) -> R {
+        let _shared = (sharing == Sharing::SideBySide).then(|| self.machine.read());
+        let _alone = (sharing == Sharing::Alone).then(|| self.machine.write());
+        work()
+    }
+
     fn with_launcher<R>(&self, work: impl FnOnce(&mut Launcher) -> io::Result<R>) -> io::Result<R> {
         self.cancellation.check()?;
         let spare = lock(&self.idle).pop();
@@ -67,8 +75,13 @@ impl Launchers {
 
 impl Executor for Launchers {
     fn run(&self, execution: &Execution) -> io::Result<Finished> {
-        let _shared = (execution.sharing == Sharing::SideBySide).then(|| self.machine.read());
-        let _alone = (execution.sharing == Sharing::Alone).then(|| self.machine.write());
-        self.with_launcher(|launcher| launcher.run(execution))
+        self.in_turn(execution.sharing, || self.with_launcher(|launcher| launcher.run(execution)))
+    }
+
+    fn interact(&self, interaction: &Interaction) -> io::Result<Interacted> {
+        self.cancellation.check()?;
+        self.in_turn(interaction.solution.sharing, || {
+            pair::interact(interaction, &self.cancellation)
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! What dpbatch and a launcher say to each other, one line of JSON each way for a run.
 
 use std::ffi::OsString;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,13 +11,16 @@ use crate::exec::{End, Limits, Usage};
 pub const ARGUMENT: &str = "--launcher";
 /// The file in the scratch folder whose start is the standard output of the last run.
 pub const STDOUT: &str = "stdout";
+/// The file there that holds the one request of a launcher that is one of a [pair](super::pair).
+pub const REQUEST: &str = "request";
 
 /// Paths are absolute. They are not `PathBuf`s, which JSON takes only if they are UTF-8.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub words: Vec<OsString>,
     pub folder: OsString,
-    pub stdin: OsString,
+    /// `None` for the launcher's own standard input and output.
+    pub stdin: Option<OsString>,
     /// The files that the limit on output holds for.
     pub outputs: Vec<OsString>,
     pub limits: Limits,
@@ -27,6 +31,7 @@ pub type Reply = Result<Ended, Failure>;
 #[derive(Serialize, Deserialize)]
 pub struct Ended {
     pub end: End,
+    pub at: SystemTime,
     pub usage: Usage,
     pub stdout_length: u64,
     pub stderr: String,

@@ -9,8 +9,8 @@ mod system;
 use std::io;
 
 pub use system::{
-    SEES_USAGE, Tree, apart, become_launcher, is_executable, is_nearly_full, link, parent_is_gone,
-    reserve_stack, signal_name,
+    SEES_USAGE, Tree, apart, become_launcher, is_executable, is_nearly_full, link, make_executable,
+    parent_is_gone, reserve_stack, signal_name, stderr_is_closed, widen_pipe,
 };
 
 #[derive(Clone, Copy)]

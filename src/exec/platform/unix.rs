@@ -42,6 +42,20 @@ pub fn parent_is_gone() -> bool {
     poll(&mut [PollFd::new(&io::stdin(), PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
 }
 
+pub fn stderr_is_closed() -> bool {
+    poll(&mut [PollFd::new(&io::stderr(), PollFlags::ERR)], Some(&Timespec::default())) == Ok(1)
+}
+
+/// A larger pipe lets a program that prints much run on while the reader is busy.
+pub fn widen_pipe(_pipe: &impl std::os::fd::AsFd) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(_pipe, 1 << 20);
+}
+
+pub fn make_executable(file: &std::fs::File) -> io::Result<()> {
+    file.set_permissions(PermissionsExt::from_mode(0o700))
+}
+
 /// The margin is for space that another run frees just after a write has failed.
 pub fn is_nearly_full(folder: &Path) -> bool {
     rustix::fs::statvfs(folder).is_ok_and(|space| {
@@ -170,10 +184,8 @@ impl Tree {
             match rustix::io::read(pipe, &mut buffer) {
                 Ok(([], _)) => _ = self.pipes.remove(at),
                 Ok((bytes, _)) => {
-                    // A larger pipe lets a program that prints much run on while this is saved.
-                    #[cfg(target_os = "linux")]
                     if bytes.len() == CHUNK {
-                        let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+                        widen_pipe(pipe);
                     }
                     total += bytes.len();
                     printed(*stream, bytes)?;

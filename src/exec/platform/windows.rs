@@ -30,6 +30,16 @@ pub fn apart(command: &mut Command) -> &mut Command {
 
 pub fn become_launcher() {}
 
+pub fn stderr_is_closed() -> bool {
+    false
+}
+
+pub fn widen_pipe<P>(_pipe: &P) {}
+
+pub fn make_executable(_file: &std::fs::File) -> io::Result<()> {
+    Ok(())
+}
+
 /// Not seen during a run: the program then ends at its limits, and the launcher after it.
 pub fn parent_is_gone() -> bool {
     false

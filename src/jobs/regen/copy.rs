@@ -127,6 +127,9 @@ impl<'a> Regen<'a> {
             Some(Ok(answer)) => answer,
             _ => self.judge.tidy(test.rules, &output)?,
         };
+        if is_kept {
+            step.judgement.answer.clone_from(&step.judgement.expected);
+        }
         if step.action == Action::Create {
             (step.judgement.verdict, step.judgement.message) = (Verdict::Solved, "".into());
         }

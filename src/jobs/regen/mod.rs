@@ -60,6 +60,15 @@ impl<'a> Regen<'a> {
         let Some(output) = attempt.output()? else {
             return Ok(vec![Assessed { step, file: first_file, output: None }]);
         };
+        // Where the checker takes part in the run, an answer is its own data and is no output.
+        if let Some(ruling) = attempt.run().and_then(|run| run.ruling.clone()) {
+            if ruling.verdict.is_accepted() {
+                step.action = if test.answer().exists() { Action::Keep } else { Action::Create };
+            }
+            step.judgement.rule(ruling);
+            let output = attempt.run().map(|run| run.input.answer.clone());
+            return Ok(vec![Assessed { step, file: first_file, output }]);
+        }
         if attempt.run().is_some() && !self.allow_empty && is_blank(&output)? {
             step.fail("the output is empty; --allow-empty saves it all the same");
             return Ok(vec![Assessed { step, file: first_file, output: None }]);
@@ -86,11 +95,12 @@ impl<'a> Regen<'a> {
 
     /// The output as an answer file beside its input must hold it.
     fn for_file(&self, test: Test, output: &Blob) -> io::Result<Blob> {
-        let encoding = self.engine.context.reader.encoding;
+        let (output, encoding) =
+            (self.judge.tidy(test.rules, output)?, self.engine.context.reader.encoding);
         let Some(encoding) = encoding.filter(|_| test.rules.tidying == Tidying::On) else {
-            return Ok(output.clone());
+            return Ok(output);
         };
-        encoded(output, encoding)?.ok_or_else(|| {
+        encoded(&output, encoding)?.ok_or_else(|| {
             io::Error::other(format!("the output has text that {} cannot hold", encoding.name()))
         })
     }

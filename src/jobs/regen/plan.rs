@@ -183,6 +183,16 @@ impl Plan<'_> {
 }
 
 impl Tally {
+    pub fn add(&mut self, other: Tally) {
+        self.written += other.written;
+        self.unchanged += other.unchanged;
+        self.overwritten += other.overwritten;
+        self.differing += other.differing;
+        self.failed += other.failed;
+        self.is_withheld |= other.is_withheld;
+        self.error = self.error.take().or(other.error);
+    }
+
     fn count(&mut self, action: Action, saving: Option<Saving>) {
         match (saving, action) {
             (Some(Saving::Written), _) => self.written += 1,

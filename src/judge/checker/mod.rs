@@ -9,12 +9,13 @@ use std::io;
 pub use self::settle::{Sample, settle};
 pub use self::style::Style;
 use super::Ruling;
-use crate::exec::{Executor, Finished, Limits, Program, Word};
+use crate::exec::{Execution, Executor, Finished, Limits, Program, Word};
 use crate::store::blob::Blob;
 
 pub struct Checker {
     pub program: Program,
     pub style: Style,
+    pub limits: Limits,
 }
 
 /// What a checker is shown. It gets copies, so that it can harm none of them.
@@ -26,8 +27,28 @@ pub struct Files<'a> {
 }
 
 impl Checker {
-    pub fn judge(&self, executor: &dyn Executor, files: Files) -> io::Result<Ruling> {
-        ask(executor, &self.program, self.style, files, Limits::JURY).map(|(ruling, _)| ruling)
+    pub fn new(program: Program, style: Style) -> Checker {
+        Checker { program, style, limits: Limits::JURY }
+    }
+
+    /// `arguments` are those that the package gives for this test.
+    pub fn judge(
+        &self,
+        executor: &dyn Executor,
+        files: Files,
+        arguments: &[String],
+    ) -> io::Result<Ruling> {
+        self.ruling(&executor.run(&self.execution(files, arguments))?)
+    }
+
+    pub(super) fn execution(&self, files: Files, arguments: &[String]) -> Execution {
+        let mut execution = call(&self.program, self.style, files, self.limits);
+        execution.add_arguments(arguments);
+        execution
+    }
+
+    pub(super) fn ruling(&self, run: &Finished) -> io::Result<Ruling> {
+        self.style.ruling(run, &self.limits)
     }
 }
 
@@ -38,6 +59,11 @@ fn ask(
     files: Files,
     limits: Limits,
 ) -> io::Result<(Ruling, Finished)> {
+    let run = executor.run(&call(program, style, files, limits))?;
+    Ok((style.ruling(&run, &limits)?, run))
+}
+
+fn call(program: &Program, style: Style, files: Files, limits: Limits) -> Execution {
     let mut execution = program.execution(limits);
     let mut flags = Vec::new();
     if style == Style::Kattis {
@@ -47,8 +73,7 @@ fn ask(
     }
     style.hand_over(files, &mut execution);
     execution.words.extend(flags);
-    let run = executor.run(&execution)?;
-    Ok((style.ruling(&run, &limits)?, run))
+    execution
 }
 
 /// Whether `word` is one of the flags of Kattis's default validator.

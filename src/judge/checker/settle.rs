@@ -42,7 +42,7 @@ pub fn settle(
         let sample = sample?;
         let trial = Trial { executor, program: &program, sample: &sample };
         if trial.is_real_testlib()? {
-            return Ok(Some(Checker { program, style: Style::Testlib }));
+            return Ok(Some(Checker::new(program, Style::Testlib)));
         }
         let fits = trial.in_every_style()?;
         let ranked = fits.iter().rev().filter_map(|(style, fit)| match fit {
@@ -50,7 +50,7 @@ pub fn settle(
             _ => None,
         });
         if let Some((style, _)) = ranked.max_by_key(|&(_, rank)| rank) {
-            return Ok(Some(Checker { program, style }));
+            return Ok(Some(Checker::new(program, style)));
         }
         first_failure.get_or_insert_with(|| no_style_fits(&program, &sample, &fits));
         if fits.iter().any(|(_, fit)| matches!(fit, Fit::Hangs(_))) {
@@ -252,10 +252,11 @@ mod tests {
     #[test]
     fn kattis_flags_come_after_the_three_paths() {
         let executor = StandIn::new(|_: &Execution| Finished::exited(42));
-        let checker =
-            Checker { program: Program::stand_in("./my-v eps 1e-6"), style: Style::Kattis };
+        let checker = Checker::new(Program::stand_in("./my-v eps 1e-6"), Style::Kattis);
         let empty = &Blob::default();
-        checker.judge(&executor, Files { input: empty, output: empty, answer: empty }).unwrap();
+        checker
+            .judge(&executor, Files { input: empty, output: empty, answer: empty }, &[])
+            .unwrap();
         let words = &executor.seen.lock().unwrap()[0].words;
         assert_eq!(words[1], Word::Private("input".into()));
         assert_eq!(words[4..], ["eps", "1e-6"].map(|flag| Word::Literal(flag.into())));

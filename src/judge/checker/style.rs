@@ -5,11 +5,12 @@ use std::io;
 use super::Files;
 use super::crash::shows_crash;
 use crate::exec::{End, Execution, Finished, Limits, Word};
-use crate::judge::{Ruling, Verdict};
+use crate::judge::{Feedback, Ruling, Verdict};
 use crate::store::blob::Blob;
 use crate::text::show;
 
 const SHOWN_CHARACTERS: usize = 600;
+const KEPT_FEEDBACK: u64 = 64 << 10;
 /// What Lemon is told that a test is worth.
 const LEMON_FULL_SCORE: f64 = 100.0;
 const JUDGE_MESSAGE: &str = "feedback/judgemessage.txt";
@@ -83,12 +84,9 @@ impl Style {
             written.into_iter().flatten().chain([run.last_words()]).find(|said| !said.is_empty());
         let credit = match (self, run.end) {
             (Style::Testlib, End::Exited(code)) => testlib_credit(code, &run.stderr),
-            (Style::Kattis, End::Exited(42)) => match (file(MULTIPLIER)?, file(POINTS)?) {
-                (Some(share), _) => number(&share, "score_multiplier.txt", 1.0).map(Credit::Share),
-                (_, Some(points)) => number(&points, "score.txt", f64::MAX).map(Credit::Points),
-                (None, None) => Ok(Credit::All),
-            },
-            (Style::Kattis, End::Exited(43)) => Ok(Credit::Nothing),
+            (Style::Kattis, End::Exited(code @ (42 | 43))) => {
+                return kattis_ruling(run, code == 42, said.or(Some(printed)));
+            }
             (Style::Cms, End::Exited(0)) => number(&printed, "its output", 1.0).map(Credit::Share),
             (Style::Hustoj, End::Exited(0)) => Ok(Credit::All),
             // A shell exits 126 or 127 when it cannot start something.
@@ -111,7 +109,7 @@ impl Style {
             Err(cause) => {
                 let cause = cause.unwrap_or_else(|| run.end.describe(limits, &run.usage));
                 let said = said.map(|said| format!("; {said}")).unwrap_or_default();
-                Ruling::new(Verdict::CheckerFailed, format!("the checker failed: {cause}{said}"))
+                Ruling::checker_failed(cause + &said)
             }
         })
     }
@@ -122,8 +120,6 @@ enum Credit {
     Nothing,
     /// From 0 to 1.
     Share(f64),
-    /// For an output that is right.
-    Points(f64),
 }
 
 /// Why a checker's answer is no verdict, where the way that it ended does not say it all.
@@ -134,7 +130,6 @@ impl Credit {
         let (verdict, score) = match self {
             Credit::All => (Verdict::Accepted, None),
             Credit::Nothing => (Verdict::WrongAnswer, None),
-            Credit::Points(points) => (Verdict::Accepted, Some(points)),
             Credit::Share(share) if share >= 1.0 => (Verdict::Accepted, Some(1.0)),
             Credit::Share(share) if share > 0.0 => (Verdict::Partial, Some(share)),
             Credit::Share(_) => (Verdict::WrongAnswer, Some(0.0)),
@@ -149,6 +144,38 @@ impl Credit {
         };
         Ruling { score, ..Ruling::new(verdict, message) }
     }
+}
+
+fn kattis_ruling(run: &Finished, is_accepted: bool, said: Option<String>) -> io::Result<Ruling> {
+    let file = |name| run.file(name).map(start_of).transpose();
+    let points =
+        file(POINTS)?.map(|text| text.parse().ok().filter(|own: &f64| own.is_finite()).ok_or(text));
+    let share = file(MULTIPLIER)?.map(|text| number(&text, "score_multiplier.txt", 1.0));
+    let (points, share) = match (points.transpose(), share.transpose()) {
+        (Ok(Some(_)), Ok(Some(_))) => {
+            return Ok(Ruling::checker_failed("it wrote both a score and a multiplier"));
+        }
+        (Ok(points), Ok(share)) => (points, share),
+        (Err(text), _) => {
+            let found = show::word(text.as_bytes());
+            return Ok(Ruling::checker_failed(format_args!(
+                "found {found} as score.txt, expected a number"
+            )));
+        }
+        (_, Err(cause)) => return Ok(Ruling::checker_failed(cause.unwrap_or_default())),
+    };
+    let said = said.filter(|said| !said.is_empty());
+    let mut ruling = match share {
+        _ if !is_accepted => Credit::Nothing.ruling(said),
+        // Even with no credit at all, it has accepted the output.
+        Some(0.0) => Ruling { score: share, ..Ruling::new(Verdict::Partial, "0% of the credit") },
+        Some(share) => Credit::Share(share).ruling(said),
+        None => Ruling { score: points, ..Ruling::accepted() },
+    };
+    let message = run.file(JUDGE_MESSAGE).map(|text| text.head(KEPT_FEEDBACK)).transpose()?;
+    let message = String::from_utf8_lossy(&message.unwrap_or_default()).into_owned();
+    ruling.feedback = Some(Box::new(Feedback { points, message }));
+    Ok(ruling)
 }
 
 /// testlib's exit codes overlap: `_pc(n)` exits with n. The words that it prints first decide.

@@ -194,7 +194,7 @@ impl Found {
     }
 
     /// A hash of the name keeps each file in its shard when others come and go.
-    fn keep_share(&mut self, Shard { index, count }: Shard) {
+    pub(in crate::package) fn keep_share(&mut self, Shard { index, count }: Shard) {
         self.others.extend(self.inputs.extract_if(.., |input| {
             let name = input.relative_path().to_string_lossy().replace('\\', "/");
             let hash = xxh3_64(name.as_bytes());

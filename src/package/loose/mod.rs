@@ -11,6 +11,7 @@ mod zip_tree;
 
 pub use discover::{Found, Search, SearchError, Shard};
 pub use samples::Samples;
+pub(super) use zip_tree::ZipTree;
 
 #[cfg(test)]
 mod tests;

@@ -2,8 +2,9 @@
 
 use maud::{Markup, html};
 
+use super::package::mood;
 use super::text;
-use crate::record::{Standing, Summary};
+use crate::record::{Standing, Summary, short_name};
 use crate::report::matrix::{Cell, Matrix};
 use crate::text::show;
 
@@ -19,10 +20,11 @@ pub fn standings(summary: &Summary) -> Markup {
     } } }
 }
 
-pub fn matrix(matrix: &Matrix) -> Markup {
+/// Times are coloured against the limit if there is one, and else against the longest.
+pub fn matrix(matrix: &Matrix, limit_ns: Option<u64>) -> Markup {
     let columns = || 0..matrix.solutions.len();
     let cells = matrix.rows.iter().flat_map(|row| columns().filter_map(|at| row.cell(at)));
-    let longest = cells.filter_map(|cell| cell.time_ns).max().unwrap_or(0).max(1);
+    let longest = limit_ns.or(cells.filter_map(|cell| cell.time_ns).max()).unwrap_or(0).max(1);
     html! { section { h2 { (text(&matrix.title())) }
         p.note {
             "A deeper colour is a longer time."
@@ -30,8 +32,8 @@ pub fn matrix(matrix: &Matrix) -> Markup {
                 " These are the first " (show::grouped(matrix.rows.len() as u64)) " tests of " (show::grouped(matrix.tests)) "."
             }
         }
-        div.scroll { table.matrix {
-            thead { tr { th { "test" } @for solution in &matrix.solutions { th { (text(solution)) } } } }
+        div.scroll tabindex="0" { table.matrix {
+            thead { tr { th { "test" } @for solution in &matrix.solutions { th { (text(short_name(solution))) } } } }
             tbody { @for row in &matrix.rows { tr {
                 td.name { (text(&row.test)) }
                 @for at in columns() { (row.cell(at).map_or(html! { td {} }, |own| cell(own, longest))) }
@@ -43,6 +45,5 @@ pub fn matrix(matrix: &Matrix) -> Markup {
 fn cell(cell: &Cell, longest_ns: u64) -> Markup {
     let heat = (cell.time_ns.unwrap_or(0) as f64 / longest_ns as f64).min(1.0);
     let title = format!("{} {}", cell.verdict.name(), text(&cell.message));
-    let mood = if cell.verdict.passed() { "good" } else { "bad" };
-    html! { td.cell.(mood) style=(format!("--heat:{heat:.2}")) title=(title.trim_end()) { (cell) } }
+    html! { td.cell.(mood(cell.verdict)) style=(format!("--heat:{heat:.2}")) title=(title.trim_end()) { (cell) } }
 }

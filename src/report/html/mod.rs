@@ -2,6 +2,7 @@
 
 mod charts;
 mod matrix;
+mod package;
 mod plot;
 mod selection;
 
@@ -11,7 +12,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::selection::Selection;
 use super::matrix::Matrices;
-use super::{Format, Out, complaint, facts, headline, notes, or_blank, overall, time};
+use super::{
+    Format, Out, complaint, facts, headline, notes, or_blank, overall, scores, tally, time,
+};
 use crate::record::{About, Entry, Summary, Timing};
 use crate::text::show;
 use crate::text::value::Value;
@@ -34,7 +37,9 @@ pub(super) fn start(out: Out) -> io::Result<Box<dyn Format>> {
 
 impl Format for Html {
     fn add(&mut self, entry: &Entry) -> io::Result<()> {
-        self.selection.add(entry);
+        if !entry.is_trial() {
+            self.selection.add(entry);
+        }
         self.matrices.add(entry);
         Ok(())
     }
@@ -92,18 +97,26 @@ fn badge(entry: &Entry) -> Markup {
 fn body(about: &About, summary: &Summary, entries: &[&Entry], matrices: Matrices) -> Markup {
     let timings = summary.timings();
     let problems: Vec<&str> = timings.iter().map(|timing| &*timing.problem).collect();
+    let matrices: Vec<_> = matrices.worth_showing().collect();
     let sampled = (entries.len() as u64) < summary.cases();
     html! {
         header.(if summary.passed(about) { "good" } else { "bad" }) {
             p.kicker { "dpbatch " (text(&about.command)) " · " (text(about.name())) }
             h1 { (headline(about, summary)) }
-            p { (summary.tally()) "." }
+            p { (tally(about, summary)) "." }
+            @for score in scores(about) { p { (text(&score)) } }
             @if let Some(sentence) = overall(about) { p { (text(&sentence)) } }
         }
         @for note in notes(about, summary).iter().take(50) { p.aside { (show::plain(&show::clip(note, 2000))) } }
         (matrix::standings(summary))
-        @for matrix in matrices.of_several_solutions() { (matrix::matrix(&matrix)) }
-        @if summary.failed() > 0 { (failures(summary)) }
+        @for package in &about.packages {
+            (package::package(package))
+            @for matrix in matrices.iter().filter(|own| own.problem.as_ref() == Some(&package.name)) {
+                (matrix::matrix(matrix, package.time_limit.as_ref().map(|limit| limit.nanos)))
+            }
+        }
+        @for matrix in matrices.iter().filter(|_| about.packages.is_empty()) { (matrix::matrix(matrix, None)) }
+        @if summary.failed() > 0 && about.packages.is_empty() { (failures(summary)) }
         @if about.trend.len() > 1 {
             section { h2 { "Trend" }
                 p.note { "The geometric mean over the inputs that all runs share. The band reaches from the input that sped up most to the one that slowed most." }
@@ -132,9 +145,9 @@ fn body(about: &About, summary: &Summary, entries: &[&Entry], matrices: Matrices
             }
             (slowest(summary))
         }
-        (cases(entries, summary, about.comparison.is_some()))
+        @if about.packages.is_empty() { (cases(entries, summary, about.comparison.is_some())) }
         footer { dl { @for (name, value) in facts(about, summary) { div { dt { (name) } dd { (text(&value)) } } } } }
-        script { (PreEscaped(include_str!("table.js"))) }
+        @if about.packages.is_empty() { script { (PreEscaped(include_str!("table.js"))) } }
     }
 }
 

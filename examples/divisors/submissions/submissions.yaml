@@ -1,0 +1,2 @@
+time_limit_exceeded/tries_all.rs:
+  score: 30

@@ -1,0 +1,200 @@
+//! `dpbatch verify`
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{bail, ensure};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::board::Board;
+use super::options::{Choosing, General, Reporting, duration};
+use super::recorder::Recorder;
+use super::session::{Session, concerns_one_package};
+use super::{Outcome, progress};
+use crate::engine::Engine;
+use crate::exec::Languages;
+use crate::jobs::verify::Verify;
+use crate::package::{Choice, Location, Package, Shard};
+use crate::problem::registry::Problems;
+use crate::record::{Event, Expected, PackageResult, Remark};
+use crate::support::cancel::Cancelled;
+use crate::support::{interrupt, lock};
+use crate::text::show;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dpbatch verify problem
+  dpbatch verify contest --report contest.html
+  dpbatch verify problem.zip --only 'wrong_answer/*' --all-tests")]
+pub struct Args {
+    /// ICPC problem packages, as folders or zips, or folders of them
+    #[arg(value_name = "PACKAGE", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+    /// A TOML file of changes to how languages are built and run
+    #[arg(long, value_name = "FILE", help_heading = "Programs")]
+    languages: Option<PathBuf>,
+    #[command(flatten)]
+    choosing: Choosing,
+    /// Stop at the first failure
+    #[arg(long, help_heading = "General")]
+    fail_fast: bool,
+    #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
+    general: General,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    /// Go on through a group after its result is settled
+    #[arg(long)]
+    all_tests: bool,
+    /// CPU time for each run [default: the package's, or inferred from its solutions]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_limit: Option<Duration>,
+    /// Take only share I of N of the packages, or of their solutions if there are fewer than N
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+pub fn run(args: Args, problems: Problems) -> Outcome {
+    let Args { paths, options, languages, choosing, fail_fast, reporting, general } = args;
+    let (languages, choice) = (Languages::load(languages.as_deref())?, choosing.choice());
+    let mut locations = Vec::new();
+    for path in &paths {
+        let found = Location::find(path, true)?;
+        ensure!(
+            !found.is_empty(),
+            "{} holds no problem package, which has a problem.yaml; for loose tests, use check",
+            path.display()
+        );
+        locations.extend(found);
+    }
+    let mut packages: Vec<_> = locations.iter().map(|location| location.read(&languages)).collect();
+    if let [Err(_)] = packages[..] {
+        packages.remove(0)?;
+    }
+    let definitions = packages.iter().flatten().flat_map(|package| &package.definition);
+    let mut programs = definitions.flat_map(|own| {
+        own.solutions.iter().map(|own| &own.code).chain(own.validators.iter().map(|own| &own.code))
+    });
+    if !choice.only.is_empty() && !programs.any(|code| choice.takes(&code.name)) {
+        bail!(
+            "--only matches no solution and no validator; it takes paths such as submissions/accepted/*.cpp"
+        );
+    }
+
+    let context = general.context(problems, None)?;
+    let inputs = packages.iter().flatten().flat_map(|package| &package.files.inputs);
+    let read = inputs.flat_map(|input| input.sources()).map(|source| &*source.path);
+    let mut recorder =
+        Recorder::new(&reporting, reporting.replacing(), read, &context.reader.problems)?;
+    recorder.fail_fast = fail_fast;
+    interrupt::wind_down(&context.cancellation);
+    let mut session = Session::new("verify", context, recorder, reporting, &general, options.shard);
+    session.about.program = Some("the packages' own solutions".into());
+    let work =
+        verify_all(&mut session, locations.iter().zip(packages).collect(), &options, &choice);
+    session.finish(work)
+}
+
+fn verify_all(
+    session: &mut Session,
+    packages: Vec<(&Location, io::Result<Package>)>,
+    options: &Options,
+    choice: &Choice,
+) -> io::Result<()> {
+    let (mut board, count) = (Board::new(session.quiet), packages.len());
+    // Every shard that has a solution must infer the time limit, so packages are kept whole if they can be.
+    let by_solution = options.shard.is_some_and(|shard| shard.count > count as u64);
+    let is_ours = |number: usize| {
+        options.shard.is_none_or(|shard| number as u64 % shard.count == shard.index - 1)
+    };
+    let mut solutions_before = 0;
+    for (number, (location, package)) in packages.into_iter().enumerate() {
+        session.context.cancellation.check()?;
+        let definition = package.as_ref().ok().and_then(|package| package.definition.as_ref());
+        let solutions = definition.map_or(&[][..], |definition| &definition.solutions);
+        if let Some(share) = &mut session.about.shard {
+            let names = solutions.iter().map(|own| own.code.name.clone()).chain([location.name()]);
+            share.roster.0 =
+                xxh3_64(format!("{}{}", share.roster.0, names.collect::<String>()).as_bytes());
+        }
+        let first = solutions_before;
+        solutions_before += solutions.len();
+        let has_solution = |position| is_ours(if by_solution { first + position } else { number });
+        if !is_ours(number) && !(0..solutions.len()).any(has_solution) {
+            continue;
+        }
+        let verified = package.and_then(|package| {
+            session.about.files +=
+                if is_ours(number) { package.files.inputs.len() as u64 } else { 0 };
+            let verify = Verify {
+                engine: &Engine::new(session.context.clone(), package),
+                choice,
+                has_solution: &has_solution,
+                checks_data: is_ours(number),
+                all_tests: options.all_tests,
+                time_limit: options.time_limit,
+                names_versions: session.recorder.has_reports(),
+            };
+            verify_one(session, &verify, &mut board)
+        });
+        progress::clear();
+        let result = match verified {
+            Err(error) if count > 1 && concerns_one_package(&error) => PackageResult {
+                name: location.name(),
+                path: location.path().display().to_string(),
+                remarks: vec![Remark::error(error.to_string(), "")],
+                ..PackageResult::default()
+            },
+            verified => verified?,
+        };
+        board.finish_package(&result)?;
+        if session.recorder.fail_fast && result.errors().next().is_some() {
+            session.context.cancellation.cancel();
+        }
+        session.about.packages.push(result);
+    }
+    Ok(())
+}
+
+fn verify_one(
+    session: &mut Session,
+    verify: &Verify,
+    board: &mut Board,
+) -> io::Result<PackageResult> {
+    let state = Arc::new(Mutex::new((0.0, String::new())));
+    if progress::is_wanted(session.quiet) {
+        let state = state.clone();
+        progress::show(move || lock(&state).clone());
+    }
+    let bytes_read = session.context.reader.bytes_read.clone();
+    let before = bytes_read.load(Relaxed);
+    let result = verify.run(|event: Event| match event {
+        Event::Compiling { program, .. } => {
+            lock(&state).1 = format!("compiling {}", show::fit(program, 40));
+            Ok(())
+        }
+        Event::Progress { done, total } => {
+            *lock(&state) = (done as f64 / total.max(1) as f64, format!("{done} of {total} runs"));
+            Ok(())
+        }
+        Event::Graded(package, solution) => {
+            board.add_row(package, solution)?;
+            let stops = session.recorder.fail_fast && solution.expectation != Expected::Met;
+            if stops { Err(Cancelled.into()) } else { Ok(()) }
+        }
+        event => session.recorder.hear(event),
+    });
+    // Each input is read many times, and counts once.
+    let sizes = verify.engine.package.files.inputs.iter().filter_map(|input| input.source.size());
+    bytes_read.store(before + if verify.checks_data { sizes.sum() } else { 0 }, Relaxed);
+    result
+}

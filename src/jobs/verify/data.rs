@@ -1,0 +1,281 @@
+//! The checks of a package that need no solution: of its inputs, its validators and its checker.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use super::Work;
+use super::contents::{alike, digest};
+use super::trial::Jury;
+use crate::judge::{Ruling, Validator, Validity, Verdict};
+use crate::package::{Answer, Probe, ProbeKind, Rules};
+use crate::record::Remark;
+use crate::store::blob::Blob;
+use crate::text::show;
+
+const JUNK: &str = "this-is-no-answer !?\n";
+/// A checker's handling of junk hardly depends on the test.
+const TESTS_WITH_JUNK: usize = 3;
+
+/// The tests come first, and then the probes.
+pub type Case = usize;
+
+/// What a checker is shown as the output.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Offer {
+    /// A test's answer, or a probe's own output.
+    Own,
+    Junk,
+    Nothing,
+}
+
+#[derive(Default)]
+pub struct DataChecks {
+    /// By the case and the validator.
+    pub validities: BTreeMap<(Case, usize), Validity>,
+    pub rulings: BTreeMap<(Offer, Case), Ruling>,
+}
+
+impl<'a> Work<'a> {
+    fn probe(&self, case: Case) -> Option<&'a Probe> {
+        self.definition.probes.get(case.checked_sub(self.definition.tests.len())?)
+    }
+
+    fn settings(&self, case: Case) -> (&'a Rules, &'a [Vec<String>]) {
+        match self.probe(case) {
+            Some(probe) => (&probe.rules, &probe.validator_arguments),
+            None => (
+                &self.definition.tests[case].rules,
+                &self.definition.tests[case].validator_arguments,
+            ),
+        }
+    }
+
+    fn input(&self, case: Case) -> io::Result<Blob> {
+        match self.probe(case) {
+            Some(probe) => Ok(probe.input.clone()),
+            None => {
+                Ok(self.engine.context.reader.own_bytes(self.engine.package.file_test(case))??)
+            }
+        }
+    }
+
+    /// The sets of cases that are the same to the validator at `position`.
+    pub fn validations(&self, position: usize) -> io::Result<Vec<Vec<Case>>> {
+        let mut inputs = self.contents.inputs.clone();
+        for probe in &self.definition.probes {
+            inputs.push(digest(probe.input.reader(), Some(&probe.rules))?);
+        }
+        Ok(alike(0..inputs.len(), |case| (inputs[case], &self.settings(case).1[position])))
+    }
+
+    pub fn validate(
+        &self,
+        validator: &Validator,
+        position: usize,
+        case: Case,
+    ) -> io::Result<Validity> {
+        let (rules, arguments) = self.settings(case);
+        validator.check(
+            &*self.engine.context.executor,
+            &self.input(case)?,
+            rules,
+            &arguments[position],
+        )
+    }
+
+    /// What to show the checker, each for a set of cases that are the same to it.
+    pub fn offers(&self) -> Vec<(Offer, Vec<Case>)> {
+        let (judging, count) = (&self.definition.judging, self.definition.tests.len());
+        let mut offers = Vec::new();
+        if judging.is_dialogue() {
+            return offers;
+        }
+        let key = |test| {
+            (
+                self.contents.inputs[test],
+                self.contents.answers[test],
+                &self.settings(test).0.checker_arguments,
+            )
+        };
+        for (tests, number) in
+            alike(0..count, key).into_iter().zip(0..).filter(|_| judging.checker.is_some())
+        {
+            if number < TESTS_WITH_JUNK {
+                offers.extend([Offer::Junk, Offer::Nothing].map(|offer| (offer, vec![tests[0]])));
+            }
+            offers.push((Offer::Own, tests));
+        }
+        let probes = self.definition.probes.iter().zip(count..);
+        let with_output =
+            probes.filter(|(probe, _)| matches!(probe.kind, ProbeKind::Output { .. }));
+        offers.into_iter().chain(with_output.map(|(_, case)| (Offer::Own, vec![case]))).collect()
+    }
+
+    pub fn check(&self, jury: &Jury, offer: Offer, case: Case) -> io::Result<Ruling> {
+        let rules = self.settings(case).0;
+        let (own, answer) = match self.probe(case).map(|probe| &probe.kind) {
+            Some(ProbeKind::Output { output, answer, .. }) => (output.clone(), answer.clone()),
+            _ => {
+                let Answer::File(file) = self.engine.package.file_test(case).answer() else {
+                    unreachable!("a test is a file")
+                };
+                let answer = self.engine.context.reader.load_answer(file, rules.tidying)??;
+                (answer.clone(), answer)
+            }
+        };
+        let output = match offer {
+            Offer::Own => own,
+            Offer::Junk => JUNK.into(),
+            Offer::Nothing => Blob::default(),
+        };
+        jury.judge.compare(rules, || self.input(case), &output, &answer)
+    }
+
+    fn path_of(&self, case: Case, extension: &str) -> String {
+        let path = self
+            .probe(case)
+            .map_or_else(|| &self.engine.package.files.inputs[case].source.path, |own| &own.path);
+        path.with_extension(extension).display().to_string()
+    }
+}
+
+impl DataChecks {
+    /// What the validators say of a case, taken together. `None` if none has been run on it.
+    pub fn validity(&self, case: Case) -> Option<&Validity> {
+        let all = self.validities.range((case, 0)..(case + 1, 0)).map(|(_, validity)| validity);
+        all.min_by_key(|validity| match validity {
+            Validity::Invalid(_) => 0,
+            Validity::Unknown(_) => 1,
+            Validity::Valid => 2,
+        })
+    }
+
+    /// `has_all_validators` tells whether every one of them has been run.
+    pub fn remarks(&self, work: &Work, has_all_validators: bool) -> Vec<Remark> {
+        let mut remarks = Vec::new();
+        let (mut invalid, mut unknown) = (Vec::new(), Vec::new());
+        for case in 0..work.definition.tests.len() + work.definition.probes.len() {
+            let must_be_invalid =
+                work.probe(case).is_some_and(|probe| matches!(probe.kind, ProbeKind::InvalidInput));
+            match (self.validity(case), must_be_invalid) {
+                (Some(Validity::Invalid(cause)), false) => {
+                    invalid.push(format!("{}: {cause}", work.path_of(case, "in")))
+                }
+                (Some(Validity::Unknown(cause)), _) => {
+                    unknown.push(format!("{}: {cause}", work.path_of(case, "in")))
+                }
+                (Some(Validity::Valid) | None, true) if has_all_validators => {
+                    remarks.push(Remark::error(
+                        format!("{}: no validator rejects it", work.path_of(case, "in")),
+                        "Make a validator stricter, or move the file out of invalid_input.",
+                    ))
+                }
+                _ => {}
+            }
+        }
+        remarks.extend(errors(
+            invalid,
+            "input",
+            "Mend the input, or the validator or its arguments.",
+        ));
+        remarks.extend(errors(unknown, "input", "Mend the validator."));
+        remarks.extend(self.of_probes(work));
+        remarks.extend(self.of_answers(work));
+        remarks.extend(self.of_junk(work));
+        remarks
+    }
+
+    fn offered(&self, offer: Offer) -> impl Iterator<Item = (Case, &Ruling)> + Clone {
+        self.rulings
+            .range((offer, 0)..=(offer, Case::MAX))
+            .map(|(&(_, case), ruling)| (case, ruling))
+    }
+
+    fn of_probes(&self, work: &Work) -> Vec<Remark> {
+        let fault = |(case, ruling): (Case, &Ruling)| {
+            let ProbeKind::Output { is_right, .. } = work.probe(case)?.kind else { return None };
+            let cause = match (ruling.verdict, is_right) {
+                (Verdict::CheckerFailed, _) => ruling.message.clone(),
+                (Verdict::WrongAnswer, true) => {
+                    format!("it must be accepted, and is not: {}", ruling.message)
+                }
+                (verdict, false) if verdict.is_accepted() => {
+                    "it must be rejected, and is accepted".into()
+                }
+                _ => return None,
+            };
+            Some(format!("{}: {cause}", work.path_of(case, "out")))
+        };
+        errors(
+            self.offered(Offer::Own).filter_map(fault).collect(),
+            "output",
+            "Mend the checker, or the file.",
+        )
+    }
+
+    /// An answer need not be an output at all, and the sign of that is that the checker takes none for one.
+    fn of_answers(&self, work: &Work) -> Vec<Remark> {
+        let answers = self.offered(Offer::Own).filter(|(case, _)| work.probe(*case).is_none());
+        let is_shown = |case: Case| work.definition.tests[case].shows_answer;
+        let is_secret = |case: Case| !work.group_of(case).starts_with("sample");
+        let are_outputs =
+            answers.clone().any(|(case, ruling)| is_secret(case) && ruling.verdict.is_accepted());
+        let (mut faults, mut others) = (Vec::new(), 0);
+        for (case, ruling) in answers.filter(|(_, ruling)| !ruling.verdict.is_accepted()) {
+            if is_shown(case) || (are_outputs && is_secret(case)) {
+                faults.push(format!(
+                    "{}: the checker does not accept it: {}",
+                    work.path_of(case, "ans"),
+                    ruling.message
+                ));
+            } else if is_secret(case) {
+                others += 1;
+            }
+        }
+        let mut remarks = errors(faults, "answer", "Mend the answer or the checker.");
+        if others > 0 {
+            let text = "The checker accepts none of the secret answers as an output";
+            remarks
+                .push(Remark::note(text, "That is right only if they are meant as its own data."));
+        }
+        remarks
+    }
+
+    fn of_junk(&self, work: &Work) -> Option<Remark> {
+        let checker = work.definition.judging.checker.as_ref()?.path.display();
+        for (offer, what) in [(Offer::Junk, "junk"), (Offer::Nothing, "an empty output")] {
+            if let Some((case, ruling)) =
+                self.offered(offer).find(|(_, ruling)| ruling.verdict == Verdict::CheckerFailed)
+            {
+                let text = format!(
+                    "{checker}: given {what} on {}, {}",
+                    work.test_name(case),
+                    ruling.message
+                );
+                return Some(Remark::error(text, "Make it reject what it cannot read."));
+            }
+        }
+        let gets_credit = |(_, ruling): (Case, &Ruling)| {
+            ruling.verdict.is_accepted() && ruling.score != Some(0.0)
+        };
+        let mut junk = self.offered(Offer::Junk).peekable();
+        let (case, _) = *junk.peek()?;
+        let text = format!("{checker}: it accepts junk as the output of {}", work.test_name(case));
+        junk.all(gets_credit).then(|| {
+            Remark::error(text, "Make it read the output, and exit with 43 if that is wrong.")
+        })
+    }
+}
+
+/// An error for each of the first few `faults`, and one for all the rest.
+pub fn errors(mut faults: Vec<String>, noun: &str, advice: &str) -> Vec<Remark> {
+    const SHOWN: usize = 5;
+    if faults.len() > SHOWN + 1 {
+        let rest = faults
+            .drain(SHOWN..)
+            .map(|fault| fault.split(": ").next().unwrap_or_default().to_owned());
+        let listed = show::listing(&format!("more {noun}"), rest).unwrap_or_default();
+        faults.push(format!("The like holds for {listed}"));
+    }
+    faults.into_iter().map(|fault| Remark::error(fault, advice)).collect()
+}

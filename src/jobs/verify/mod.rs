@@ -1,0 +1,239 @@
+//! Everything that a jury checks in a problem package before a contest.
+//!
+//! The [`schedule`] keeps every slot busy with builds, runs and checks of the [`data`]. Each
+//! [`candidate`] works out from its results so far which tests it still needs. What is reported
+//! is then walked in the format's own order, so that it does not depend on the schedule.
+
+mod candidate;
+mod contents;
+mod data;
+mod expectation;
+mod result;
+mod schedule;
+mod strength;
+mod timing;
+mod trial;
+
+use std::io;
+use std::time::Duration;
+
+use self::candidate::{Candidate, Stage};
+use self::contents::Contents;
+use self::result::{not_run, shown_groups};
+use self::schedule::{Progress, Role};
+use crate::engine::workers::work_through;
+use crate::engine::{Engine, finished};
+use crate::exec::Builder;
+use crate::judge::Verdict;
+use crate::package::{Bound, Choice, Definition, Solution};
+use crate::record::{Event, LimitOrigin, Listener, PackageResult, Remark};
+use crate::text::show;
+
+pub struct Verify<'a> {
+    /// Its package must have a definition.
+    pub engine: &'a Engine,
+    pub choice: &'a Choice,
+    /// Whether this shard has the solution at a position, and whether it checks the data.
+    pub has_solution: &'a dyn Fn(usize) -> bool,
+    pub checks_data: bool,
+    pub all_tests: bool,
+    /// In place of the package's own.
+    pub time_limit: Option<Duration>,
+    /// Whether each toolchain is asked for its version.
+    pub names_versions: bool,
+}
+
+/// What all the jobs of one package share.
+struct Work<'a> {
+    engine: &'a Engine,
+    definition: &'a Definition,
+    builder: Builder,
+    contents: Contents,
+    all_tests: bool,
+    checks_data: bool,
+    has_all_validators: bool,
+    keeps_feedback: bool,
+    names_versions: bool,
+}
+
+impl<'a> Work<'a> {
+    /// Such as `data/secret/1.in`.
+    fn test_name(&self, test: usize) -> String {
+        self.engine.package.files.inputs[test].relative_path().display().to_string()
+    }
+
+    fn group_of(&self, test: usize) -> &'a str {
+        self.definition.tests[test]
+            .rules
+            .membership
+            .as_ref()
+            .map_or("", |membership| &membership.group)
+    }
+}
+
+impl Verify<'_> {
+    pub fn run(&self, listener: impl Listener) -> io::Result<PackageResult> {
+        let definition =
+            self.engine.package.definition.as_ref().expect("only a problem package is verified");
+        let mut requirements =
+            definition.solutions.iter().flat_map(|own| &own.expectation.requirements);
+        let validators: Vec<_> = definition
+            .validators
+            .iter()
+            .enumerate()
+            .filter(|(_, own)| self.choice.takes(&own.code.name))
+            .collect();
+        let work = Work {
+            engine: self.engine,
+            definition,
+            builder: Builder { languages: definition.languages.clone(), workdir: None },
+            contents: Contents::read(self.engine, definition)?,
+            all_tests: self.all_tests,
+            checks_data: self.checks_data,
+            has_all_validators: validators.len() == definition.validators.len(),
+            keeps_feedback: requirements.any(|requirement| requirement.message.is_some()),
+            names_versions: self.names_versions,
+        };
+        let (stage, origin) = match (self.time_limit, definition.timing.limit) {
+            (Some(limit), _) => (Stage::Judging(limit), LimitOrigin::Given),
+            (None, Some(limit)) => (Stage::Judging(limit), LimitOrigin::Declared),
+            (None, None) => (Stage::Timing, LimitOrigin::Inferred),
+        };
+        let candidates = self.candidates(definition, stage);
+        let obstacles = obstacles(&work);
+        let can_judge = obstacles.is_empty();
+        let shown = candidates.iter().filter(|candidate| candidate.is_shown);
+        let result = PackageResult {
+            name: definition.name.clone(),
+            path: definition.path.display().to_string(),
+            is_scored: definition.scoring.is_some(),
+            best_score: definition.scoring.and_then(|scoring| scoring.best),
+            groups: shown_groups(definition)
+                .into_iter()
+                .map(|group| definition.groups[group].name.clone())
+                .collect(),
+            solutions: shown.map(|own| not_run(&own.solution.code, Verdict::NotRun, "")).collect(),
+            remarks: [obstacles, self.first_remarks(&work)].concat(),
+            ..PackageResult::default()
+        };
+
+        let mut progress = Progress::new(&work, candidates, stage, result, listener);
+        if can_judge {
+            let judging = &definition.judging;
+            progress.builds.extend(judging.checker.as_ref().map(|code| (Role::Checker, code)));
+            progress.builds.extend(judging.grader.as_ref().map(|code| (Role::Grader, code)));
+            let solutions = progress.candidates.iter().enumerate();
+            progress.builds.extend(
+                solutions.map(|(position, own)| (Role::Candidate(position), &own.solution.code)),
+            );
+            progress.assemble_jury()?;
+        }
+        let validators = validators.into_iter().filter(|_| self.checks_data);
+        progress
+            .builds
+            .extend(validators.map(|(position, own)| (Role::Validator(position), &own.code)));
+        let context = &self.engine.context;
+        finished(work_through(&mut progress, context.pool.threads(), &context.cancellation))?;
+        progress.finish(origin)
+    }
+
+    /// The solutions that are wanted, and those that the time limit must be inferred from.
+    fn candidates<'d>(&self, definition: &'d Definition, stage: Stage) -> Vec<Candidate<'d>> {
+        let is_chosen = |solution: &Solution| self.choice.takes(&solution.code.name);
+        let is_timed = |solution: &Solution| {
+            stage == Stage::Timing && solution.expectation.bounds(Bound::Lower).next().is_some()
+        };
+        let has_chosen_timer =
+            definition.solutions.iter().any(|own| is_chosen(own) && is_timed(own));
+        let mut candidates = Vec::new();
+        for (position, solution) in definition.solutions.iter().enumerate() {
+            let is_shown = is_chosen(solution) && (self.has_solution)(position);
+            if is_shown || (is_timed(solution) && (is_chosen(solution) || !has_chosen_timer)) {
+                candidates.push(Candidate::new(solution, is_shown, definition.tests.len()));
+            }
+        }
+        if !candidates.iter().any(|candidate| candidate.is_shown) {
+            candidates.clear();
+        }
+        candidates
+    }
+
+    fn first_remarks(&self, work: &Work) -> Vec<Remark> {
+        let (definition, path) = (work.definition, work.definition.path.display());
+        if !self.checks_data {
+            return Vec::new();
+        }
+        let notes = definition.notes_on_tests.iter().chain(&definition.notes_on_programs);
+        let mut remarks: Vec<Remark> = notes.map(|note| Remark::note(note, "")).collect();
+        if definition.main_solution().is_none() {
+            remarks.push(Remark::error(
+                format!("{path}: it has no accepted solution"),
+                "Add one to submissions/accepted.",
+            ));
+        }
+        if definition.validators.is_empty() {
+            remarks.push(Remark::note(
+                format!("{path}: it has no input validator"),
+                "Add one to input_validators.",
+            ));
+        }
+        let missing = work.contents.answers.iter().filter(|answer| answer.is_none()).count() as u64;
+        if missing > 0 && definition.judging.is_dialogue() {
+            let text = format!(
+                "{path}: the checker gets an empty answer for {} with none",
+                show::count(missing, "test")
+            );
+            remarks.push(Remark::note(
+                text,
+                "A judge may ask for the files; dpbatch regen writes them.",
+            ));
+        }
+        remarks
+    }
+}
+
+/// Why no solution can be judged, if anything stands in the way.
+fn obstacles(work: &Work) -> Vec<Remark> {
+    let definition = work.definition;
+    let inputs = work.engine.package.files.inputs.iter().zip(&work.contents.answers);
+    let unanswered =
+        inputs.filter(|(_, answer)| answer.is_none() && !definition.judging.is_dialogue());
+    let missing = unanswered
+        .filter_map(|(input, _)| Some(format!("{}: it is missing", input.expected()?.name())));
+    let mut remarks = data::errors(
+        missing.collect(),
+        "answer",
+        "dpbatch regen writes the answers that are missing.",
+    );
+    remarks.extend(
+        definition
+            .unsupported
+            .iter()
+            .map(|reason| Remark::error(reason, "No solution is run, rather than judged wrongly.")),
+    );
+    remarks
+}
+
+/// The limit that the package's own solutions give, if any of them runs.
+pub fn infer_time_limit(
+    engine: &Engine,
+    mut listener: impl Listener,
+) -> io::Result<Option<Duration>> {
+    let solutions = engine.package.definition.iter().flat_map(|definition| &definition.solutions);
+    let is_timed: Vec<bool> =
+        solutions.map(|own| own.expectation.bounds(Bound::Lower).next().is_some()).collect();
+    let verify = Verify {
+        engine,
+        choice: &Choice::default(),
+        has_solution: &|position| is_timed[position],
+        checks_data: false,
+        all_tests: false,
+        time_limit: None,
+        names_versions: false,
+    };
+    let result = verify.run(|event: Event| {
+        if matches!(event, Event::Compiling { .. }) { listener(event) } else { Ok(()) }
+    })?;
+    engine.context.cancellation.check()?;
+    Ok(result.time_limit.map(|limit| Duration::from_nanos(limit.nanos)))
+}

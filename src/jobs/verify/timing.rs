@@ -1,0 +1,131 @@
+//! The time limit: inferring it from the solutions, and the margin on each side of it.
+
+use std::io;
+use std::time::Duration;
+
+use super::Work;
+use super::candidate::{Candidate, Stage};
+use super::trial::{Jury, Trial};
+use crate::judge::{CROWDING, Verdict};
+use crate::package::{Bound, Rules};
+use crate::record::{Margin, Remark, TimeLimit, short_name};
+use crate::text::show;
+
+/// What a solution may take while the limit is not known, and how long it may then wait.
+const WHILE_TIMING: Duration = Duration::from_secs(60);
+const IDLE_WHILE_TIMING: Duration = Duration::from_secs(10);
+
+/// One candidate's time on one test.
+#[derive(Clone, Copy)]
+pub struct Slowest {
+    pub candidate: usize,
+    pub test: usize,
+    pub nanos: u64,
+}
+
+impl Work<'_> {
+    pub fn rules_for(&self, candidate: &Candidate, test: usize, stage: Stage) -> Rules {
+        let rules = self.definition.tests[test].rules.clone();
+        let must_be_slow = candidate.solution.expectation.bounds(Bound::Upper).next().is_some();
+        match stage {
+            Stage::Timing => Rules {
+                time_limit: WHILE_TIMING,
+                overtime: 1.0,
+                idle_limit: Some(IDLE_WHILE_TIMING),
+                ..rules
+            },
+            Stage::Judging(time_limit) if must_be_slow => Rules {
+                time_limit,
+                overtime: self.definition.timing.margin_above.clamp(CROWDING, 10.0),
+                ..rules
+            },
+            Stage::Judging(time_limit) => Rules { time_limit, ..rules },
+        }
+    }
+
+    /// The least multiple of the resolution that leaves the margin above `nanos`.
+    pub fn limit_for(&self, nanos: u64) -> Duration {
+        let timing = &self.definition.timing;
+        let steps = nanos as f64 * timing.margin_below / timing.resolution.as_nanos() as f64;
+        timing.resolution * (steps.ceil() as u32).max(1)
+    }
+
+    /// A run that was stopped while it waited would never have ended.
+    pub fn is_clearly_slow(&self, trial: &Trial, limit: Duration) -> bool {
+        let times = trial.cpu_ns() as f64 / limit.as_nanos() as f64;
+        trial.verdict() == Verdict::TimeLimit
+            && (times <= 1.0 || times >= self.definition.timing.margin_above.min(10.0))
+    }
+
+    /// The slowest of the runs that must be in time, and were.
+    pub fn slowest(&self, candidates: &[Candidate], jury: &Jury) -> io::Result<Option<Slowest>> {
+        let mut all = Vec::new();
+        for (position, candidate) in candidates.iter().enumerate() {
+            for test in candidate.timed(self, jury)? {
+                let trial = candidate.trials[test]
+                    .as_ref()
+                    .filter(|trial| trial.verdict() != Verdict::TimeLimit);
+                all.extend(trial.map(|trial| Slowest {
+                    candidate: position,
+                    test,
+                    nanos: trial.cpu_ns(),
+                }));
+            }
+        }
+        Ok(all.into_iter().max_by_key(|own| own.nanos))
+    }
+
+    /// The fastest of the solutions that must be too slow and are, by its slowest test.
+    pub fn margin_above(&self, candidates: &[Candidate], limit: Duration) -> Option<Margin> {
+        let mut margins = Vec::new();
+        for candidate in candidates.iter().filter(|candidate| candidate.is_shown) {
+            for requirement in candidate.solution.expectation.bounds(Bound::Upper) {
+                let trials = requirement
+                    .tests(candidate.trials.len())
+                    .filter_map(|test| candidate.trials[test].as_ref());
+                let time_outs = trials.filter(|trial| trial.verdict() == Verdict::TimeLimit);
+                let slowest = time_outs
+                    .map(|trial| (self.is_clearly_slow(trial, limit), trial.cpu_ns()))
+                    .max();
+                let solution = candidate.solution.code.name.clone();
+                margins.extend(slowest.map(|(was_stopped, nanos)| Margin {
+                    solution,
+                    nanos,
+                    was_stopped,
+                }));
+            }
+        }
+        margins.into_iter().min_by_key(|margin| (margin.was_stopped, margin.nanos))
+    }
+
+    pub fn thin_margins(&self, limit: &TimeLimit) -> Vec<Remark> {
+        let (timing, mut remarks) = (&self.definition.timing, Vec::new());
+        let described = |margin: &Margin| {
+            let [own, limit] = [margin.nanos, limit.nanos].map(|nanos| show::nanos(nanos as f64));
+            format!(
+                "The time limit of {limit} has a thin margin: {} takes {own}",
+                short_name(&margin.solution)
+            )
+        };
+        if let Some(below) = limit
+            .below
+            .as_ref()
+            .filter(|own| own.nanos as f64 * timing.margin_below > limit.nanos as f64)
+        {
+            let wanted = show::duration(self.limit_for(below.nanos));
+            let advice = format!(
+                "The package asks for {} times that, which makes {wanted}.",
+                timing.margin_below
+            );
+            remarks.push(Remark::note(described(below), advice));
+        }
+        if let Some(above) = limit.above.as_ref().filter(|own| !own.was_stopped) {
+            let advice = format!(
+                "It should take {} times the limit; add a test that is harder for it.",
+                timing.margin_above
+            );
+            remarks.push(Remark::note(described(above), advice));
+        }
+        remarks
+    }
+}
