@@ -6,6 +6,7 @@ use std::io::{self, Read};
 
 use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_saphyr::UserMessageFormatter;
 
 use super::tree::{Node, fault};
 use crate::text::clean::decode;
@@ -31,7 +32,8 @@ pub fn parse<T: DeserializeOwned + Default>(file: &Node, text: &str) -> io::Resu
             .location()
             .and_then(|place| text.lines().nth((place.line() as usize).checked_sub(1)?));
         let quoted = line.map(|line| format!(": {}", crate::text::show::clip(line.trim(), 80)));
-        fault(&file.path, format_args!("{}{}", error.without_snippet(), quoted.unwrap_or_default()))
+        let cause = error.without_snippet().render_with_formatter(&UserMessageFormatter);
+        fault(&file.path, format_args!("{cause}{}", quoted.unwrap_or_default()))
     })?;
     Ok(parsed.unwrap_or_default())
 }

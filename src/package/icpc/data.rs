@@ -188,6 +188,13 @@ impl Reader<'_> {
                 .unsupported
                 .push(settings.refuse("static_validation_score", cause).to_string());
         }
+        for inner in folder.folders.iter().filter(|inner| inner.count() == 0) {
+            if inner.has_settings || inner.name == "secret" {
+                self.data
+                    .notes
+                    .push(format!("data/{} has no tests, and so is no group.", inner.name));
+            }
+        }
         let position = self.data.groups.len();
         self.data.groups.push(group);
         self.settings.push(settings.clone());
@@ -249,8 +256,9 @@ impl Reader<'_> {
         let settings = Settings::read(own_file, &folder.settings, self.additions)?;
         let mut rules = self.metadata.rules.clone();
         rules.arguments = settings.args.clone().unwrap_or_default().0;
-        rules.checker_arguments =
-            [self.metadata.checker_flags.clone(), settings.checker_arguments()].concat();
+        let key = if is_modern { "output_validator_args" } else { "output_validator_flags" };
+        let own = settings.checker_arguments().map_err(|cause| settings.refuse(key, cause))?;
+        rules.checker_arguments = [&self.metadata.checker_flags[..], &own].concat();
         if let Some(files) = folder.file(test, "files") {
             rules.files = self.tree.files(files)?;
         }
@@ -258,7 +266,9 @@ impl Reader<'_> {
             settings::comparison(&self.metadata.checker_flags).map_err(|cause| {
                 fault(&self.metadata.path, format_args!("validator_flags: {cause}"))
             })?;
-            let key = if is_modern { "output_validator_args" } else { "output_validator_flags" };
+            if is_modern && settings::repeats_tolerance(&own) {
+                return Err(settings.refuse(key, "it gives a tolerance twice"));
+            }
             rules.comparison = settings::comparison(&rules.checker_arguments)
                 .map_err(|cause| settings.refuse(key, cause))?;
         }

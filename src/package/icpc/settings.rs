@@ -1,5 +1,6 @@
 //! `testdata.yaml`, `test_group.yaml` and a test's own YAML file, which share most of their keys.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -18,6 +19,9 @@ pub struct Settings {
     /// The nearest file that has any of them.
     #[serde(skip)]
     pub path: PathBuf,
+    /// The file of each key that is inherited, and can be refused.
+    #[serde(skip)]
+    origins: BTreeMap<&'static str, PathBuf>,
     pub args: Option<Words>,
     #[serde(alias = "input_validator_flags")]
     input_validator_args: Option<Loose>,
@@ -75,8 +79,19 @@ impl Settings {
             None => Settings::default(),
         };
         let (outer, draft) = (outer.clone(), own.scoring.unwrap_or_default());
+        let (path, mut origins) =
+            (file.map_or(outer.path, |file| file.path.clone()), outer.origins);
+        for (key, is_own) in [
+            ("output_validator_args", own.output_validator_args.is_some()),
+            ("output_validator_flags", own.output_validator_args.is_some()),
+            ("grading", own.grading.is_some()),
+            ("range", own.range.is_some()),
+        ] {
+            origins.extend(is_own.then(|| (key, path.clone())));
+        }
         Ok(Settings {
-            path: file.map_or(outer.path, |file| file.path.clone()),
+            path,
+            origins,
             args: own.args.or(outer.args),
             input_validator_args: own.input_validator_args.or(outer.input_validator_args),
             output_validator_args: own.output_validator_args.or(outer.output_validator_args),
@@ -103,7 +118,7 @@ impl Settings {
     }
 
     pub fn refuse(&self, key: &str, cause: impl std::fmt::Display) -> io::Error {
-        fault(&self.path, format_args!("{key}: {cause}"))
+        fault(self.origins.get(key).unwrap_or(&self.path), format_args!("{key}: {cause}"))
     }
 
     /// For each validator. A script of Checktestdata takes none.
@@ -121,12 +136,18 @@ impl Settings {
         validators.iter().map(arguments).collect()
     }
 
-    pub fn checker_arguments(&self) -> Vec<String> {
+    /// The legacy version also allows a map with `name` and `flags`.
+    pub fn checker_arguments(&self) -> Result<Vec<String>, &'static str> {
         let words = match &self.output_validator_args {
+            Some(Loose::Map(entries))
+                if entries.keys().any(|key| key != "name" && key != "flags") =>
+            {
+                return Err("found a map, expected a string or a list");
+            }
             Some(Loose::Map(entries)) => entries.get("flags").and_then(Loose::words),
             given => given.as_ref().and_then(Loose::words),
         };
-        words.unwrap_or_default()
+        Ok(words.unwrap_or_default())
     }
 }
 
@@ -140,6 +161,13 @@ fn arguments_for(given: &Loose, program: &str) -> Vec<String> {
         _ => entries.iter().find(|(name, _)| is_it(name)).map(|(_, arguments)| arguments),
     };
     own.and_then(Loose::words).unwrap_or_default()
+}
+
+/// Version 2025-09 forbids this, where the legacy version takes the last.
+pub fn repeats_tolerance(flags: &[String]) -> bool {
+    ["float_absolute_tolerance", "float_relative_tolerance"].iter().any(|kind| {
+        flags.iter().filter(|flag| flag == kind || *flag == "float_tolerance").count() > 1
+    })
 }
 
 /// What the format's default output validator does with these `flags`.

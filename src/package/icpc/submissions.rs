@@ -39,9 +39,26 @@ pub fn read(tree: &Tree, data: &Data, programs: &mut Programs) -> io::Result<Vec
     let glob =
         |text: &str| Glob::new(text).map_err(|cause| fault(path, format_args!("{text}: {cause}")));
     let is_legacy = data.has_legacy_grading && file.is_none();
+    // A folder may be empty, but a pattern that matches nothing is likely a slip.
+    let mut unmatched = Vec::new();
+    for key in given.keys().filter(|key| key.trim_end_matches('/').contains(['/', '.'])) {
+        unmatched.push((key.clone(), glob(key)?));
+    }
     let mut entries = Vec::new();
     for (key, entry) in with_defaults(given, is_legacy) {
         let requirements = entry.requirements(&key, data, &glob, &mut programs.notes)?;
+        for Requirement { origin, scope, .. } in
+            requirements.iter().filter(|own| own.score.is_some())
+        {
+            let cause = match scope {
+                _ if data.scoring.is_none() => "the problem is not scored",
+                Scope::Part { tests, groups } if groups.is_empty() && !tests.is_empty() => {
+                    "only a group has a score, and this matches none"
+                }
+                _ => continue,
+            };
+            return Err(fault(path, format_args!("{origin}: score: {cause}")));
+        }
         entries.push((glob(&key)?, entry, requirements));
     }
 
@@ -53,6 +70,7 @@ pub fn read(tree: &Tree, data: &Data, programs: &mut Programs) -> io::Result<Vec
         }
         for node in tree.list(&folder)? {
             let name = format!("{}/{}", folder.name, node.name);
+            unmatched.retain(|(_, glob)| !glob.matches(&name));
             let mut expectation =
                 if is_legacy { legacy_expectation(&folder) } else { Expectation::default() };
             let (mut declared, mut is_model, mut is_covered) =
@@ -73,6 +91,9 @@ pub fn read(tree: &Tree, data: &Data, programs: &mut Programs) -> io::Result<Vec
             }
         }
     }
+    programs.notes.extend(
+        unmatched.iter().map(|(key, _)| format!("submissions.yaml: {key} matches no solution.")),
+    );
     let strays = show::listing("stray file", strays.into_iter());
     programs.notes.extend(strays.map(|listed| format!("No solution is made of {listed}.")));
     let unexpected = show::listing("solution", unexpected.into_iter());
@@ -209,6 +230,7 @@ impl<'de> serde::de::Visitor<'de> for EntryVisitor {
                 "message" => entry.message = map.next_value()?,
                 "permitted" | "required" => {
                     let classes = classes(map.next_value()?)
+                        .filter(|classes| !classes.is_empty())
                         .ok_or_else(|| refuse("a list of AC, WA, TLE and RTE"))?;
                     *(if key == "permitted" {
                         &mut entry.permitted
@@ -217,10 +239,10 @@ impl<'de> serde::de::Visitor<'de> for EntryVisitor {
                     }) = Some(classes);
                 }
                 "score" => {
-                    entry.score = Some(
-                        range(map.next_value()?)
-                            .ok_or_else(|| refuse("a number, or a list of two"))?,
-                    )
+                    entry.score =
+                        Some(range(map.next_value()?).ok_or_else(|| {
+                            refuse("a number, or a list of two with the lower first")
+                        })?)
                 }
                 "use_for_time_limit" => {
                     entry.use_for_time_limit = match map.next_value()? {
@@ -232,7 +254,7 @@ impl<'de> serde::de::Visitor<'de> for EntryVisitor {
                     }
                 }
                 _ if ["sample", "secret", "*", "{"].iter().any(|start| key.starts_with(start)) => {
-                    entry.parts.push((key, map.next_value()?));
+                    entry.parts.push((key, map.next_value::<Option<Entry>>()?.unwrap_or_default()));
                 }
                 _ => _ = map.next_value::<IgnoredAny>()?,
             }
@@ -246,9 +268,10 @@ fn classes(Words(codes): Words) -> Option<Vec<Class>> {
 }
 
 fn range(Words(numbers): Words) -> Option<[f64; 2]> {
-    match &numbers[..] {
-        [only] => Some([only.parse().ok()?; 2]),
-        [low, high] => Some([low.parse().ok()?, high.parse().ok()?]),
-        _ => None,
-    }
+    let [low, high] = match &numbers[..] {
+        [only] => [only.parse().ok()?; 2],
+        [low, high] => [low.parse().ok()?, high.parse().ok()?],
+        _ => return None,
+    };
+    (low <= high).then_some([low, high])
 }
