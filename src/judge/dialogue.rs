@@ -192,13 +192,17 @@ impl Session<'_> {
                 Limits { wall: wall + jury.wall, idle: wall + jury.idle, ..jury };
             let ended = self.executor.interact(&interaction)?;
             let waited = ended.interactor.usage.cpu();
+            // On a busy machine its CPU time says too little. One that only waited would end at once.
+            let lasted = Duration::from_nanos(ended.interactor.usage.wall_ns);
+            let was_busy = waited > own.idle / 4
+                && lasted > Duration::from_nanos(ended.solution.usage.wall_ns) + own.idle / 8;
             let was_kept_waiting = ended.solution.end == End::OverWall
                 && ended.ended_first == Side::Solution
-                && waited > extra + own.idle / 4;
+                && (was_busy || waited > extra + own.idle / 4);
             if !was_kept_waiting || extra >= jury.cpu {
                 return Ok(ended);
             }
-            extra = (waited * 3).min(jury.cpu);
+            extra = (waited * 3).max(if was_busy { lasted * 2 } else { extra }).min(jury.cpu);
         }
     }
 }
@@ -285,15 +289,17 @@ mod tests {
 
     #[test]
     fn a_solution_gets_the_time_that_a_slow_interactor_takes() {
-        let needs_ten_seconds = |run: &Execution| {
-            let wall = run.limits.wall.as_millis() as u64;
-            match &*run.name {
-                "sol" if wall < 10_000 => Finished::ended(End::OverWall).after_ms(1, wall),
-                "sol" => Finished::exited(0).after_ms(1, 10_000),
-                _ => Finished::exited(42).after_ms(3000, 10_001),
-            }
-        };
-        assert_eq!(verdict(dialogue(true, 1), needs_ten_seconds), Accepted);
+        for cpu in [3000, 800] {
+            let needs_ten_seconds = move |run: &Execution| {
+                let wall = run.limits.wall.as_millis() as u64;
+                match &*run.name {
+                    "sol" if wall < 10_000 => Finished::ended(End::OverWall).after_ms(1, wall),
+                    "sol" => Finished::exited(0).after_ms(1, 10_000),
+                    _ => Finished::exited(42).after_ms(cpu, 10_001),
+                }
+            };
+            assert_eq!(verdict(dialogue(true, 1), needs_ten_seconds), Accepted);
+        }
     }
 
     #[test]
