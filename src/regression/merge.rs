@@ -31,6 +31,7 @@ pub fn merge(mut runs: Vec<Run>) -> Result<Run, MergeError> {
         let rival = runs.iter().find_map(|run| run.about.comparison.clone());
         let mut whole = join(runs);
         whole.entries.sort_by_cached_key(|entry| order::key(entry.test.source.as_bytes()));
+        whole.about.packages.sort_by_cached_key(|package| order::key(package.path.as_bytes()));
         whole.about.passed_over = passed_over;
         let is_paired = |entry: &Entry| entry.samples().is_some_and(|own| !own.old_ns.is_empty());
         return Ok(match rival.filter(|_| whole.entries.iter().any(is_paired)) {
@@ -144,6 +145,8 @@ fn add_package(packages: &mut Vec<PackageResult>, mut package: PackageResult) {
             whole.remarks.push(Remark::note(text, "Give them all the same with --time-limit."));
         }
         (Some(limit), Some(other)) => {
+            let both = limit.below.take().into_iter().chain(other.below);
+            limit.below = both.max_by_key(|margin| margin.nanos);
             let both = limit.above.take().into_iter().chain(other.above);
             limit.above = both.min_by_key(|margin| (margin.was_stopped, margin.nanos));
         }
