@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::console::{self, Out};
 use crate::judge::Verdict;
-use crate::record::{Expected, PackageResult, Severity, SolutionResult};
+use crate::record::{Expected, GroupResult, PackageResult, Severity, SolutionResult};
 use crate::report::terminal::{BAD, GOOD, NOTE};
 use crate::text::show;
 
@@ -21,7 +21,14 @@ pub struct Board {
 
 struct Layout {
     name_width: usize,
-    cell_widths: Vec<usize>,
+    cells: Cells,
+}
+
+enum Cells {
+    /// The width of each group's column.
+    Columns(Vec<usize>),
+    /// One column of this width, with a letter for each group.
+    Strip(usize),
 }
 
 impl Board {
@@ -45,16 +52,19 @@ impl Board {
             "{}",
             padded(&show::fit(solution.short_name(), layout.name_width), layout.name_width)
         )?;
-        for (at, &width) in layout.cell_widths.iter().enumerate() {
-            let group = solution.groups.get(at);
-            let cell = format!(" {:>width$}", group.map(ToString::to_string).unwrap_or_default());
-            match group.map(|group| group.verdict) {
-                Some(Verdict::Skipped) | None => write!(self.out, "{cell}")?,
-                Some(verdict) => write!(
-                    self.out,
-                    "{}",
-                    console::paint(if verdict.passed() { GOOD } else { NOTE }, &cell)
-                )?,
+        match &layout.cells {
+            Cells::Columns(widths) => {
+                for (at, &width) in widths.iter().enumerate() {
+                    let group = solution.groups.get(at);
+                    let text = group.map(|group| cell(group, width)).unwrap_or_default();
+                    self.write_cell(group, &format!(" {text:>width$}"))?;
+                }
+            }
+            Cells::Strip(width) => {
+                write!(self.out, " ")?;
+                for group in (0..*width).map(|at| solution.groups.get(at)) {
+                    self.write_cell(group, group.map_or(" ", letter))?;
+                }
             }
         }
         write!(self.out, "  {:3}", solution.verdict.abbreviation())?;
@@ -69,7 +79,17 @@ impl Board {
         self.out.flush()
     }
 
-    /// Prints the headings. Groups go by number where their names do not fit.
+    fn write_cell(&mut self, group: Option<&GroupResult>, text: &str) -> io::Result<()> {
+        match group.map(|group| group.verdict) {
+            Some(Verdict::Skipped) | None => write!(self.out, "{text}"),
+            Some(verdict) => {
+                let style = if verdict.passed() { GOOD } else { NOTE };
+                write!(self.out, "{}", console::paint(style, text))
+            }
+        }
+    }
+
+    /// Prints the headings. Groups go by number where their names do not fit, or else share a column.
     fn start(&mut self, package: &PackageResult, width: usize) -> io::Result<Layout> {
         let longest = package
             .solutions
@@ -90,7 +110,15 @@ impl Board {
             "{}",
             console::paint(anstyle::Style::new().bold(), &show::fit(&package.path, width))
         )?;
-        if room(&headings) < longest.min(2 * LEAST_NAME_WIDTH) {
+        let (count, least_name_width) = (headings.len(), longest.min(LEAST_NAME_WIDTH));
+        let spare = width.saturating_sub(least_name_width + TOTALS_WIDTH);
+        let is_strip = count > 1 && 4 * count > spare;
+        if is_strip {
+            let shown = count.min(spare.saturating_sub(1));
+            let heading =
+                if shown < count { format!("first {shown} groups") } else { "groups".into() };
+            headings = vec![padded(&heading, shown)];
+        } else if room(&headings) < longest.min(2 * LEAST_NAME_WIDTH) {
             let first = usize::from(package.groups.first().is_none_or(|name| name != "sample"));
             let legend: Vec<String> = headings
                 .iter()
@@ -117,7 +145,9 @@ impl Board {
             if package.is_scored { " score" } else { "" },
             "slowest"
         )?;
-        Ok(Layout { name_width, cell_widths })
+        let cells =
+            if is_strip { Cells::Strip(cell_widths[0]) } else { Cells::Columns(cell_widths) };
+        Ok(Layout { name_width, cells })
     }
 
     pub fn finish_package(&mut self, package: &PackageResult) -> io::Result<()> {
@@ -160,6 +190,23 @@ impl Board {
         }
         console::tell(&if self.out.is_terminal() { text + "\n" } else { text });
         Ok(())
+    }
+}
+
+/// A score gives up its decimals to fit.
+fn cell(group: &GroupResult, width: usize) -> String {
+    let text = group.to_string();
+    if text.len() <= width {
+        return text;
+    }
+    GroupResult { score: group.score.map(f64::round), ..*group }.to_string()
+}
+
+fn letter(group: &GroupResult) -> &'static str {
+    match group.verdict {
+        Verdict::Skipped => "-",
+        verdict if verdict.passed() => ".",
+        verdict => verdict.abbreviation().get(..1).unwrap_or("?"),
     }
 }
 
