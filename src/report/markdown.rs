@@ -71,7 +71,9 @@ impl Markdown {
                 or_blank(solution.score.map(show::score)),
                 time,
             ];
-            own.into_iter().chain(solution.groups.iter().map(ToString::to_string)).collect()
+            let groups = (0..package.groups.len())
+                .map(|at| or_blank(solution.groups.get(at).map(ToString::to_string)));
+            own.into_iter().chain(groups).collect()
         };
         if package.solutions.is_empty() {
             writeln!(self.out, "\n### {}", escape(&package.name))?;
@@ -91,6 +93,12 @@ impl Markdown {
         for remark in package.remarks.iter().take(MOST_ROWS) {
             let kind = if remark.severity == Severity::Error { "**Error**" } else { "Note" };
             writeln!(self.out, "- {kind}: {}", escape(&remark.to_string()))?;
+            if !remark.detail.is_empty() {
+                // Indented, since no text can end such a block as it could a fence.
+                let lines =
+                    remark.detail.lines().map(|line| format!("      {}\n", show::plain(line)));
+                writeln!(self.out, "\n{}", lines.collect::<String>())?;
+            }
         }
         match package.remarks.len().saturating_sub(MOST_ROWS) {
             0 => Ok(()),

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::package::mood;
-use super::text;
+use super::{breakable, text};
 use crate::record::{Standing, Summary, short_name};
 use crate::report::matrix::{Cell, Matrix};
 use crate::text::show;
@@ -33,9 +33,9 @@ pub fn matrix(matrix: &Matrix, limit_ns: Option<u64>) -> Markup {
             }
         }
         div.scroll tabindex="0" { table.matrix {
-            thead { tr { th { "test" } @for solution in &matrix.solutions { th { (text(short_name(solution))) } } } }
+            thead { tr { th { "test" } @for solution in &matrix.solutions { th { (breakable(&text(short_name(solution)))) } } } }
             tbody { @for row in &matrix.rows { tr {
-                td.name { (text(&row.test)) }
+                td.name { (breakable(&text(&row.test))) }
                 @for at in columns() { (row.cell(at).map_or(html! { td {} }, |own| cell(own, longest))) }
             } } }
         } }

@@ -80,6 +80,11 @@ fn text(text: &str) -> String {
     show::plain(&show::clip(text, 300)).into_owned()
 }
 
+/// Lets a line break between the parts of a path.
+fn breakable(text: &str) -> Markup {
+    html! { @for part in text.split_inclusive('/') { (part) @if part.ends_with('/') { wbr; } } }
+}
+
 fn badge(entry: &Entry) -> Markup {
     let speed =
         entry.change().filter(|_| entry.verdict().passed()).map(|change| change.speed.name());
@@ -110,7 +115,7 @@ fn body(about: &About, summary: &Summary, entries: &[&Entry], matrices: Matrices
         @for note in notes(about, summary).iter().take(50) { p.aside { (show::plain(&show::clip(note, 2000))) } }
         (matrix::standings(summary))
         @for package in &about.packages {
-            (package::package(package))
+            (package::package(package, about.stopped.is_some()))
             @for matrix in matrices.iter().filter(|own| own.problem.as_ref() == Some(&package.name)) {
                 (matrix::matrix(matrix, package.time_limit.as_ref().map(|limit| limit.nanos)))
             }

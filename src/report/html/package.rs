@@ -3,21 +3,28 @@
 use maud::{Markup, html};
 
 use super::plot::{Scale, frame, x_axis};
-use super::text;
+use super::{breakable, text};
 use crate::judge::Verdict;
 use crate::record::{Expected, PackageResult, Severity, SolutionResult};
 use crate::text::show;
 
 const MOST_REMARKS: usize = 100;
 
-pub fn package(package: &PackageResult) -> Markup {
+/// A run that was stopped may have left checks undone, and so finds no package ready.
+pub fn package(package: &PackageResult, was_stopped: bool) -> Markup {
+    let (has_errors, folder) = (package.errors().next().is_some(), format!("{}/", package.path));
     html! { section {
-        h2 { (text(&package.name)) " " (badge(package.errors().next().is_none(), "ready", "not ready")) }
+        h2 {
+            (text(&package.name)) " "
+            @if was_stopped && !has_errors { span.badge.calm { "no errors so far" } }
+            @else { (badge(!has_errors, "ready", "not ready")) }
+        }
         @for remark in package.remarks.iter().take(MOST_REMARKS) {
             @let is_error = remark.severity == Severity::Error;
             div.remark.(if is_error { "bad" } else { "calm" }) {
                 span.badge { @if is_error { "error" } @else { "note" } } " "
-                (show::plain(&show::clip(&remark.to_string().replace('\n', " "), 1500)))
+                @let sentences = remark.to_string().replace('\n', " ");
+                (breakable(&show::plain(&show::clip(sentences.strip_prefix(&folder).unwrap_or(&sentences), 1500))))
                 @if !remark.detail.is_empty() { pre { (remark.detail) } }
             }
         }
@@ -53,12 +60,13 @@ fn solutions(package: &PackageResult) -> Markup {
             @for group in &package.groups { th { (text(group.rsplit('/').next().unwrap_or_default())) } }
         } }
         tbody { @for solution in &package.solutions { tr {
-            td.name { (text(solution.short_name())) }
+            td.name { (breakable(&text(solution.short_name()))) }
             @let expectation = solution.expectation.name();
             td.middle { (badge(solution.expectation == Expected::Met, expectation, expectation)) }
             td.middle { (solution.verdict.name()) }
             @if package.is_scored { td.middle { (solution.score.map(show::score).unwrap_or_default()) } }
             @for group in &solution.groups { td.cell.(mood(group.verdict)) title=(group.verdict.name()) { (group) } }
+            @for _ in solution.groups.len()..package.groups.len() { td {} }
         } } }
     } } }
 }
