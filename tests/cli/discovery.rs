@@ -51,7 +51,9 @@ fn every_judges_layout_is_paired_in_a_folder_and_in_a_zip() {
     for &(input, output, others) in LAYOUTS {
         let files: Vec<(&str, &str)> = [(input, ROAD), (output, "34\n")]
             .into_iter()
-            .chain(others.iter().map(|&name| (name, "junk")))
+            .chain(
+                others.iter().map(|&name| (name, if name == "problem.yaml" { "" } else { "junk" })),
+            )
             .collect();
         let sandbox = Sandbox::with(&[]);
         files.iter().for_each(|(name, text)| sandbox.write(format!("p/{name}"), text));

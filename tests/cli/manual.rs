@@ -2,11 +2,12 @@ use std::process::Command;
 
 use crate::sandbox::*;
 
-const COMMANDS: [&str; 12] = [
+const COMMANDS: [&str; 13] = [
     "solve",
     "check",
     "regen",
     "validate",
+    "verify",
     "gen",
     "explain",
     "stress",
@@ -43,7 +44,17 @@ fn completions_and_man_pages_cover_the_commands_and_their_options() {
     assert!(sandbox.read("pages/dpbatch-regen.1").contains(r"dry\-run"));
 }
 
-/// Runs each `dpbatch` or `cargo run` line of the README's code blocks, in order, on a copy of data/.
+/// Makes every time in a saved run an hour, which no load on the machine makes a regression of.
+#[cfg(unix)]
+fn slow_down(sandbox: &Sandbox, saved_run: &str) {
+    let mut run = sandbox.json(saved_run);
+    for case in run["cases"].as_array_mut().unwrap() {
+        case["samples_ns"].as_array_mut().unwrap().fill(3.6e12.into());
+    }
+    sandbox.write(saved_run, run.to_string());
+}
+
+/// Runs each `dpbatch` or `cargo run` line of the README's code blocks, in order, on a copy of the data.
 #[cfg(unix)]
 #[test]
 fn the_commands_in_the_readme_work() {
@@ -51,7 +62,7 @@ fn the_commands_in_the_readme_work() {
     assert!(
         Command::new("cp")
             .arg("-r")
-            .arg(repository("data"))
+            .args(["data", "examples"].map(repository))
             .arg(sandbox.path(""))
             .status()
             .unwrap()
@@ -74,8 +85,8 @@ fn the_commands_in_the_readme_work() {
         .collect();
     assert!(commands.len() >= 8);
     for command in commands {
-        // Whether one timing is slower than another is not for a test to say.
-        let lenient = if command.contains("--baseline") { "--threshold 10000% " } else { "" };
+        let mut words = command.split_whitespace().skip_while(|word| *word != "--baseline");
+        words.nth(1).into_iter().for_each(|baseline| slow_down(&sandbox, baseline));
         let brief = if command.starts_with("bench") {
             "--runs 2"
         } else if command.starts_with("stress") {
@@ -83,6 +94,6 @@ fn the_commands_in_the_readme_work() {
         } else {
             ""
         };
-        sandbox.run(&format!("{} {lenient}{brief}", command.split('#').next().unwrap())).exits(0);
+        sandbox.run(&format!("{} {brief}", command.split('#').next().unwrap())).exits(0);
     }
 }

@@ -32,9 +32,11 @@ fn missing_outputs_are_written_and_the_rest_left_alone() {
 fn a_dry_run_shows_it_all_and_writes_nothing() {
     let sandbox = mixed();
     let before = sandbox.files(".");
-    for options in ["", "--overwrite", "--out copy"] {
+    for options in ["", "--overwrite", "--out copy --overwrite"] {
         sandbox.run(&format!("regen t --dry-run {options}")).exits(1).says("2.ans").says("3.ans");
     }
+    // A copy that would be withheld has no files to list.
+    sandbox.run("regen t --dry-run --out copy").exits(1).says("2.ans").never_says("3.ans");
     assert_eq!(sandbox.files("."), before);
 }
 
