@@ -2,18 +2,26 @@
 
 #[cfg(unix)]
 mod background;
+#[cfg(unix)]
+mod bad_packages;
 mod check;
 #[cfg(unix)]
 mod checkers;
 mod discovery;
 #[cfg(unix)]
 mod exec;
+#[cfg(unix)]
+mod expectations;
 mod explain;
 #[cfg(unix)]
 mod export;
 #[cfg(unix)]
 mod folders;
 mod generate;
+#[cfg(unix)]
+mod groups;
+#[cfg(unix)]
+mod interactive;
 #[cfg(unix)]
 mod interrupts;
 #[cfg(unix)]
@@ -25,6 +33,10 @@ mod manual;
 mod merging;
 #[cfg(unix)]
 mod overwriting;
+#[cfg(unix)]
+mod packages;
+#[cfg(unix)]
+mod problem;
 #[cfg(unix)]
 mod pty;
 #[cfg(unix)]
@@ -47,4 +59,8 @@ mod tolerance;
 #[cfg(target_os = "linux")]
 mod usage;
 mod validate;
+#[cfg(unix)]
+mod validators;
+#[cfg(unix)]
+mod verify;
 mod wrong_programs;

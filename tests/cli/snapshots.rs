@@ -94,7 +94,11 @@ fn bench() {
 /// A saved run has fixed times, so nothing that is made from one needs a mask.
 fn saved_runs() -> Sandbox {
     let read = |name| std::fs::read_to_string(repository("tests/fixtures").join(name)).unwrap();
-    Sandbox::with(&[("bench.json", &read("run-v1.json")), ("check.json", &read("check-v1.json"))])
+    Sandbox::with(&[
+        ("bench.json", &read("run-v1.json")),
+        ("check.json", &read("check-v1.json")),
+        ("verify.json", &read("verify-v2.json")),
+    ])
 }
 
 #[test]
@@ -105,13 +109,22 @@ fn compare_and_report() {
 
 #[test]
 fn report_formats() {
+    assert_formats("check.json", "");
+}
+
+#[test]
+fn report_formats_of_verify() {
+    assert_formats("verify.json", "verify_");
+}
+
+fn assert_formats(saved_run: &str, prefix: &str) {
     let sandbox = saved_runs();
     for format in ["csv", "json", "md", "html", "xml"] {
-        sandbox.run(&format!("report check.json --report r.{format}")).exits(1);
+        sandbox.run(&format!("report {saved_run} --report r.{format}")).exits(1);
         let report = sandbox.read(&format!("r.{format}")).replace("><", ">\n<");
         let filters = vec![(r"(?s)<(style|script|svg)\b.*?</(style|script|svg)>", "[$1]")];
         insta::with_settings!({ filters => filters, omit_expression => true }, {
-            insta::assert_snapshot!(format, report);
+            insta::assert_snapshot!(format!("{prefix}{format}"), report);
         });
     }
 }

@@ -1,6 +1,7 @@
 //! What a user sees and types at a terminal of 80 columns.
 
 use crate::background::GATED;
+use crate::problem::*;
 use crate::pty::{CTRL_C, Terminal};
 use crate::sandbox::*;
 
@@ -155,4 +156,49 @@ fn a_yes_does_not_cover_an_edit_made_while_the_prompt_waited() {
     terminal.press("y\n");
     terminal.exits(1);
     assert_eq!(sandbox.read("t/1.ans"), "my edit\n");
+}
+
+/// The words of the line that starts with `solution`, up to its time.
+#[track_caller]
+fn board_row(screen: &str, solution: &str) -> String {
+    let line = screen.lines().find(|line| line.starts_with(solution));
+    let words = Vec::from_iter(line.unwrap_or_else(|| panic!("{screen}")).split_whitespace());
+    words[1..words.len() - 3].join(" ")
+}
+
+#[test]
+fn verify_shows_each_solution_by_groups_as_soon_as_it_is_judged() {
+    let sandbox = Sandbox::with(&[("hold", "")]);
+    let held = format!("while [ -e '{}' ]; do sleep 0.01; done", sandbox.path("hold").display());
+    let p = sandbox.modern("p", "type: scoring").two_groups().solved();
+    p.solution("accepted/mistaken", &on("4", &held));
+    let mut terminal = Terminal::start(&sandbox, "verify p -j 2");
+    terminal.wait_for(" met");
+    sandbox.remove("hold");
+    let screen = terminal.exits(1);
+    assert_eq!(
+        row(&screen, "slowest"),
+        ["solution", "sample", "a", "b", "all", "score", "slowest"]
+    );
+    assert_eq!(board_row(&screen, "accepted/right.sh"), "AC 30 70 AC 100");
+    assert_eq!(board_row(&screen, "accepted/mistaken.sh"), "AC 30 WA WA 30");
+    assert!(screen.find("unmet") < screen.find("error: p/submissions/accepted/mistaken.sh"));
+}
+
+#[test]
+fn the_table_of_verify_fits_whatever_the_names_and_the_number_of_groups() {
+    for count in [3, 7, 8, 9, 20, 60] {
+        let sandbox = Sandbox::empty();
+        let p = sandbox.modern("p", "type: scoring").solved();
+        p.solution(&format!("wrong_answer/{}", "long_名前_".repeat(5)), &wrong_on("2"));
+        for group in 1..=count {
+            let name = format!("secret/{group:02}-a-group-with-a-long-name");
+            p.tests(&format!("{name}/{group}")).group(&name, "max_score: 1.25");
+        }
+        let screen = Terminal::start(&sandbox, "verify p").exits(0);
+        let ends = screen.lines().filter_map(|line| line.trim_end().strip_suffix(" met"));
+        let widths: Vec<usize> = ends.map(unicode_width::UnicodeWidthStr::width).collect();
+        assert!(matches!(widths[..], [first, second] if first == second), "{screen}");
+        assert!(count < 9 || screen.contains(" .W......."), "{screen}");
+    }
 }
