@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Outcome;
+use super::board::Board;
 use super::options::Reporting;
 use super::recorder::{Recorder, load_run};
 use crate::problem::registry::Problems;
@@ -30,5 +31,10 @@ pub fn run(Args { runs, quiet, reporting }: Args, problems: Problems) -> Outcome
         Recorder::of_saved_runs(&reporting, runs.iter().map(PathBuf::as_path), &problems)?;
     let mut run = merge(runs.iter().map(|path| load_run(path)).collect::<Result<_, _>>()?)?;
     run.about.label = reporting.label.or(run.about.label);
+    let mut board = Board::new(quiet);
+    for package in &run.about.packages {
+        package.solutions.iter().try_for_each(|solution| board.add_row(package, solution))?;
+        board.finish_package(package)?;
+    }
     recorder.finish_run(&run, quiet)
 }

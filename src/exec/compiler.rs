@@ -54,7 +54,7 @@ impl Compiler<'_> {
         }))
     }
 
-    pub fn run_scripts(self, program: Program, folder: ScratchFolder) -> io::Result<Built> {
+    pub fn run_scripts(self, mut program: Program, folder: ScratchFolder) -> io::Result<Built> {
         let [build, run] = ["build", "run"].map(|name| self.workdir.join(name));
         if build.exists()
             && let Some(rejected) = self.run(vec![build.into()], None)?
@@ -64,6 +64,11 @@ impl Compiler<'_> {
         if !run.is_file() || (cfg!(unix) && !platform::is_executable(&run)) {
             let said = "error: it made no executable file called run".into();
             return Ok(Err(BuildError::Rejected { tool: "build".into(), said }));
+        }
+        // A validator's script may count on finding its own files in the folder that it runs in.
+        for entry in self.workdir.read_dir()? {
+            let entry = entry?;
+            program.arguments.links.push((entry.file_name().display().to_string(), entry.path()));
         }
         Ok(Ok(Program { start: vec![run.into()], build: Some(folder), ..program }))
     }

@@ -11,8 +11,8 @@ use crate::support::path::{ZIP_EXTENSIONS, has_extension};
 /// How far below an argument a package may lie, as in `year/round/day/problem`.
 const MOST_DEPTH: usize = 6;
 
-/// Where a package is. It is read only when its turn comes.
-pub struct Location(Tree);
+/// Where a package is. It is read only when its turn comes, and so is the fault of a damaged zip told.
+pub struct Location(Tree, Option<String>);
 
 /// Whether a file of this name makes its folder a package.
 fn is_marker(file: &Path) -> bool {
@@ -26,8 +26,10 @@ impl Location {
         if path.metadata().map_err(|error| fault(path, error))?.is_dir() {
             search_below(Tree::on_disk(path)?, 0, in_zips, &mut found)?;
         } else if has_extension(path, ZIP_EXTENSIONS) {
-            let listing = archive::list(path, None).map_err(|error| fault(path, error))?;
-            search_below(Tree::in_zip(path, listing), 0, false, &mut found)?;
+            match archive::list(path, None) {
+                Ok(listing) => search_below(Tree::in_zip(path, listing), 0, false, &mut found)?,
+                Err(error) => found.push(Location(Tree::on_disk(path)?, Some(error.to_string()))),
+            }
         }
         Ok(found)
     }
@@ -48,7 +50,10 @@ impl Location {
     }
 
     pub fn read(&self, languages: &Languages) -> io::Result<Package> {
-        icpc::read(&self.0, languages)
+        match &self.1 {
+            Some(damage) => Err(fault(self.path(), damage)),
+            None => icpc::read(&self.0, languages),
+        }
     }
 }
 
@@ -99,7 +104,7 @@ fn search_below(
     let has = |name: &str| nodes.iter().any(|node| node.name == name);
     // Below an argument, a file of that name may be some tool's own configuration.
     if has(icpc::MARKER) && (depth == 0 || has("data") || has("submissions")) {
-        found.push(Location(tree));
+        found.push(Location(tree, None));
         return Ok(());
     }
     nodes.sort_by_cached_key(|node| order::key(node.name.as_bytes()));
@@ -111,7 +116,7 @@ fn search_below(
             continue;
         } else if path.join(icpc::MARKER).exists() {
             // A contest may be a folder of links to its problems.
-            found.push(Location(Tree::on_disk(path)?));
+            found.push(Location(Tree::on_disk(path)?, None));
         } else if in_zips && has_extension(path, ZIP_EXTENSIONS) {
             found.extend(Location::find(path, false)?);
         }

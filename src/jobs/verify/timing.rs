@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Work;
 use super::candidate::{Candidate, Stage};
 use super::trial::{Jury, Trial};
-use crate::judge::{CROWDING, Verdict};
+use crate::judge::{CROWDING, Cost, Verdict};
 use crate::package::{Bound, Rules};
 use crate::record::{Margin, Remark, TimeLimit, short_name};
 use crate::text::show;
@@ -50,11 +50,14 @@ impl Work<'_> {
         timing.resolution * (steps.ceil() as u32).max(1)
     }
 
-    /// A run that was stopped while it waited would never have ended.
+    /// A run that was stopped while it waited would never have ended. One that a busy machine kept
+    /// from the CPU until its wall limit has not shown the margin to be thin.
     pub fn is_clearly_slow(&self, trial: &Trial, limit: Duration) -> bool {
         let times = trial.cpu_ns() as f64 / limit.as_nanos() as f64;
-        trial.verdict() == Verdict::TimeLimit
-            && (times <= 1.0 || times >= self.definition.timing.margin_above.min(10.0))
+        let margin = self.definition.timing.margin_above.min(10.0);
+        let wall = limit.mul_f64(margin + 0.5) + Duration::from_secs(1);
+        let was_cut_short = matches!(trial.judgement.cost, Cost::Process(used) if Duration::from_nanos(used.wall_ns) >= wall);
+        trial.verdict() == Verdict::TimeLimit && (times <= 1.0 || times >= margin || was_cut_short)
     }
 
     /// The slowest of the runs that must be in time, and were.

@@ -166,6 +166,9 @@ fn kattis_ruling(run: &Finished, is_accepted: bool, said: Option<String>) -> io:
     };
     let said = said.filter(|said| !said.is_empty());
     let mut ruling = match share {
+        Some(_) if !is_accepted => {
+            Ruling::checker_failed("it gave a multiplier to an output that it rejects")
+        }
         _ if !is_accepted => Credit::Nothing.ruling(said),
         // Even with no credit at all, it has accepted the output.
         Some(0.0) => Ruling { score: share, ..Ruling::new(Verdict::Partial, "0% of the credit") },
