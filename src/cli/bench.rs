@@ -16,6 +16,7 @@ use super::session::{Needs, Session};
 use super::{Outcome, progress};
 use crate::engine::{Engine, Lineup, Request};
 use crate::jobs::bench::{Bench, Measured};
+use crate::jobs::rebuild::make_missing;
 use crate::package::{Rules, is_stream};
 use crate::problem::registry::Problems;
 use crate::record::{About, Run};
@@ -88,6 +89,7 @@ pub fn run(Args { paths, timing, mut batch }: Args, problems: Problems) -> Outco
     session.about.judged_by = expecting.judging.description();
     let (mut measured, mut bytes) = (Measured::default(), 0);
     let work = session.for_each_package(|session, engine| {
+        session.rebuild(engine, |engine, listener| make_missing(engine, listener))?;
         // Each input is read more than once, and counts once.
         bytes +=
             engine.package.files.inputs.iter().filter_map(|input| input.source.size()).sum::<u64>();

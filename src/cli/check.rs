@@ -13,6 +13,7 @@ use super::rows::Rows;
 use super::session::{Needs, Session};
 use crate::engine::{Engine, Pace, Request};
 use crate::jobs::check::{Exchanges, check};
+use crate::jobs::rebuild::make_missing;
 use crate::jobs::scores::Scores;
 use crate::judge::{AnswerSource, Verdict};
 use crate::package::Rules;
@@ -68,6 +69,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         Request { answers: expecting.answers(), wants_scores: true, ..expecting.judging.request() };
     let exchanges = if show_exchange { Exchanges::OfFailures } else { Exchanges::None };
     let work = session.for_each_package(|session, engine| {
+        session.rebuild(engine, |engine, listener| make_missing(engine, listener))?;
         check_all(session, engine, &running, request, exchanges)
     });
     session.finish(work)

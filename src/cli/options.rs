@@ -12,10 +12,9 @@ use encoding_rs::Encoding;
 use super::console;
 use crate::engine::{Called, Request};
 use crate::exec::{Builder, Languages, Limits};
-use crate::judge::checker::Style;
 use crate::judge::{self, AnswerSource, Solver};
 use crate::package::naming::{Layout, Pattern};
-use crate::package::{Choice, Glob, Io, Reader, Rules, Shard, Tidying};
+use crate::package::{Choice, Glob, Io, Reader, Rules, Shard, Style, Tidying};
 use crate::problem::registry::Problems;
 use crate::report::earlier::Replacing;
 use crate::support::{isa::Isa, pool::Pool};
@@ -164,7 +163,8 @@ impl Running {
         rules.memory_limit = self.memory_limit.unwrap_or(rules.memory_limit);
         rules.output_limit = self.output_limit.unwrap_or(rules.output_limit);
         if let Some(name) = &self.file_io {
-            rules.io = Io::Files { input: format!("{name}.in"), output: format!("{name}.out") };
+            rules.io =
+                Io { input: Some(format!("{name}.in")), output: Some(format!("{name}.out")) };
         }
     }
 

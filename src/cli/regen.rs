@@ -12,9 +12,11 @@ use super::options::{self, Batch, Judging, Running};
 use super::session::{Needs, Session};
 use super::{Exit, Outcome, progress};
 use crate::engine::{Engine, Lineup, Pace, Request};
-use crate::jobs::regen::{Consent, Export, Regen, Tally};
+use crate::jobs::rebuild::{Inputs, make_valid_inputs};
+use crate::jobs::regen::{Arrangement, Consent, Counts, Export, Regen, Tally, losses};
+use crate::judge::{AnswerSource, Judge, Solver};
 use crate::package::naming::Layout;
-use crate::package::{Rules, is_stream};
+use crate::package::{PackageFormat, Rules, is_stream};
 use crate::problem::registry::Problems;
 use crate::record::{Action, Event};
 use crate::store::blob::Spool;
@@ -31,7 +33,8 @@ const SHOWN_NEW: u64 = 30;
 Examples:
   dpbatch regen tests --dry-run
   dpbatch regen tests --exec std.cpp --overwrite
-  dpbatch regen data.zip --out upload.zip --layout icpc")]
+  dpbatch regen package
+  dpbatch regen package.zip --out upload.zip --layout icpc")]
 pub struct Args {
     /// Judge-format files, CSV or TSV files, folders, problem packages, or zips (with --out)
     #[arg(value_name = "PATH", required = true)]
@@ -47,15 +50,18 @@ struct Writing {
     /// Show what would be written, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Save a program's output even if it is empty
+    /// Save what a program prints even if it is empty
     #[arg(long)]
     allow_empty: bool,
     /// Write the inputs and fresh outputs to this new folder or zip, and leave the data alone
     #[arg(long, value_name = "PATH")]
     out: Option<PathBuf>,
-    /// Name the files of --out as this judge does
+    /// Write --out for this judge: a package with its configuration, or loose tests under its names
     #[arg(long, value_name = "JUDGE", requires = "out", conflicts_with = "shard", value_parser = options::layout())]
     layout: Option<Layout>,
+    /// Write the package even if that judge would give other verdicts or scores
+    #[arg(long, requires = "layout")]
+    accept_loss: bool,
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
@@ -90,7 +96,9 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
         bail!("--out takes one problem package at a time, or only loose tests");
     }
     let mut inputs = session.packages.iter().flatten().flat_map(|package| &package.files.inputs);
-    let zip = inputs.find_map(|input| input.source.archive());
+    let mut definitions = session.packages.iter().flatten().flat_map(|package| &package.definition);
+    let zipped = definitions.find(|own| own.is_zipped()).map(|own| &*own.path);
+    let zip = inputs.find_map(|input| input.source.archive()).or(zipped);
     if let Some(zip) = zip.filter(|_| writing.out.is_none() && !writing.dry_run) {
         bail!(
             "{} is a zip, which is never changed in place; write a new copy with --out",
@@ -98,12 +106,17 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
         );
     }
 
+    // Every judge but those of the ICPC must be told the limit.
+    let needs_limit = writing
+        .layout
+        .is_some_and(|layout| layout.format.is_some_and(|own| own != PackageFormat::Icpc));
+    session.infers_time_limit = needs_limit && running.time_limit.is_none();
     let mut tally = Tally::default();
     let work = session.for_each_package(|session, engine| {
         regenerate(session, engine, &writing, given).map(|done| tally.add(done))
     });
     if let Some(out) = writing.out.as_ref().filter(|_| tally.is_withheld) {
-        let cause = if tally.failed == 0 && tally.differing > 0 {
+        let cause = if tally.outputs.failed == 0 && tally.outputs.differing > 0 {
             "its outputs differ from the existing ones; --overwrite takes the new ones"
         } else {
             "it would not be whole"
@@ -116,26 +129,48 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
     let quiet = session.quiet;
     let exit = session.finish(work)?;
     if !quiet {
-        console::tell(&describe(&tally, writing.dry_run));
+        if tally.inputs != Counts::default() {
+            console::tell(&describe("Inputs", &tally.inputs, writing.dry_run));
+        }
+        console::tell(&describe("Outputs", &tally.outputs, writing.dry_run));
     }
     tally.error.map_or(Ok(()), Err)?;
-    Ok(if writing.dry_run && tally.written + tally.overwritten > 0 { Exit::Failed } else { exit })
+    let changes: u64 =
+        [tally.inputs, tally.outputs].iter().map(|own| own.written + own.overwritten).sum();
+    Ok(if writing.dry_run && changes > 0 { Exit::Failed } else { exit })
 }
 
 /// Plans, confirms and applies.
 fn regenerate(
     session: &mut Session,
-    engine: &Engine,
+    engine: &mut Engine,
     writing: &Writing,
     given: Consent,
 ) -> io::Result<Tally> {
-    let request = Request { trusts_solver: true, ..writing.judging.request() };
-    let Lineup { solvers, judge, .. } = session.lineup(engine, &writing.running, request)?;
+    let arrangement = prepare_package(session, engine, writing)?;
+    let engine = &*engine;
+    let (solvers, judge) = if keeps_answers(engine, writing)? {
+        session.about.program = Some("none".into());
+        session
+            .about
+            .notes
+            .push("The package has no solution, so its answers are copied as they are.".into());
+        (Vec::new(), Judge::new(&engine.context, AnswerSource::Stored))
+    } else {
+        // An answer with a published hash is judged by that.
+        let mut tests =
+            (0..engine.package.files.inputs.len()).map(|at| engine.package.file_test(at));
+        let judges_nothing =
+            tests.all(|test| !test.answer().exists() || test.rules.hashes.is_some());
+        let request = Request { trusts_solver: true, judges_nothing, ..writing.judging.request() };
+        let Lineup { solvers, judge, .. } = session.lineup(engine, &writing.running, request)?;
+        (solvers, judge)
+    };
     let quiet = session.quiet;
     let mode = if writing.dry_run { Mode::DryRun } else { Mode::Write };
     let regen = Regen {
         engine,
-        solver: &solvers[0],
+        solver: solvers.first(),
         judge: &judge,
         mode,
         allow_empty: writing.allow_empty,
@@ -154,8 +189,15 @@ fn regenerate(
         session.recorder.hear(event)
     };
     let plan = match &writing.out {
-        Some(out) => regen
-            .plan_copy(Export { out, layout: writing.layout, search: &session.search }, listener),
+        Some(out) => regen.plan_copy(
+            Export {
+                out,
+                layout: writing.layout,
+                arrangement: &arrangement,
+                search: &session.search,
+            },
+            listener,
+        ),
         None => {
             let most = if can_ask { Consent::Replace } else { given };
             regen.plan_in_place(&session.search.conventions(), most, listener)
@@ -165,7 +207,17 @@ fn regenerate(
     progress::clear();
     let plan = plan?;
 
-    let counts = [(plan.differing(), "differing output"), (plan.in_the_way(), "existing file")];
+    let counts = [
+        (
+            plan.differing(),
+            if engine.package.definition.as_ref().is_some_and(|own| own.format.is_built()) {
+                "differing file"
+            } else {
+                "differing output"
+            },
+        ),
+        (plan.in_the_way(), "existing file"),
+    ];
     let at_stake: Vec<String> = counts
         .iter()
         .filter(|(count, _)| *count > 0)
@@ -182,6 +234,62 @@ fn regenerate(
         printer.copied.finish().write_to(&mut printer.out)?;
     }
     printer.out.flush().map(|()| tally)
+}
+
+/// Makes a problem package's inputs, and finds out what its copy would hold.
+fn prepare_package(
+    session: &mut Session,
+    engine: &mut Engine,
+    writing: &Writing,
+) -> io::Result<Arrangement> {
+    let Some(definition) = &engine.package.definition else { return Ok(Arrangement::default()) };
+    if let Some(reason) = definition.unsupported.first() {
+        return Err(io::Error::other(reason.clone()));
+    }
+    let (name, losses) = (&definition.name, losses(definition, writing.layout)?);
+    if !losses.is_empty() && !writing.accept_loss {
+        return Err(io::Error::other(format!(
+            "nothing was written, since that judge would judge {name} otherwise. It cannot express:\n  {}\n\
+             --accept-loss writes the package without that.",
+            losses.join("\n  ")
+        )));
+    }
+    session.about.notes.extend(losses.iter().map(|loss| format!("The copy lacks {loss}.")));
+
+    // A copy has the inputs that the judge had, so none is made again for it.
+    let which = if writing.out.is_some() { Inputs::Missing } else { Inputs::All };
+    let mut notes = Vec::new();
+    let arrangement = session.rebuild(engine, |engine, listener| {
+        make_valid_inputs(engine, which, writing.allow_empty, &mut *listener)?;
+        if writing.out.is_none() {
+            return Ok(Arrangement::default());
+        }
+        Arrangement::of(engine, writing.layout, &mut |event: Event| match event {
+            Event::Note(note) => {
+                notes.push(note.to_owned());
+                Ok(())
+            }
+            event => listener(event),
+        })
+    })?;
+    session.about.notes.append(&mut notes);
+    engine.package.drop_repeats();
+    Ok(arrangement)
+}
+
+/// Whether a package is copied that nothing here can solve.
+fn keeps_answers(engine: &Engine, writing: &Writing) -> io::Result<bool> {
+    let Engine { context, package, .. } = engine;
+    let lacks_solution =
+        package.definition.as_ref().is_some_and(|own| own.main_solution().is_none());
+    if !lacks_solution
+        || writing.out.is_none()
+        || !writing.running.exec.is_empty()
+        || package.files.inputs.is_empty()
+    {
+        return Ok(false);
+    }
+    Ok(Solver::BuiltIn.solve(context, package.file_test(0))?.output()?.is_none())
 }
 
 /// Anything but a yes is a no, and so is an interrupt.
@@ -203,7 +311,7 @@ fn confirm(question: &str, cancellation: &Cancellation) -> bool {
     answered.recv().unwrap_or(false)
 }
 
-fn describe(tally: &Tally, dry_run: bool) -> String {
+fn describe(what: &str, tally: &Counts, dry_run: bool) -> String {
     let (written, overwritten, differing) = if dry_run {
         ("to write", "to overwrite", "differing (--overwrite would replace them)")
     } else {
@@ -220,7 +328,7 @@ fn describe(tally: &Tally, dry_run: bool) -> String {
         .chain(others.into_iter().filter(|&(count, _)| count > 0));
     let parts: Vec<_> =
         counts.map(|(count, name)| format!("{} {name}", show::grouped(count))).collect();
-    format!("Outputs: {}\n", parts.join(", "))
+    format!("{what}: {}\n", parts.join(", "))
 }
 
 /// Prints the plan as it is made.

@@ -2,8 +2,8 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 use std::time::{Instant, SystemTime};
 
 use super::options::{Batch, General, Reporting, Running};
@@ -154,16 +154,16 @@ impl Session {
     /// Does `work` on each package in turn. Among several, one that cannot be done is one failure.
     pub fn for_each_package(
         &mut self,
-        mut work: impl FnMut(&mut Session, &Engine) -> io::Result<()>,
+        mut work: impl FnMut(&mut Session, &mut Engine) -> io::Result<()>,
     ) -> io::Result<()> {
         let is_alone = self.packages.len() == 1;
         for package in std::mem::take(&mut self.packages) {
             self.context.cancellation.check()?;
             let done = package.and_then(|package| {
-                let engine = self.engine_for(package)?;
-                let done = work(self, &engine);
+                let mut engine = self.engine_for(package)?;
+                let done = work(self, &mut engine);
                 // The end of the process frees a long list of files faster.
-                if is_alone {
+                if is_alone && engine.package.definition.is_none() {
                     std::mem::forget(engine);
                 }
                 done
@@ -189,7 +189,7 @@ impl Session {
             let name = definition.name.clone();
             if self.infers_time_limit && definition.timing.limit.is_none() && is_timed {
                 let cause = "no accepted solution runs in time, so no time limit can be inferred; give --time-limit";
-                let limit = infer_time_limit(&engine, self.announcer())?;
+                let limit = infer_time_limit(&mut engine, self.announcer())?;
                 let limit = limit.ok_or_else(|| io::Error::other(format!("{name}: {cause}")))?;
                 engine.package.change_rules(|rules| rules.time_limit = limit);
                 let seconds = limit.as_secs_f64();
@@ -221,6 +221,33 @@ impl Session {
             }
             Ok(())
         }
+    }
+
+    /// Does `work`, which makes a package's tests, and shows how far it has come.
+    pub fn rebuild<R>(
+        &self,
+        engine: &mut Engine,
+        work: impl FnOnce(
+            &mut Engine,
+            &mut (dyn FnMut(Event) -> io::Result<()> + Send),
+        ) -> io::Result<R>,
+    ) -> io::Result<R> {
+        let quiet = self.quiet;
+        let (mut announce, state) = (self.announcer(), Arc::new(Mutex::new((0.0, String::new()))));
+        let result = work(engine, &mut |event: Event| {
+            let Event::Progress { done, total } = event else { return announce(event) };
+            *lock(&state) =
+                (done as f64 / total as f64, format!("making tests: {done} of {total}"));
+            if done == 1 && total > 1 && progress::is_wanted(quiet) {
+                let state = state.clone();
+                progress::show(move || lock(&state).clone());
+            } else if done == total {
+                progress::clear();
+            }
+            Ok(())
+        });
+        progress::clear();
+        result
     }
 
     /// Builds the programs for one package.
@@ -305,10 +332,14 @@ impl Session {
             && summary.cases() > 1
             && summary.count(Verdict::InvalidInput) == summary.cases()
         {
-            about.notes.push(
-                "No input is for a built-in problem. For any other, name a solution with --exec."
-                    .into(),
-            );
+            let what = if about.command == "validate" {
+                "validator with --validator"
+            } else {
+                "solution with --exec"
+            };
+            about
+                .notes
+                .push(format!("No input is for a built-in problem. For any other, name a {what}."));
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use super::options::{Batch, Choosing};
 use super::session::{Needs, Session};
 use crate::engine::{Engine, Pace, build_all};
 use crate::exec::{Builder, Languages, Recipe};
+use crate::jobs::rebuild::{Generators, Inputs, make_inputs};
 use crate::jobs::validate::{validate, validate_by_programs};
 use crate::judge::Validator;
 use crate::package::{Choice, is_stream};
@@ -58,6 +59,9 @@ pub fn run(
     let (choice, mut listing) =
         (choosing.choice(), Listing::new(&[("verdict", Left), ("message", Left)]));
     let work = session.for_each_package(|session, engine| {
+        session.rebuild(engine, |engine, mut listener| {
+            make_inputs(engine, &mut Generators::default(), Inputs::Missing, &mut listener)
+        })?;
         let validators = match (&validator, &engine.package.definition) {
             (Some(command), _) => vec![build_given(session, command, Languages::load(languages)?)?],
             (None, Some(_)) => build_own(session, engine, &choice)?,
@@ -99,10 +103,7 @@ fn build_given(session: &Session, command: &str, languages: Languages) -> io::Re
     let recipe = Some(builder.recipe(command)?);
     let (_, [program]) =
         build_all(&session.context, &builder, &[], [recipe], &mut session.announcer())?;
-    Ok((
-        None,
-        Validator { program: program.expect("it has a recipe"), valid_codes: Validator::ANY_STYLE },
-    ))
+    Ok((None, Validator::in_any_style(program.expect("it has a recipe"))))
 }
 
 fn build_own(session: &Session, engine: &Engine, choice: &Choice) -> io::Result<Vec<Placed>> {
@@ -130,7 +131,7 @@ fn build_own(session: &Session, engine: &Engine, choice: &Choice) -> io::Result<
     let mut validators = Vec::new();
     for (((position, own), recipe), built) in chosen.into_iter().zip(&recipes).zip(built) {
         let program = built.map_err(|error| error.stopping(&recipe.name))?;
-        validators.push((Some(position), Validator { program, valid_codes: own.valid_codes }));
+        validators.push((Some(position), Validator::of(program, own)));
     }
     Ok(validators)
 }

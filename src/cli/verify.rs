@@ -31,7 +31,7 @@ Examples:
   dpbatch verify contest --report contest.html
   dpbatch verify problem.zip --only 'wrong_answer/*' --all-tests")]
 pub struct Args {
-    /// ICPC problem packages, as folders or zips, or folders of them
+    /// Problem packages, as folders or zips, or folders of them. Their programs are not sandboxed
     #[arg(value_name = "PACKAGE", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -71,7 +71,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         let found = Location::find(path, true)?;
         ensure!(
             !found.is_empty(),
-            "{} holds no problem package, which has a problem.yaml; for loose tests, use check",
+            "{} holds no problem package, which has a file such as problem.yaml or problem.xml; for loose tests, use check",
             path.display()
         );
         locations.extend(found);
@@ -136,7 +136,6 @@ fn verify_all(
             session.about.files +=
                 if is_ours(number) { package.files.inputs.len() as u64 } else { 0 };
             let verify = Verify {
-                engine: &Engine::new(session.context.clone(), package),
                 choice,
                 has_solution: &has_solution,
                 checks_data: is_ours(number),
@@ -144,7 +143,8 @@ fn verify_all(
                 time_limit: options.time_limit,
                 names_versions: session.recorder.has_reports(),
             };
-            verify_one(session, &verify, &mut board)
+            let mut engine = Engine::new(session.context.clone(), package);
+            verify_one(session, &verify, &mut engine, &mut board)
         });
         progress::clear();
         let result = match verified {
@@ -168,6 +168,7 @@ fn verify_all(
 fn verify_one(
     session: &mut Session,
     verify: &Verify,
+    engine: &mut Engine,
     board: &mut Board,
 ) -> io::Result<PackageResult> {
     let state = Arc::new(Mutex::new((0.0, String::new())));
@@ -177,7 +178,7 @@ fn verify_one(
     }
     let bytes_read = session.context.reader.bytes_read.clone();
     let before = bytes_read.load(Relaxed);
-    let result = verify.run(|event: Event| match event {
+    let result = verify.run(engine, |event: Event| match event {
         Event::Compiling { program, .. } => {
             lock(&state).1 = format!("compiling {}", show::fit(program, 40));
             Ok(())
@@ -194,7 +195,7 @@ fn verify_one(
         event => session.recorder.hear(event),
     });
     // Each input is read many times, and counts once.
-    let sizes = verify.engine.package.files.inputs.iter().filter_map(|input| input.source.size());
+    let sizes = engine.package.files.inputs.iter().filter_map(|input| input.source.size());
     bytes_read.store(before + if verify.checks_data { sizes.sum() } else { 0 }, Relaxed);
     result
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::Engine;
 use super::prepare::{build, settle_checker};
 use crate::exec::{Builder, Built, Program, Recipe};
-use crate::judge::checker::{Checker, Style};
+use crate::judge::checker::Checker;
 use crate::judge::grading::Grader;
 use crate::judge::{AnswerSource, Context, Dialogue, Judge, Solver, Submission, interactor_style};
-use crate::package::{Answer, Judging};
+use crate::package::{Answer, Judging, Style};
 use crate::record::Listener;
 use crate::store::blob::Blob;
 
@@ -33,6 +33,8 @@ pub struct Request<'a> {
     /// Whether the solver's outputs may stand in for answers while a checker is tried out.
     pub trusts_solver: bool,
     pub wants_scores: bool,
+    /// Whether no output will be judged, so that the package's checker need not be built.
+    pub judges_nothing: bool,
 }
 
 pub struct Lineup<'e> {
@@ -99,18 +101,23 @@ impl<'e> Lineup<'e> {
             checker?,
             interactor?,
             judging
-                .filter(|own| !is_replaced(own))
+                .filter(|own| !is_replaced(own) && (own.is_dialogue() || !request.judges_nothing))
                 .and_then(|own| Some(own.checker.as_ref()?.recipe())),
+            judging
+                .filter(|own| {
+                    !is_replaced(own) && request.checker.is_none() && !request.judges_nothing
+                })
+                .and_then(|own| Some(own.final_checker.as_ref()?.recipe())),
             judging
                 .filter(|_| request.wants_scores)
                 .and_then(|own| Some(own.grader.as_ref()?.recipe())),
         ];
-        let (built, [rival, checker, interactor, own_checker, grader]) =
+        let (built, [rival, checker, interactor, own_checker, final_checker, grader]) =
             build_all(context, &builder, &solutions, others, listener)?;
 
         let mut dialogue = None;
         if let Some((program, judging)) = own_checker.zip(judging) {
-            (lineup.judge.checker, dialogue) = jury_of(program, judging);
+            (lineup.judge.checker, dialogue) = jury_of(program, final_checker, judging);
         }
         if let Some((program, called)) = interactor.zip(request.interactor) {
             let most_passes = judging.map_or(1, |own| own.most_passes);
@@ -173,14 +180,21 @@ pub fn build_all<const N: usize>(
 }
 
 /// A package's own checker either judges outputs, or takes part in each run.
-pub fn jury_of(program: Program, judging: &Judging) -> (Option<Checker>, Option<Arc<Dialogue>>) {
-    let checker =
-        Checker { limits: judging.checker_limits, ..Checker::new(program, Style::Kattis) };
+pub fn jury_of(
+    program: Program,
+    final_checker: Option<Program>,
+    judging: &Judging,
+) -> (Option<Checker>, Option<Arc<Dialogue>>) {
+    let Judging { style, scale, checker_limits: limits, is_interactive, most_passes, .. } =
+        *judging;
+    let called = |program| Checker { program, style, scale, limits };
     if !judging.is_dialogue() {
-        return (Some(checker), None);
+        return (Some(called(program)), None);
     }
-    let Judging { is_interactive, most_passes, .. } = *judging;
-    (None, Some(Arc::new(Dialogue { checker, is_interactive, most_passes, leaves_output: false })))
+    let leaves_output = judging.final_checker.is_some();
+    let dialogue =
+        Dialogue { checker: called(program), is_interactive, most_passes, leaves_output };
+    (final_checker.map(called), Some(Arc::new(dialogue)))
 }
 
 /// An interactor whose style is not named is tried on `input`.

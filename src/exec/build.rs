@@ -21,6 +21,12 @@ pub enum BuildError {
     NoToolchain { language: String, tool: String },
     #[error("there is no language for {0}, unless --languages adds one")]
     NoLanguage(String),
+    #[error("its source file is missing")]
+    NoSource,
+    #[error(
+        "it needs testlib.h, which was not found; set CXXFLAGS=-IFOLDER, for a folder that has it"
+    )]
+    NoTestlib,
     #[error("{tool} failed:\n{said}")]
     Rejected { tool: String, said: String },
 }
@@ -165,6 +171,7 @@ impl Builder {
                     Method::Scripts => {
                         Compiler { shown_paths, ..compiler(copy) }.run_scripts(program, folder)
                     }
+                    Method::Missing => Ok(Err(BuildError::NoSource)),
                     Method::Unknown(language) => Ok(Err(BuildError::NoLanguage(language.clone()))),
                 }
             }

@@ -31,6 +31,8 @@ pub enum Method {
     Scripts,
     /// It is in the language of this name, which the table lacks.
     Unknown(String),
+    /// The package names it, and lacks its source.
+    Missing,
 }
 
 impl Bundle {

@@ -91,6 +91,10 @@ impl Compiler<'_> {
         if said.contains("No space left on device") {
             return Err(scratch::failure(format_args!("{tool} found no space left")));
         }
+        // As GCC and Clang say it.
+        if said.contains("testlib.h: No such file") || said.contains("'testlib.h' file not found") {
+            return Ok(Some(BuildError::NoTestlib));
+        }
         if !matches!(run.end, End::Exited(_)) || said.trim().is_empty() {
             let end = run.end.describe(&Limits::COMPILER, &run.usage);
             said = format!("error: the compiler did not finish: {end}\n{said}");

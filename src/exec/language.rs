@@ -137,6 +137,14 @@ impl Languages {
         }
     }
 
+    /// Has C++ built to `standard`, such as `c++17`, unless the user has chosen another than ours.
+    pub fn use_cpp_standard(&mut self, standard: &str) {
+        let words = self.0.iter_mut().flat_map(|language| &mut language.compile.0);
+        words
+            .filter(|word| *word == "-std=gnu++20")
+            .for_each(|own| *own = format!("-std={standard}"));
+    }
+
     /// Whether `name` is the compiler or the interpreter of some language.
     pub fn has_tool(&self, name: &str) -> bool {
         let templates = self.0.iter().flat_map(|language| [&language.compile, &language.run]);

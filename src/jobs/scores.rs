@@ -7,14 +7,20 @@ use crate::engine::{Engine, Lineup};
 use crate::judge::Verdict;
 use crate::judge::grading::walk;
 use crate::package::{Definition, Scoring};
-use crate::record::{Entry, Score};
+use crate::record::{Entry, Score, Subject};
 
 pub struct Scores<'e> {
     engine: &'e Engine,
     definition: &'e Definition,
     scoring: Scoring,
-    /// By the solution and the test's source.
-    results: HashMap<(Option<String>, String), (Verdict, Option<f64>)>,
+    results: HashMap<Key, (Verdict, Option<f64>)>,
+}
+
+/// The solution, the test's source and its group, since a file may be a test of several.
+type Key = (Option<String>, String, Option<String>);
+
+fn key(solution: Option<&str>, test: &Subject) -> Key {
+    (solution.map(String::from), test.source.to_string(), test.group.as_deref().map(String::from))
 }
 
 impl<'e> Scores<'e> {
@@ -26,7 +32,7 @@ impl<'e> Scores<'e> {
     }
 
     pub fn add(&mut self, entry: &Entry) {
-        let key = (entry.solution().map(str::to_owned), entry.test.source.to_string());
+        let key = key(entry.solution(), &entry.test);
         self.results.entry(key).or_insert((entry.verdict(), entry.score()));
     }
 
@@ -35,9 +41,10 @@ impl<'e> Scores<'e> {
         let (mut scores, inputs) = (Vec::new(), &self.engine.package.files.inputs);
         let grader = lineup.grader.as_ref().map(|grader| (grader, &*self.engine.context.executor));
         for solver in &lineup.solvers {
-            let solution = solver.name().map(str::to_owned);
             let result = |test: usize| {
-                self.results.get(&(solution.clone(), inputs[test].source.name().into())).copied()
+                self.results
+                    .get(&key(solver.name(), &Subject::of(self.engine.package.file_test(test))))
+                    .copied()
             };
             if !(0..inputs.len()).all(|test| result(test).is_some()) {
                 continue;

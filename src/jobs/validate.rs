@@ -99,7 +99,7 @@ pub fn validate_by_programs(
     let Engine { context, package, tests_done } = engine;
     let validity = |tests: &Tests| {
         let test = tests.iter().next().expect("there is one test at a time");
-        let input = match context.reader.own_bytes(test)? {
+        let input = match context.reader.input_to_validate(test)? {
             Ok(input) => input,
             Err(refusal) => return Ok(Validity::Invalid(refusal.message)),
         };

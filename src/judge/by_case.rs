@@ -6,7 +6,7 @@ use super::{Context, Ruling, Verdict};
 use crate::package::{Rules, Source, Tidying};
 use crate::text::clean::Text;
 use crate::text::compare::{Comparison, Difference};
-use crate::text::pieces::{Pieces, Spacing};
+use crate::text::pieces::Pieces;
 use crate::text::value::{Value, preview};
 
 /// An answer file that is being read, a case at a time.
@@ -41,7 +41,7 @@ impl<'p> CaseAnswers<'p> {
     fn compare(&mut self, answer: i64, is_last: bool) -> io::Result<Ruling> {
         let mut digits = itoa::Buffer::new();
         let found = digits.format(answer).as_bytes();
-        let line_end: &[u8] = if self.comparison.spacing == Spacing::Exact { b"\n" } else { b"" };
+        let line_end = self.comparison.spacing.line_end();
         let piece = self.pieces.next()?;
         let wanted = piece.and_then(|piece| piece.strip_suffix(line_end));
         if wanted != Some(found) {

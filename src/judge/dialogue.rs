@@ -3,13 +3,13 @@
 use std::io;
 use std::time::Duration;
 
-use super::checker::{Checker, Files, Style};
+use super::checker::{Checker, Files};
 use super::program::{failure_of, is_narrow_miss};
 use super::{ProgramRun, Ruling, Verdict};
 use crate::exec::{
     End, Execution, Executor, Finished, Interacted, Interaction, Limits, Program, Side, Usage,
 };
-use crate::package::{LoadedInput, Rules};
+use crate::package::{LoadedInput, Rules, Style};
 use crate::store::blob::Blob;
 
 const FEEDBACK: &str = "feedback/";

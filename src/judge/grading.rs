@@ -10,7 +10,8 @@ use std::sync::Mutex;
 use super::Verdict;
 use crate::exec::{End, Executor, Limits, Program};
 use crate::package::{
-    Class, Definition, Grading, GradingRule, Member, OnFailure, ScoreRule, VerdictRule, Worth,
+    Class, Definition, Grading, GradingRule, Member, OnFailure, ScoreRule, Style, VerdictRule,
+    Worth,
 };
 use crate::support::lock;
 use crate::text::show;
@@ -154,7 +155,10 @@ impl Walker<'_> {
             Worth::Points { rejected, .. } => rejected,
             _ => 0.0,
         };
-        Grade { verdict, score: score.unwrap_or(otherwise), is_clean: verdict.is_accepted() }
+        // Only a checker for Kattis has accepted an output that gets a part of the credit.
+        let is_clean = verdict.is_accepted()
+            && (verdict != Verdict::Partial || self.definition.judging.style == Style::Kattis);
+        Grade { verdict, score: score.unwrap_or(otherwise), is_clean }
     }
 }
 
@@ -171,14 +175,25 @@ fn by_rule(rule: &GradingRule, members: &[Grade]) -> (Verdict, f64) {
         }
         VerdictRule::AlwaysAccepted => None,
     };
-    let scores = members.iter().map(|member| member.score);
+    // The small sum keeps 0.29 times 100 from becoming 28.
+    let rounded = |score: f64, is_whole| if is_whole { (score + 1e-9).floor() } else { score };
+    let scores = members.iter().map(|member| {
+        let is_scaled = matches!(rule.score, ScoreRule::ScaledMin(_));
+        rounded(member.score, rule.rounds_down && member.verdict == Verdict::Partial && !is_scaled)
+    });
+    let is_clean = members.iter().all(|member| member.is_clean);
     let score = match rule.score {
-        ScoreRule::Sum => scores.sum(),
+        ScoreRule::SumUnlessPerfect(points) if is_clean => points,
+        ScoreRule::Sum | ScoreRule::SumUnlessPerfect(_) => scores.sum(),
         ScoreRule::Mean => scores.sum::<f64>() / members.len() as f64,
         ScoreRule::Min => scores.fold(f64::INFINITY, f64::min),
         ScoreRule::Max => scores.fold(f64::NEG_INFINITY, f64::max),
-        ScoreRule::AllOrNothing(points) if members.iter().all(|member| member.is_clean) => points,
-        ScoreRule::AllOrNothing(_) => 0.0,
+        ScoreRule::ScaledMin(points) => {
+            rounded(points * scores.fold(1.0, f64::min), rule.rounds_down && !is_clean)
+        }
+        ScoreRule::AllOrNothing(points) if is_clean => points,
+        ScoreRule::Penalty(points) if !is_clean => -points,
+        ScoreRule::AllOrNothing(_) | ScoreRule::Penalty(_) => 0.0,
     };
     let partial = verdicts().find(|verdict| *verdict == Verdict::Partial);
     // To six decimals, as the judge's grader prints it. Thirds then add up to a whole.

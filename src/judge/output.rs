@@ -194,7 +194,8 @@ impl<'c> Judge<'c> {
 
 impl Ruling {
     pub(super) fn unreadable(file: &Source, error: &io::Error) -> Ruling {
-        Ruling::new(Verdict::NoExpected, format!("cannot read {}: {error}", file.name()))
+        let lead = if file.fault().is_some() { "" } else { "cannot read " };
+        Ruling::new(Verdict::NoExpected, format!("{lead}{}: {error}", file.name()))
     }
 }
 

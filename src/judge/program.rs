@@ -83,26 +83,27 @@ impl Submission {
         if let Some(session) = self.session(context, rules, &execution) {
             return Ok(session.run(input)?.0);
         }
-        match &rules.io {
-            Io::Standard => execution.stdin = input.bytes.clone(),
-            Io::Files { input: input_name, output } => {
-                execution.files.push((input_name.clone(), input.bytes.clone()));
-                execution.collect.push(output.clone());
-            }
+        match &rules.io.input {
+            Some(name) => execution.files.push((name.clone(), input.bytes.clone())),
+            None => execution.stdin = input.bytes.clone(),
         }
+        execution.collect.extend(rules.io.output.clone());
         let finished = context.executor.run(&execution)?;
         let mut run = ProgramRun {
             is_narrow_miss: is_narrow_miss(&finished, rules),
             ..ProgramRun::of(input, finished.usage)
         };
-        match (failure_of(&finished, &self.program, rules), &rules.io) {
+        match (failure_of(&finished, &self.program, rules), &rules.io.output) {
             (Some(failure), _) => (run.verdict, run.message) = failure,
-            (None, Io::Standard) => run.output = Some(finished.stdout.clone()),
-            (None, Io::Files { output, .. }) => match finished.file(output) {
+            (None, None) => run.output = Some(finished.stdout.clone()),
+            (None, Some(output)) => match finished.file(output) {
                 Some(written) => run.output = Some(written.clone()),
                 None => {
-                    (run.verdict, run.message) =
-                        (Verdict::RuntimeError, format!("it did not write {output}"))
+                    // The judges of packages take it for a wrong output.
+                    let is_loose = rules.membership.is_none();
+                    run.verdict =
+                        if is_loose { Verdict::RuntimeError } else { Verdict::WrongAnswer };
+                    run.message = format!("it did not write {output}");
                 }
             },
         }
@@ -203,7 +204,7 @@ pub(super) fn failure_of(
 fn hint(run: &Finished, rules: &Rules) -> Option<String> {
     const NOT_FOUND: [&str; 4] =
         ["No such file", ": not found", "Could not find or load main class", "No module named"];
-    if rules.io != Io::Standard {
+    if rules.io != Io::default() {
         return None;
     }
     let left = run.made.iter().find(|name| name.ends_with(".out")).or(run.made.first());
@@ -278,7 +279,7 @@ mod tests {
 
     #[test]
     fn with_files_nothing_comes_on_standard_input_and_printing_does_not_count() {
-        let io = Io::Files { input: "a.in".into(), output: "a.out".into() };
+        let io = Io { input: Some("a.in".into()), output: Some("a.out".into()) };
         let rules = Rules { io, ..rules() };
         let (run, seen) = run_with(1, &rules, |_| Finished::exited(0).printing("8"));
         assert_eq!((seen[0].stdin.len(), &*text(&seen[0].files[0].1)), (0, "7\n"));

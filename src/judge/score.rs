@@ -17,6 +17,10 @@ impl Ruling {
             Ok(None) if self.verdict == Verdict::Partial && self.feedback.is_some() => {
                 Ruling { verdict: Verdict::Accepted, score: None, message: String::new(), ..self }
             }
+            // Where there are no points to share, a part of the credit is not a pass.
+            Ok(None) if self.verdict == Verdict::Partial => {
+                Ruling { verdict: Verdict::WrongAnswer, score: None, ..self }
+            }
             Ok(score) => Ruling { score, ..self },
             Err(cause) => Ruling { expected: self.expected, ..Ruling::checker_failed(cause) },
         }

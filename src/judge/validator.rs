@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use crate::exec::{End, Executor, Limits, Program};
-use crate::package::Rules;
+use crate::package::{self, Rules};
 use crate::store::blob::Blob;
 use crate::text::show;
 
@@ -14,7 +14,8 @@ const LIMITS: Limits =
 
 pub struct Validator {
     pub program: Program,
-    pub valid_codes: &'static [i32],
+    valid_codes: &'static [i32],
+    input_file: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +28,14 @@ pub enum Validity {
 
 impl Validator {
     /// testlib exits with 0, and a validator for Kattis with 42.
-    pub const ANY_STYLE: &'static [i32] = &[0, 42];
+    pub fn in_any_style(program: Program) -> Validator {
+        Validator { program, valid_codes: &[0, 42], input_file: None }
+    }
+
+    /// `program` is that of the package's validator `own`.
+    pub fn of(program: Program, own: &package::Validator) -> Validator {
+        Validator { program, valid_codes: own.valid_codes, input_file: own.input_file }
+    }
 
     /// `input` must be the test's own bytes.
     pub fn check(
@@ -39,6 +47,10 @@ impl Validator {
     ) -> io::Result<Validity> {
         let mut execution = self.program.execution(LIMITS);
         execution.stdin = input.clone();
+        if let Some(name) = self.input_file {
+            execution.files.push((name.into(), input.clone()));
+            execution.add_arguments(&[name.into()]);
+        }
         execution.add_arguments(arguments);
         execution.files.extend(rules.files.iter().cloned());
         let run = executor.run(&execution)?;

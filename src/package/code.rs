@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::finder::stem;
 use super::tree::Tree;
-use crate::exec::{Bundle, Language, Method, Recipe};
+use crate::exec::{Bundle, Language, Languages, Method, Recipe};
 use crate::store::blob::Blob;
 
 /// Files by their relative paths.
 pub type Files = Vec<(String, Blob)>;
 
+#[derive(Clone)]
 pub struct Code {
     /// Its path within the package.
     pub name: String,
@@ -22,6 +24,20 @@ pub struct Code {
 }
 
 impl Code {
+    /// One that the package at `folder` names, and lacks.
+    pub fn missing(name: &str, folder: &Path) -> Code {
+        let bundle = Bundle { origin: folder.into(), files: Vec::new(), method: Method::Missing };
+        Code { name: name.into(), path: folder.join(name), bundle, size: 0 }
+    }
+
+    pub fn language(&self) -> Option<&Language> {
+        if let Method::Language { language, .. } = &self.bundle.method {
+            Some(language)
+        } else {
+            None
+        }
+    }
+
     pub fn recipe(&self) -> Recipe {
         Recipe::of_bundle(&self.path.to_string_lossy(), self.bundle.clone())
     }
@@ -35,14 +51,53 @@ pub struct Additions {
     pub for_others: Files,
     /// Each text to be replaced in programs, with its value.
     pub constants: BTreeMap<String, String>,
+    /// The name by which a grader imports a solution, in languages that start in one file.
+    pub module: Option<String>,
 }
 
 impl Additions {
-    /// A solution's files, as the judge would build them.
-    pub fn complete(&self, own: Files, language: &Language) -> io::Result<Files> {
-        let added = self.by_language.get(&language.key).unwrap_or(&self.for_others);
-        let files: BTreeMap<String, Blob> = own.into_iter().chain(added.iter().cloned()).collect();
-        self.with_constants(files.into_iter().collect())
+    /// Each source joins the solutions in its language, and all other files join every solution.
+    pub fn add_by_extension(&mut self, files: Files, languages: &Languages) {
+        let language_of = |name: &String| languages.of_file(name.as_ref());
+        let (sources, others): (Files, Files) =
+            files.into_iter().partition(|(name, _)| language_of(name).is_some());
+        for source in sources {
+            let key = language_of(&source.0).expect("it is a source").key.clone();
+            self.by_language.entry(key).or_insert_with(|| others.clone()).insert(0, source);
+        }
+        self.for_others = others;
+    }
+
+    fn added_to(&self, language: &Language) -> &Files {
+        self.by_language.get(&language.key).unwrap_or(&self.for_others)
+    }
+
+    /// A solution as the judge would build it.
+    pub fn complete(&self, mut bundle: Bundle) -> io::Result<Bundle> {
+        let Method::Language { language, entry } = &mut bundle.method else { return Ok(bundle) };
+        let added = self.added_to(language);
+        let grader = added.first().filter(|(name, _)| language.has_extension_of(name.as_ref()));
+        if let (Some((grader, _)), Some(module)) = (grader, &self.module)
+            && language.uses("{main}")
+            && let Some((name, _)) = bundle.files.first_mut()
+        {
+            *name = name.replacen(stem(name), module, 1);
+            *entry = Some(grader.clone());
+        }
+        let files: BTreeMap<String, Blob> =
+            bundle.files.into_iter().chain(added.iter().cloned()).collect();
+        Ok(Bundle { files: self.with_constants(files.into_iter().collect())?, ..bundle })
+    }
+
+    pub fn complete_code(&self, code: Code) -> io::Result<Code> {
+        Ok(Code { bundle: self.complete(code.bundle)?, ..code })
+    }
+
+    /// The files of a solution that are its own.
+    pub fn without(&self, code: &Code) -> Files {
+        let added = code.language().map_or(&[][..], |language| self.added_to(language));
+        let is_own = |(name, _): &&(String, Blob)| added.iter().all(|(other, _)| other != name);
+        code.bundle.files.iter().filter(is_own).cloned().collect()
     }
 
     pub fn with_constants(&self, files: Files) -> io::Result<Files> {
@@ -77,8 +132,7 @@ impl Additions {
             let contents = Blob::read_from(std::fs::File::open(&path)?)?;
             (path.parent().map(Path::to_owned).unwrap_or_default(), vec![(name, contents)])
         };
-        let files = self.complete(own, &language)?;
         let method = Method::Language { language: Box::new(language), entry: None };
-        Ok(recipe.with_bundle(Bundle { origin, files, method }))
+        Ok(recipe.with_bundle(self.complete(Bundle { origin, files: own, method })?))
     }
 }

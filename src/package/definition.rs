@@ -1,17 +1,24 @@
 //! What a problem package says beyond its tests: how they are grouped, validated and judged, and
 //! which solutions should get which results.
 
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Additions, Code, Expectation, Group, Rules};
-use crate::exec::{Languages, Limits};
+use super::code::Files;
+use super::tree::Tree;
+use super::{Additions, Code, Expectation, Group, Judging, PackageFormat, Rules, Source};
+use crate::exec::Languages;
 use crate::store::blob::Blob;
 
 pub struct Definition {
     /// That of its folder or its zip.
     pub name: String,
     pub path: PathBuf,
+    pub format: PackageFormat,
+    pub(super) tree: Tree,
+    /// What it needs from the folders around it, by the paths that a copy of it must have them at.
+    pub outside_files: Files,
     /// In the order in which the format uses them.
     pub tests: Vec<TestDefinition>,
     /// The first holds all the others.
@@ -20,6 +27,7 @@ pub struct Definition {
     pub scoring: Option<Scoring>,
     pub timing: Timing,
     pub judging: Judging,
+    pub generators: Vec<Code>,
     pub validators: Vec<Validator>,
     pub probes: Vec<Probe>,
     pub solutions: Vec<Solution>,
@@ -41,8 +49,25 @@ pub struct TestDefinition {
     pub validator_arguments: Vec<Vec<String>>,
     /// The file that its input is, which several tests may have by links.
     pub real_input: PathBuf,
-    /// Whether contestants are shown the answer as an output, so that it must be a right one.
+    /// Whether a judge makes it public.
+    pub is_sample: bool,
+    /// Whether the answer stands for an output, so that it must be a right one.
     pub shows_answer: bool,
+    /// `None` for an input that the package must hold.
+    pub making: Option<Making>,
+}
+
+/// Where the input of a test comes from.
+pub enum Making {
+    /// Another file of the package.
+    Copy(Source),
+    Run {
+        /// By its position in the package.
+        generator: usize,
+        arguments: Vec<String>,
+        /// The names that the file which it writes may have. Without any, it prints the input.
+        files: Vec<String>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -63,21 +88,11 @@ pub struct Timing {
     pub resolution: Duration,
 }
 
-pub struct Judging {
-    /// In place of the tests' comparison. In an interactive problem it is the interactor.
-    pub checker: Option<Code>,
-    pub checker_limits: Limits,
-    pub is_interactive: bool,
-    /// How often the checker may have a solution run on one test.
-    pub most_passes: u32,
-    /// For the groups whose result is left to a program.
-    pub grader: Option<Code>,
-}
-
-impl Judging {
-    /// Whether the checker takes part in the run, so that there is no one output to judge.
-    pub fn is_dialogue(&self) -> bool {
-        self.is_interactive || self.most_passes > 1
+impl Timing {
+    /// For a format that asks for no margins. `limit` is the longest that a test has.
+    pub fn declared(limit: Duration) -> Timing {
+        let resolution = Duration::from_secs(1);
+        Timing { limit: Some(limit), margin_below: 1.0, margin_above: 1.0, resolution }
     }
 }
 
@@ -85,6 +100,8 @@ pub struct Validator {
     pub code: Code,
     /// The exit codes that say that an input is valid.
     pub valid_codes: &'static [i32],
+    /// The name of a file with the input, if it takes that as its first argument.
+    pub input_file: Option<&'static str>,
 }
 
 /// A test of the validators or of the checker, which no solution is run on.
@@ -93,11 +110,13 @@ pub struct Probe {
     pub path: PathBuf,
     pub input: Blob,
     pub rules: Rules,
+    /// For each validator. It is empty if the input need not be valid.
     pub validator_arguments: Vec<Vec<String>>,
     pub kind: ProbeKind,
 }
 
 pub enum ProbeKind {
+    ValidInput,
     InvalidInput,
     Output { output: Blob, answer: Blob, is_right: bool },
 }
@@ -110,6 +129,15 @@ pub struct Solution {
 }
 
 impl Definition {
+    pub fn is_zipped(&self) -> bool {
+        self.tree.is_zipped()
+    }
+
+    /// Every file that it holds, by its path within it.
+    pub fn all_files(&self) -> io::Result<Vec<(String, Source)>> {
+        self.tree.all_files()
+    }
+
     /// The solution whose outputs are the answers: the model, or else the first that must be right.
     pub fn main_solution(&self) -> Option<&Solution> {
         let mut solutions = self.solutions.iter();

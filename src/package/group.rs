@@ -43,6 +43,8 @@ pub struct GradingRule {
     pub only_last: bool,
     /// Whether one member that passes is enough.
     pub accepts_any: bool,
+    /// Whether each score is rounded down to whole points.
+    pub rounds_down: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -62,6 +64,12 @@ pub enum ScoreRule {
     Max,
     /// These points if every test passes, and otherwise none.
     AllOrNothing(f64),
+    /// These points times the least score, where each test is worth 1.
+    ScaledMin(f64),
+    /// These points if every test passes, and otherwise the sum.
+    SumUnlessPerfect(f64),
+    /// These points are taken away unless every test passes.
+    Penalty(f64),
 }
 
 impl Group {

@@ -5,39 +5,48 @@
 
 mod archive;
 mod code;
+pub mod convert;
 mod definition;
+mod draft;
 mod expectation;
+mod finder;
+mod formats;
 mod glob;
 mod group;
-mod icpc;
+mod judging;
+mod loader;
 mod loose;
 mod open;
 pub mod order;
 mod reader;
 mod refusal;
 mod rules;
+mod scheme;
 mod source;
+mod standard;
 pub mod table;
 mod test;
 pub mod tidy;
 mod tree;
 mod yaml;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub use code::{Additions, Code};
 pub use definition::{
-    Definition, Judging, Probe, ProbeKind, Scoring, Solution, TestDefinition, Timing, Validator,
+    Definition, Making, Probe, ProbeKind, Scoring, Solution, TestDefinition, Timing, Validator,
 };
 pub use expectation::{Bound, Class, Expectation, Requirement, Scope};
+pub use formats::PackageFormat;
 pub use glob::{Choice, Glob};
 pub use group::{Grading, GradingRule, Group, Member, OnFailure, ScoreRule, VerdictRule};
+pub use judging::{Judging, Scale, Style};
 pub use loose::{Found, Samples, Search, SearchError, Shard, naming};
 pub use open::{Location, gather};
 pub use reader::{LoadedInput, Reader, RowCase};
 pub use refusal::Refusal;
-pub use rules::{Io, Membership, Rules, Tidying, Worth};
-pub use source::{Access, Format, Input, Source, is_stream};
+pub use rules::{Hashes, Io, Membership, Rules, Tidying, Worth};
+pub use source::{Access, Format, Input, Made, Source, is_stream};
 pub use test::{Answer, Test, Tests};
 
 pub struct Package {
@@ -82,10 +91,22 @@ impl Package {
 
     /// Leaves a problem package with the inputs of one shard.
     pub fn keep_share(&mut self, shard: Shard) {
-        let paths = self.files.inputs.iter().map(|input| input.source.path.clone());
-        let numbers: HashMap<_, _> = paths.zip(self.numbers.iter().copied()).collect();
+        let paths: Vec<_> = self.files.inputs.iter().map(|own| own.source.path.clone()).collect();
         self.files.keep_share(shard);
-        self.numbers = self.files.inputs.iter().map(|input| numbers[&input.source.path]).collect();
+        let kept: HashSet<_> = self.files.inputs.iter().map(|input| &input.source.path).collect();
+        let mut is_kept = paths.iter().map(|path| kept.contains(path));
+        self.numbers.retain(|_| is_kept.next() == Some(true));
+    }
+
+    /// Leaves a problem package with one test for each pair of files that it lists more than once.
+    pub fn drop_repeats(&mut self) {
+        let mut seen = HashSet::new();
+        let paths = |input: &Input| input.sources().map(|own| own.path.clone()).collect::<Vec<_>>();
+        let tests = self.files.inputs.drain(..self.numbers.len()).zip(self.numbers.drain(..));
+        let (inputs, numbers): (Vec<_>, _) =
+            tests.filter(|(own, _)| seen.insert(paths(own))).unzip();
+        self.files.inputs.extend(inputs);
+        self.numbers = numbers;
     }
 
     /// The sets of two or more inputs that are one file, on which a solution does the same.
@@ -95,7 +116,9 @@ impl Package {
             if let Some(test) =
                 self.test_definition(position).filter(|test| test.rules.files.is_empty())
             {
-                by_run.entry((&test.real_input, &test.rules.arguments)).or_default().push(position);
+                let Rules { arguments, time_limit, memory_limit, output_limit, .. } = &test.rules;
+                let run = (&test.real_input, arguments, time_limit, memory_limit, output_limit);
+                by_run.entry(run).or_default().push(position);
             }
         }
         by_run

@@ -3,20 +3,20 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::tree::{Tree, fault};
-use super::{Package, Rules, Search, SearchError, archive, icpc, order};
+use super::formats::{has_marker, icpc, is_marker};
+use super::tree::{Node, Tree, fault};
+use super::{Package, PackageFormat, Rules, Search, SearchError, archive, order};
 use crate::exec::Languages;
 use crate::support::path::{ZIP_EXTENSIONS, has_extension};
 
 /// How far below an argument a package may lie, as in `year/round/day/problem`.
 const MOST_DEPTH: usize = 6;
 
-/// Where a package is. It is read only when its turn comes, and so is the fault of a damaged zip told.
-pub struct Location(Tree, Option<String>);
-
-/// Whether a file of this name makes its folder a package.
-fn is_marker(file: &Path) -> bool {
-    file.file_name().is_some_and(|name| name == icpc::MARKER)
+/// Where a package is. It is read only when its turn comes.
+pub struct Location {
+    tree: Tree,
+    /// Its format and its configuration, or what is wrong with its zip.
+    contents: Result<(PackageFormat, Node), String>,
 }
 
 impl Location {
@@ -28,32 +28,40 @@ impl Location {
         } else if has_extension(path, ZIP_EXTENSIONS) {
             match archive::list(path, None) {
                 Ok(listing) => search_below(Tree::in_zip(path, listing), 0, false, &mut found)?,
-                Err(error) => found.push(Location(Tree::on_disk(path)?, Some(error.to_string()))),
+                Err(error) => found.push(Location {
+                    tree: Tree::on_disk(path)?,
+                    contents: Err(error.to_string()),
+                }),
             }
         }
         Ok(found)
     }
 
+    /// The package that `tree` is, if it is one.
+    fn at(tree: &Tree, nodes: &[Node]) -> Option<Location> {
+        let (format, config) = PackageFormat::of(nodes)?;
+        Some(Location { tree: tree.clone(), contents: Ok((format, config.clone())) })
+    }
+
     pub fn path(&self) -> &Path {
-        &self.0.path
+        &self.tree.path
     }
 
     pub fn name(&self) -> String {
-        self.0.name()
+        self.tree.name()
     }
 
     /// Other judges also have a file called `problem.yaml`.
     fn has_tests(&self) -> bool {
-        ["data/secret", "data/sample"]
-            .iter()
-            .any(|folder| matches!(self.0.find(folder), Ok(Some(_))))
+        let has = |folder| matches!(self.tree.find(folder), Ok(Some(_)));
+        self.contents.as_ref().is_ok_and(|(format, _)| {
+            *format != PackageFormat::Icpc || has("data/secret") || has("data/sample")
+        })
     }
 
     pub fn read(&self, languages: &Languages) -> io::Result<Package> {
-        match &self.1 {
-            Some(damage) => Err(fault(self.path(), damage)),
-            None => icpc::read(&self.0, languages),
-        }
+        let (format, config) = self.contents.as_ref().map_err(|cause| fault(self.path(), cause))?;
+        format.read(&self.tree, config, languages)
     }
 }
 
@@ -68,7 +76,7 @@ pub fn gather(
         found.filter(Location::has_tests).collect::<Vec<_>>()
     };
     let is_package = |path: &PathBuf| {
-        path.join(icpc::MARKER).is_file() && !located(std::slice::from_ref(path)).is_empty()
+        has_marker(path) && located(std::slice::from_ref(path)).iter().any(|own| own.path() == path)
     };
     let (named, others): (Vec<PathBuf>, Vec<PathBuf>) = paths.iter().cloned().partition(is_package);
     let mut locations = located(&named);
@@ -82,6 +90,11 @@ pub fn gather(
             files.others.retain(|input| is_outside(&input.source.path));
             files.passed_over.retain(|path| is_outside(path));
             Some(files).filter(|files| !files.inputs.is_empty() || locations.is_empty())
+        }
+        // Their tests may be yet to be made.
+        Some(Err(SearchError::NoInputs { .. })) if !located(&others).is_empty() => {
+            locations.extend(located(&others));
+            None
         }
         searched => searched.transpose().map_err(|error: SearchError| io::Error::other(error))?,
     };
@@ -100,11 +113,9 @@ fn search_below(
     in_zips: bool,
     found: &mut Vec<Location>,
 ) -> io::Result<()> {
-    let mut nodes = tree.list(&tree.top())?;
-    let has = |name: &str| nodes.iter().any(|node| node.name == name);
-    // Below an argument, a file of that name may be some tool's own configuration.
-    if has(icpc::MARKER) && (depth == 0 || has("data") || has("submissions")) {
-        found.push(Location(tree, None));
+    let (mut nodes, found_before) = (tree.list(&tree.top())?, found.len());
+    if let Some(location) = Location::at(&tree, &nodes) {
+        found.push(location);
         return Ok(());
     }
     nodes.sort_by_cached_key(|node| order::key(node.name.as_bytes()));
@@ -114,12 +125,20 @@ fn search_below(
             search_below(tree.below(node), depth + 1, in_zips, found)?;
         } else if tree.is_zipped() {
             continue;
-        } else if path.join(icpc::MARKER).exists() {
+        } else if has_marker(path) {
             // A contest may be a folder of links to its problems.
-            found.push(Location(Tree::on_disk(path)?, None));
+            let linked = Tree::on_disk(path)?;
+            found.extend(Location::at(&linked, &linked.list(&linked.top())?));
         } else if in_zips && has_extension(path, ZIP_EXTENSIONS) {
             found.extend(Location::find(path, false)?);
         }
+    }
+    // An argument with nothing but this file is read all the same, which tells what it lacks.
+    if let Some(config) = nodes.into_iter().find(|node| node.name == icpc::MARKER)
+        && depth == 0
+        && found.len() == found_before
+    {
+        found.push(Location { tree, contents: Ok((PackageFormat::Icpc, config)) });
     }
     Ok(())
 }

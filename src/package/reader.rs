@@ -85,14 +85,23 @@ impl Reader {
             hash = text.hash().map(Hash);
         }
         let tidied = if test.rules.tidying == Tidying::On { tidied(&raw, encoding)? } else { None };
-        if tidied.is_some() {
+        // A package asks for tidying only where its judge does the same.
+        if tidied.is_some() && test.rules.membership.is_none() {
             lock(&self.tidied).insert(test.input.source.name().into_owned());
         }
         Ok(Ok(LoadedInput { hash, ..tidied.unwrap_or(raw).into() }))
     }
 
+    /// A loose test's own bytes, and those of a package's test as its judge has them.
+    pub fn input_to_validate(&self, test: Test) -> io::Result<Result<Blob, Refusal>> {
+        if test.rules.membership.is_none() {
+            return self.own_bytes(test);
+        }
+        Ok(self.load_input(test)?.map(|input| input.bytes))
+    }
+
     /// The input as it is stored, or a row's case in the judge's format.
-    pub fn own_bytes(&self, test: Test) -> io::Result<Result<Blob, Refusal>> {
+    fn own_bytes(&self, test: Test) -> io::Result<Result<Blob, Refusal>> {
         let bytes = if test.row.is_none() && test.broken.is_none() {
             self.open(test.input)
         } else {

@@ -23,7 +23,10 @@ impl Test<'_, '_> {
     }
 
     pub fn unreadable(self, error: io::Error) -> Refusal {
-        self.refuse(format_args!("cannot read it: {error}"))
+        match self.input.source.fault() {
+            Some(cause) => self.refuse(cause),
+            None => self.refuse(format_args!("cannot read it: {error}")),
+        }
     }
 
     /// Places a fault in the text of the file, or of the row's `input` cell.

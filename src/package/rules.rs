@@ -26,6 +26,8 @@ pub struct Rules {
     pub comparison: Comparison,
     pub checker_arguments: Vec<String>,
     pub worth: Worth,
+    /// `None` where the package publishes none.
+    pub hashes: Option<Box<Hashes>>,
     /// `None` for a loose test.
     pub membership: Option<Membership>,
 }
@@ -54,14 +56,28 @@ pub enum Worth {
     },
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Io {
-    Standard,
-    /// The names of the files that a solution opens for itself.
-    Files {
-        input: String,
-        output: String,
-    },
+/// The files that a solution opens for itself, in place of standard input and output.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Io {
+    pub input: Option<String>,
+    pub output: Option<String>,
+}
+
+impl Io {
+    pub fn new(input: Option<String>, output: Option<String>) -> Result<Io, String> {
+        let is_path = |name: &&String| name.contains(['/', '\\', ':']) || name.ends_with('.');
+        match input.iter().chain(&output).find(is_path) {
+            Some(name) => Err(format!("found {name:?}, expected the name of a file")),
+            None => Ok(Io { input, output }),
+        }
+    }
+}
+
+/// The SHA-256 of each file of a test in hexadecimal, unless the package's list lacks it.
+#[derive(Clone)]
+pub struct Hashes {
+    pub input: Option<String>,
+    pub answer: Option<String>,
 }
 
 /// Whether inputs, answers and outputs that are text are [tidied](super::tidy).
@@ -85,7 +101,8 @@ impl Default for Rules {
             checker_arguments: Vec::new(),
             worth: Worth::AsChecked,
             membership: None,
-            io: Io::Standard,
+            io: Io::default(),
+            hashes: None,
             tidying: Tidying::On,
             comparison: Comparison::default(),
         }

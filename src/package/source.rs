@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use super::archive;
+use crate::store::scratch::ScratchFolder;
 use crate::text::clean::Bytes;
 
 /// Whether an argument can be read only once: standard input, a pipe or a device.
@@ -31,6 +33,21 @@ pub enum Access {
     Missing,
     /// Something that must not or cannot be opened, and why.
     Refused(Box<str>),
+    /// A file that a package leaves out, since it is empty.
+    Empty,
+    /// What the package's own programs have made for this place.
+    Made(Box<Made>),
+    /// Why they have made nothing that is fit for it.
+    Unmade(Box<str>),
+}
+
+#[derive(Clone)]
+pub struct Made {
+    /// In the scratch space.
+    pub file: PathBuf,
+    /// How it differs from the package's own file. `None` if that is missing.
+    pub difference: Option<String>,
+    pub _folder: Arc<ScratchFolder>,
 }
 
 impl Source {
@@ -45,7 +62,9 @@ impl Source {
             Access::File | Access::Link => Ok(Box::new(File::open(&self.path)?)),
             Access::Zipped(entry) => entry.open(),
             Access::Missing => Err(io::ErrorKind::NotFound.into()),
-            Access::Refused(reason) => Err(io::Error::other(&**reason)),
+            Access::Refused(reason) | Access::Unmade(reason) => Err(io::Error::other(&**reason)),
+            Access::Empty => Ok(Box::new(io::empty())),
+            Access::Made(made) => Ok(Box::new(File::open(&made.file)?)),
         }
     }
 
@@ -54,6 +73,7 @@ impl Source {
         match &self.access {
             Access::Stdin => None,
             Access::Zipped(entry) => Some(entry.size()),
+            Access::Made(made) => made.file.metadata().ok().map(|metadata| metadata.len()),
             _ => Some(self.path.metadata().map_or(0, |metadata| metadata.len())),
         }
     }
@@ -61,6 +81,11 @@ impl Source {
     /// The zip that it is in.
     pub fn archive(&self) -> Option<&Path> {
         if let Access::Zipped(entry) = &self.access { Some(entry.archive_path()) } else { None }
+    }
+
+    /// Why it could not be made.
+    pub fn fault(&self) -> Option<&str> {
+        if let Access::Unmade(cause) = &self.access { Some(cause) } else { None }
     }
 
     pub fn is_missing(&self) -> bool {
@@ -108,6 +133,10 @@ impl Input {
             Format::JudgeWithAnswers(answers) => answers.first(),
             Format::Table => None,
         }
+    }
+
+    pub fn expected_mut(&mut self) -> Option<&mut Source> {
+        if let Format::Judge { expected } = &mut self.format { expected.as_mut() } else { None }
     }
 
     /// The answer files that exist besides [`Input::expected`], such as `1.out` beside `1.ans`.

@@ -1,10 +1,10 @@
 //! The files of one package, on the disk or in a zip. Links are followed while they stay in it.
 
-use std::cell::Cell;
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{fs, io};
 
 use super::archive::Listing;
@@ -26,12 +26,13 @@ pub struct Tree {
     /// As reached from the argument.
     pub path: PathBuf,
     real: PathBuf,
-    zip: Option<Rc<Zip>>,
-    listed: Cell<usize>,
+    zip: Option<Arc<Zip>>,
+    listed: Arc<AtomicUsize>,
 }
 
 struct Zip {
-    tree: ZipTree,
+    /// The names in each folder. A folder among them has no access.
+    folders: HashMap<PathBuf, Vec<(PathBuf, Option<Access>)>>,
     link_ends: HashMap<PathBuf, PathBuf>,
 }
 
@@ -56,17 +57,25 @@ pub fn fault(path: &Path, cause: impl Display) -> io::Error {
 impl Tree {
     pub fn on_disk(path: &Path) -> io::Result<Tree> {
         let real = fs::canonicalize(path).map_err(|error| fault(path, error))?;
-        Ok(Tree { path: path.into(), real, zip: None, listed: Cell::new(0) })
+        Ok(Tree { path: path.into(), real, zip: None, listed: Arc::default() })
     }
 
     pub fn in_zip(path: &Path, listing: Listing) -> Tree {
-        let tree = ZipTree::new(listing);
-        let zip = Zip { link_ends: tree.links.iter().cloned().collect(), tree };
+        let ZipTree { folders, links } = ZipTree::new(listing);
+        let folders = folders.into_iter().map(|(path, folder)| {
+            let files =
+                folder.files.iter().map(|file| ((&file.name).into(), Some(file.access.clone())));
+            (
+                path,
+                files.chain(folder.folders.iter().map(|(name, _)| (name.into(), None))).collect(),
+            )
+        });
+        let zip = Zip { folders: folders.collect(), link_ends: links.into_iter().collect() };
         Tree {
             path: path.into(),
             real: PathBuf::new(),
-            zip: Some(Rc::new(zip)),
-            listed: Cell::new(0),
+            zip: Some(Arc::new(zip)),
+            listed: Arc::default(),
         }
     }
 
@@ -76,8 +85,15 @@ impl Tree {
             path: node.path.clone(),
             real: node.real.clone(),
             zip: self.zip.clone(),
-            listed: Cell::new(0),
+            listed: Arc::default(),
         }
+    }
+
+    /// The folder that holds it, unless it is the top of a zip or of the disk.
+    pub fn above(&self) -> Option<Tree> {
+        let (path, real) = (self.path.join(".."), self.real.parent()?.into());
+        let path = if self.is_zipped() { self.path.parent()?.into() } else { path };
+        Some(Tree { path, real, zip: self.zip.clone(), listed: Arc::default() })
     }
 
     pub fn is_zipped(&self) -> bool {
@@ -127,8 +143,7 @@ impl Tree {
         for node in nodes.iter_mut().filter(|node| !node.real.starts_with(&self.real)) {
             node.access = Some(Access::Refused(LEAVES.into()));
         }
-        self.listed.set(self.listed.get() + nodes.len());
-        if self.listed.get() > MOST_NODES {
+        if self.listed.fetch_add(nodes.len(), Relaxed) > MOST_NODES {
             let most = show::grouped(MOST_NODES as u64);
             return Err(fault(&self.path, format_args!("a package may have at most {most} files")));
         }
@@ -169,6 +184,21 @@ impl Tree {
         Ok(files)
     }
 
+    /// Every file, hidden ones too, by its path within the package. Git's own are left out.
+    pub fn all_files(&self) -> io::Result<Vec<(String, Source)>> {
+        let (mut files, mut folders) = (Vec::new(), vec![self.top()]);
+        while let Some(folder) = folders.pop() {
+            for node in self.list_all(&folder)?.into_iter().filter(|node| node.name != ".git") {
+                if node.is_folder() {
+                    folders.push(node);
+                } else {
+                    files.push((node.within.clone(), node.source()?));
+                }
+            }
+        }
+        Ok(files)
+    }
+
     /// Whether `node` is where its name says, and is not reached through a link.
     pub fn is_direct(&self, node: &Node) -> bool {
         node.real == self.real.join(&node.within)
@@ -177,12 +207,10 @@ impl Tree {
 
 impl Zip {
     fn list(&self, parent: &Node) -> Vec<Node> {
-        let Some(folder) = self.tree.folders.get(&parent.real) else { return Vec::new() };
-        let files = folder.files.iter().map(|file| (&file.name, Some(file.access.clone())));
-        let all = files.chain(folder.folders.iter().map(|(name, _)| (name, None)));
+        let all = self.folders.get(&parent.real).into_iter().flatten();
         all.map(|(name, access)| {
             let own = parent.real.join(name);
-            parent.child(name.as_ref(), self.link_ends.get(&own).cloned().unwrap_or(own), access)
+            parent.child(name, self.link_ends.get(&own).cloned().unwrap_or(own), access.clone())
         })
         .collect()
     }

@@ -38,6 +38,14 @@ pub fn parse<T: DeserializeOwned + Default>(file: &Node, text: &str) -> io::Resu
     Ok(parsed.unwrap_or_default())
 }
 
+/// The keys at the top of a document. If it cannot be parsed, those that its lines start with.
+pub fn top_keys(text: &str) -> Vec<String> {
+    match serde_saphyr::from_str::<BTreeMap<String, serde::de::IgnoredAny>>(text) {
+        Ok(entries) => entries.into_keys().collect(),
+        Err(_) => text.lines().filter_map(|line| Some(line.split_once(':')?.0.into())).collect(),
+    }
+}
+
 /// A value that may be written in several forms.
 #[derive(Clone, Debug)]
 pub enum Loose {

@@ -71,14 +71,32 @@ impl Destination {
 
     /// Adds a file at `name`, a relative path without `..`.
     pub fn add(&mut self, name: &Path, contents: &Blob) -> io::Result<()> {
+        self.add_as(name, contents, false)
+    }
+
+    /// The same, and a script or a compiled program is marked as executable.
+    pub fn add_keeping_programs_runnable(
+        &mut self,
+        name: &Path,
+        contents: &Blob,
+    ) -> io::Result<()> {
+        let start = contents.head(4)?;
+        self.add_as(name, contents, start.starts_with(b"#!") || start == b"\x7fELF")
+    }
+
+    fn add_as(&mut self, name: &Path, contents: &Blob, is_executable: bool) -> io::Result<()> {
+        let fill = |mut file: File| {
+            contents.write_to(&mut file)?;
+            if is_executable { mark_executable(&file) } else { Ok(()) }
+        };
         let added = if !self.names.insert(name.into()) {
             Err(io::Error::other("two tests would get this name; --layout numbers them"))
         } else if let Some((zip, _)) = &mut self.zip {
-            zip.add(name, contents.reader())
+            zip.add(name, contents.reader(), is_executable)
         } else if let Some(folder) = &mut self.prepared.new_folder {
-            folder.add(name).and_then(|mut file| contents.write_to(&mut file))
+            folder.add(name).and_then(fill)
         } else {
-            self.add_among_others(name, contents)
+            self.add_among_others(name, contents, fill)
         };
         added.map_err(|error| cannot_write(&self.prepared.path.join(name), error))
     }
@@ -87,12 +105,20 @@ impl Destination {
         self.names.contains(name)
     }
 
-    fn add_among_others(&mut self, name: &Path, contents: &Blob) -> io::Result<()> {
+    fn add_among_others(
+        &mut self,
+        name: &Path,
+        contents: &Blob,
+        fill: impl FnOnce(File) -> io::Result<()>,
+    ) -> io::Result<()> {
         let target = resolve(&self.real.join(name))?;
         if !target.starts_with(&self.real) {
             return Err(io::Error::other("a link leads out of the folder"));
         }
-        if has_extension(name, &["out"]) && target.with_extension("ans").exists() {
+        if has_extension(name, &["out"])
+            && target.with_extension("ans").exists()
+            && !self.has(&name.with_extension("ans"))
+        {
             return Err(io::Error::other("the .ans file beside it would be a second answer"));
         }
         let found = Version::of(&target);
@@ -105,7 +131,9 @@ impl Destination {
         }
         if self.mode == Mode::Write {
             self.sweeper.sweep(folder_of(&target));
-            self.prepared.files.push(Staged::write(&target, found, |out| contents.write_to(out))?);
+            let (staged, file) = Staged::create(&target, found)?;
+            fill(file)?;
+            self.prepared.files.push(staged);
         }
         Ok(())
     }
@@ -125,6 +153,19 @@ impl Destination {
         }
         Ok(prepared)
     }
+}
+
+/// Whoever may read it may then run it.
+#[cfg(unix)]
+fn mark_executable(file: &File) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let mode = file.metadata()?.permissions().mode();
+    file.set_permissions(PermissionsExt::from_mode(mode | (mode & 0o444) >> 2))
+}
+
+#[cfg(not(unix))]
+fn mark_executable(_file: &File) -> io::Result<()> {
+    Ok(())
 }
 
 fn holds(path: &Path, contents: impl io::BufRead) -> io::Result<bool> {

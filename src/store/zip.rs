@@ -11,6 +11,7 @@ use rawzip::{CompressionMethod, ZipArchiveWriter, time::UtcDateTime};
 const DATE: i64 = 946_684_800;
 /// A regular file, `rw-r--r--`.
 const MODE: u32 = 0o100_644;
+const EXECUTABLE: u32 = 0o111;
 
 pub struct ZipWriter {
     archive: ZipArchiveWriter<BufWriter<File>>,
@@ -24,13 +25,18 @@ impl ZipWriter {
         ZipWriter { archive: ZipArchiveWriter::new(BufWriter::new(file)), packer }
     }
 
-    pub fn add(&mut self, name: &Path, mut contents: impl Read) -> io::Result<()> {
+    pub fn add(
+        &mut self,
+        name: &Path,
+        mut contents: impl Read,
+        is_executable: bool,
+    ) -> io::Result<()> {
         let name = name.to_string_lossy().replace('\\', "/");
         let entry = self.archive.new_file(name.as_str());
         let (mut entry, config) = entry
             .compression_method(CompressionMethod::DEFLATE)
             .last_modified(UtcDateTime::from_unix(DATE))
-            .unix_permissions(MODE)
+            .unix_permissions(if is_executable { MODE | EXECUTABLE } else { MODE })
             .start()
             .map_err(io::Error::other)?;
         let mut writer = config.wrap(&mut self.packer);

@@ -20,6 +20,19 @@ pub enum Spacing {
     Lines,
     /// Nothing.
     Exact,
+    /// All white space within lines, and blank lines at the end.
+    TokensByLine,
+    /// CRLF, and empty lines at the end.
+    WholeLines,
+    /// CRLF, and the lack of a last line end.
+    LineEnds,
+}
+
+impl Spacing {
+    /// What each line ends with, as a piece.
+    pub fn line_end(self) -> &'static [u8] {
+        if matches!(self, Spacing::Exact | Spacing::LineEnds) { b"\n" } else { b"" }
+    }
 }
 
 /// An output cut into what is compared: tokens, trimmed lines, or lines with their ends.
@@ -79,7 +92,7 @@ impl<'a> Pieces<'a> {
         self.piece.clear();
         self.line += u64::from(self.at_line_start);
         let mut overflow: Option<Xxh3Default> = None;
-        let mut end = None;
+        let (mut end, mut follows_space) = (None, true);
         while end.is_none() {
             let chunk = self.text.fill_buf()?;
             if chunk.is_empty() {
@@ -87,16 +100,25 @@ impl<'a> Pieces<'a> {
             }
             let stop = match self.spacing {
                 Spacing::Tokens => chunk.iter().position(|&byte| is_space(byte)),
-                Spacing::Lines | Spacing::Exact => memchr::memchr(b'\n', chunk),
+                _ => memchr::memchr(b'\n', chunk),
             };
             let length = stop.unwrap_or(chunk.len());
             end = stop.map(|at| chunk[at]);
-            self.piece.extend_from_slice(&chunk[..length]);
+            if self.spacing == Spacing::TokensByLine {
+                for &byte in &chunk[..length] {
+                    if !(is_space(byte) && follows_space) {
+                        self.piece.push(if is_space(byte) { b' ' } else { byte });
+                    }
+                    follows_space = is_space(byte);
+                }
+            } else {
+                self.piece.extend_from_slice(&chunk[..length]);
+            }
             // Spaces stay out of the hash until it is known that they do not end the line.
             let solid = chunk[..length].trim_ascii_end().len();
-            let settled = self.piece.len() - length + solid;
+            let settled = if solid > 0 { self.piece.trim_ascii_end().len() } else { 0 };
             self.text.consume(length + usize::from(end.is_some()));
-            if solid > 0 && settled > KEPT_BYTES {
+            if settled > KEPT_BYTES {
                 if self.folds_case {
                     self.piece[KEPT_BYTES..settled].make_ascii_lowercase();
                 }
@@ -109,8 +131,14 @@ impl<'a> Pieces<'a> {
         let found = end.is_some() || !self.piece.is_empty();
         match self.spacing {
             Spacing::Exact => self.piece.extend(end),
-            Spacing::Lines => self.piece.truncate(self.piece.trim_ascii_end().len()),
-            Spacing::Tokens => {}
+            Spacing::Lines | Spacing::TokensByLine => {
+                self.piece.truncate(self.piece.trim_ascii_end().len())
+            }
+            Spacing::WholeLines | Spacing::LineEnds if found => {
+                while self.piece.pop_if(|last| *last == b'\r').is_some() {}
+                self.piece.extend(self.spacing.line_end());
+            }
+            _ => {}
         }
         self.piece.extend(overflow.iter().flat_map(|hash| hash.digest128().to_le_bytes()));
         Ok(found)

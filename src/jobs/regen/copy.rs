@@ -7,22 +7,24 @@ use std::path::{Path, PathBuf};
 use super::cells::{NewCells, cell_of};
 use super::plan::{Step, Steps, Writes};
 use super::targets::Resolver;
-use super::{Assessed, Consent, Plan, Regen};
+use super::{Arrangement, Assessed, Consent, Plan, Regen};
 use crate::engine::{Arrival, Weigh};
-use crate::judge::{Attempt, Verdict};
+use crate::judge::{Attempt, Judgement, Ruling, Verdict};
 use crate::package::naming::Layout;
-use crate::package::{Found, Samples, Search, SearchError, Test};
-use crate::record::{Action, Event, Listener};
+use crate::package::{Found, Package, Samples, Search, SearchError, Test};
+use crate::record::{Action, Event, Listener, Subject};
 use crate::store::atomic::cannot_write;
 use crate::store::blob::{Blob, Spool};
 use crate::store::destination::{Destination, Prepared};
 use crate::support::path::{TABLE_EXTENSIONS, ZIP_EXTENSIONS, has_extension, resolve};
 use crate::text::show;
+use crate::text::value::preview;
 
 pub struct Export<'a> {
     pub out: &'a Path,
     /// In place of the names that the files have.
     pub layout: Option<Layout>,
+    pub arrangement: &'a Arrangement,
     /// How the tests were found.
     pub search: &'a Search,
 }
@@ -58,48 +60,76 @@ impl Weigh for Copied {
 impl<'a> Regen<'a> {
     pub fn plan_copy(&self, export: Export, mut listener: impl Listener) -> io::Result<Plan<'a>> {
         let (found, out) = (&self.engine.package.files, export.out);
-        refuse_overlap(found, out)?;
+        refuse_overlap(&self.engine.package, out)?;
         refuse_losing_tests(found, &export)?;
         let mut destination = Destination::new(out, self.mode)?;
-        let mut numbering = export.layout.map(|layout| (layout.numbering(), Samples::new(found)));
+        let mut numbering = export.layout.map(Layout::numbering);
+        let marked = export.layout.map(|_| Samples::new(found));
         let (mut steps, mut tables, mut samples) = (Steps::default(), Vec::new(), Vec::new());
-        let (solvers, pace) = self.solvers();
-        self.engine.solve(
-            solvers,
-            pace,
-            |test, _, attempt| self.copied(test, &attempt, &export),
-            |test, _, arrival| {
-                let Arrival::InTurn(Copied { step, old_answer, contents }) = arrival else {
-                    return Ok(());
-                };
-                let mut target = out.join(test.input.relative_path());
-                match contents {
-                    Some(Contents::Files { input, answer }) => {
-                        let [input_name, answer_name] = match &mut numbering {
-                            Some((next, marked)) => {
-                                let is_sample = test.row.is_none() && marked.contains(test.input);
-                                samples.extend(is_sample.then(|| step.test.name()));
-                                next(is_sample).map(PathBuf::from)
+        let is_public =
+            |&at: &usize| self.engine.package.test_definition(at).is_some_and(|own| own.is_sample);
+        let public: HashSet<&PathBuf> = (0..found.inputs.len())
+            .filter(is_public)
+            .map(|at| &found.inputs[at].source.path)
+            .collect();
+        let mut add = |test: Test<'a, '_>, Copied { step, old_answer, contents }| {
+            let mut target = out.join(test.input.relative_path());
+            match contents {
+                Some(Contents::Files { input, answer }) => {
+                    let is_sample = match &self.engine.package.definition {
+                        Some(_) => public.contains(&test.input.source.path),
+                        None => {
+                            test.row.is_none()
+                                && marked.as_ref().is_some_and(|own| own.contains(test.input))
+                        }
+                    };
+                    samples.extend(is_sample.then(|| step.test.name()));
+                    let places = match (export.arrangement.places(test.input), &mut numbering) {
+                        (Some(places), _) => {
+                            places.iter().map(|names| names.clone().map(PathBuf::from)).collect()
+                        }
+                        (None, Some(next)) => vec![next(is_sample).map(PathBuf::from)],
+                        (None, None) => vec![own_names(test)],
+                    };
+                    for names in &places {
+                        let sources = [Some(&test.input.source), test.input.expected()];
+                        for ((name, contents), source) in
+                            names.iter().zip([&input, &answer]).zip(sources)
+                        {
+                            // The tests of a package may share one of their files.
+                            let is_there = test.rules.membership.is_some() && destination.has(name);
+                            if !is_there
+                                && !source.is_some_and(|own| export.arrangement.leaves_out(own))
+                            {
+                                destination.add(name, contents)?;
                             }
-                            None => own_names(test),
-                        };
-                        destination.add(&input_name, &input)?;
-                        destination.add(&answer_name, &answer)?;
-                        target = out.join(answer_name);
+                        }
                     }
-                    Some(Contents::Cell(cell)) => {
-                        let line = test.row.expect("a cell is in a row").line();
-                        NewCells::of(&mut tables, test.input).add(line, &cell, Action::Create)?;
-                    }
-                    None => {}
+                    target = places.first().map_or(target, |[_, answer]| out.join(answer));
                 }
-                if step.action != Action::Fail {
-                    let (to, answer) = (target.to_string_lossy(), step.judgement.answer.as_ref());
-                    listener(Event::Copied { from: &step.test, to: &to, answer })?;
+                Some(Contents::Cell(cell)) => {
+                    let line = test.row.expect("a cell is in a row").line();
+                    NewCells::of(&mut tables, test.input).add(line, &cell, Action::Create)?;
                 }
-                steps.add(step, &old_answer, &mut listener)
-            },
-        )?;
+                None => {}
+            }
+            if step.action != Action::Fail {
+                let (to, answer) = (target.to_string_lossy(), step.judgement.answer.as_ref());
+                listener(Event::Copied { from: &step.test, to: &to, answer })?;
+            }
+            steps.add(step, &old_answer, &mut listener)
+        };
+        match self.solvers() {
+            ([], _) => self.engine.each(|test| self.as_it_is(test), add)?,
+            (solvers, pace) => self.engine.solve(
+                solvers,
+                pace,
+                |test, _, attempt| self.copied(test, &attempt, &export),
+                |test, _, arrival| {
+                    if let Arrival::InTurn(copied) = arrival { add(test, copied) } else { Ok(()) }
+                },
+            )?,
+        }
         if export.layout.is_some_and(|layout| layout.has_samples()) {
             let listed = if samples.is_empty() { "none".into() } else { samples.join(", ") };
             listener(Event::Note(&format!("The samples, which a judge makes public: {listed}.")))?;
@@ -122,7 +152,8 @@ impl<'a> Regen<'a> {
         };
         let input = || self.judge.input_of(test, attempt);
         // An answer that is only equivalent may be the better one: more precise, or the jury's own.
-        let is_kept = step.action == Action::Keep && self.judge.is_lenient(test.rules);
+        let is_kept = step.action == Action::Keep
+            && (self.judge.is_lenient(test.rules) || test.rules.membership.is_some());
         let answer = match is_kept.then(|| self.judge.first_answer(test, input)).transpose()? {
             Some(Ok(answer)) => answer,
             _ => self.judge.tidy(test.rules, &output)?,
@@ -141,6 +172,30 @@ impl<'a> Regen<'a> {
         Ok(Copied { step, old_answer, contents })
     }
 
+    /// For a package that has no solution to make or to check its answers.
+    fn as_it_is(&self, test: Test) -> io::Result<Copied> {
+        let mut step = Step::new(Subject::of(test).owned(), Judgement::default());
+        let (old_answer, mut contents) = (step.test.name(), None);
+        let is_dialogue =
+            self.engine.package.definition.as_ref().is_some_and(|own| own.judging.is_dialogue());
+        let answer = match self.judge.first_answer(test, || Ok(Blob::default()))? {
+            Err(_) if is_dialogue && !test.answer().exists() => Ok(Blob::default()),
+            answer => answer,
+        };
+        match (self.engine.context.reader.load_input(test)?, answer) {
+            (Ok(input), Ok(answer)) => {
+                (step.action, step.judgement.answer) =
+                    (Action::Keep, Some(preview(Box::new(answer.reader()))?.0));
+                contents = Some(Contents::Files { input: input.bytes, answer });
+            }
+            (Err(refusal), _) => {
+                step.judgement.rule(Ruling::new(Verdict::InvalidInput, refusal.message))
+            }
+            (_, Err(ruling)) => step.judgement.rule(ruling),
+        }
+        Ok(Copied { step, old_answer, contents })
+    }
+
     fn finish(
         &self,
         mut destination: Destination,
@@ -154,6 +209,7 @@ impl<'a> Regen<'a> {
                 .map_err(|error| cannot_write(&export.out.join(name), error))?;
             destination.add(name, &table.finish())?;
         }
+        export.arrangement.add_other_files(&mut destination)?;
         self.refuse_other_tests(&destination, export)?;
         destination.finish()
     }
@@ -206,15 +262,28 @@ fn refuse_losing_tests(found: &Found, export: &Export) -> io::Result<()> {
     let names: Vec<_> = misnamed.filter(|path| !has_extension(path, TABLE_EXTENSIONS)).collect();
     match show::listing("misnamed input", names.iter().map(|path| path.display().to_string())) {
         Some(listed) => {
-            Err(io::Error::other(format!("the copy would lack {listed}; rename or remove them")))
+            Err(io::Error::other(format!("the copy would lack {listed}; rename or remove each")))
         }
         None => Ok(()),
     }
 }
 
 /// A copy must not land on what it is made from.
-fn refuse_overlap(found: &Found, out: &Path) -> io::Result<()> {
-    let (real, mut resolver) = (resolve(out)?, Resolver::default());
+fn refuse_overlap(package: &Package, out: &Path) -> io::Result<()> {
+    let (found, real, mut resolver) = (&package.files, resolve(out)?, Resolver::default());
+    let refuse = |name: &str| {
+        let out = out.display();
+        Err(io::Error::other(format!(
+            "{out} holds {name}, which this run reads; give --out a new place"
+        )))
+    };
+    // A package within a zip is on the disk as that zip.
+    let on_disk =
+        package.definition.as_ref().and_then(|own| own.path.ancestors().find(|path| path.exists()));
+    if let Some(path) = on_disk.filter(|path| resolve(path).is_ok_and(|own| own.starts_with(&real)))
+    {
+        return refuse(&path.to_string_lossy());
+    }
     let mut last_archive = None;
     for source in found.inputs.iter().chain(&found.others).flat_map(|input| input.sources()) {
         let path = match source.archive() {
@@ -224,9 +293,7 @@ fn refuse_overlap(found: &Found, out: &Path) -> io::Result<()> {
             _ => resolver.real_path(source).filter(|_| !source.is_missing()),
         };
         if path.is_some_and(|path| path.starts_with(&real)) {
-            let (out, name) = (out.display(), source.name());
-            let cause = format!("{out} holds {name}, which this run reads; give --out a new place");
-            return Err(io::Error::other(cause));
+            return refuse(&source.name());
         }
     }
     Ok(())

@@ -77,8 +77,11 @@ impl<'a> Regen<'a> {
             solvers,
             pace,
             |test, _, attempt| {
-                let answers = self.assess(test, &attempt)?.into_iter();
-                Ok(answers
+                let (input, mut answers) = (self.assess_input(test)?, self.assess(test, &attempt)?);
+                if input.as_ref().is_some_and(|input| input.step.action == Action::Replace) {
+                    answers.iter_mut().for_each(|answer| answer.step.wait_for_input());
+                }
+                Ok((input.into_iter().chain(answers))
                     .map(|answer| self.propose(test, answer, &targets, most))
                     .collect::<Vec<_>>())
             },
@@ -131,7 +134,10 @@ impl<'a> Regen<'a> {
         output: &Blob,
         targets: &Targets,
     ) -> io::Result<Option<Contents>> {
-        let (before, contents) = (targets.writable(file)?, self.for_file(test, output)?);
+        let (before, contents) = match std::ptr::eq(file, &test.input.source) {
+            true => (targets.before(file)?, output.clone()),
+            false => (targets.writable(file)?, self.for_file(test, output)?),
+        };
         if self.mode == Mode::DryRun {
             return Ok(None);
         }

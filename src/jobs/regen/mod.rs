@@ -1,4 +1,4 @@
-//! Regenerating answers, in place or in a new copy of the data, in three steps.
+//! Regenerating answers and generated inputs, in place or in a new copy of the data, in three steps.
 //!
 //! 1. **Plan.** Solve every test, decide what should become of each answer, and stage the new
 //!    contents in hidden files. Nothing of the user's changes.
@@ -7,6 +7,7 @@
 //!
 //! A dry run makes the same plan without staging, and applies it without writing.
 
+mod arrangement;
 mod cells;
 mod copy;
 mod in_place;
@@ -15,22 +16,26 @@ mod targets;
 
 use std::io;
 
+pub use self::arrangement::{Arrangement, losses};
 pub use self::copy::Export;
 use self::plan::Step;
-pub use self::plan::{Consent, Plan, Tally};
+pub use self::plan::{Consent, Counts, Plan, Tally};
 use crate::engine::{Engine, Pace, whole_test};
-use crate::judge::{Attempt, Judge, Ruling, Solver, Verdict};
+use crate::jobs::rebuild::mismatch;
+use crate::judge::{Attempt, Judge, Judgement, Ruling, Solver, Verdict};
 use crate::package::tidy::encoded;
-use crate::package::{Answer, Source, Test, Tidying};
-use crate::record::Action;
+use crate::package::{Access, Answer, Source, Test, Tidying};
+use crate::record::{Action, Subject};
 use crate::store::blob::Blob;
 use crate::store::destination::Mode;
 use crate::text::clean::Text;
 use crate::text::pieces::{Pieces, Spacing};
+use crate::text::value::preview;
 
 pub struct Regen<'a> {
     pub engine: &'a Engine,
-    pub solver: &'a Solver,
+    /// `None` to copy the answers as they are.
+    pub solver: Option<&'a Solver>,
     /// Decides whether an existing answer agrees.
     pub judge: &'a Judge<'a>,
     pub mode: Mode,
@@ -48,13 +53,13 @@ struct Assessed<'e> {
 
 impl<'a> Regen<'a> {
     fn solvers(&self) -> (&'a [Solver], Pace) {
-        let solvers = std::slice::from_ref(self.solver);
+        let solvers = self.solver.map_or(&[][..], std::slice::from_ref);
         (solvers, Pace::of(solvers, self.judge.checker.is_some()))
     }
 
     /// Judges the output against each answer that the test has, or would have.
     fn assess(&self, test: Test<'a, '_>, attempt: &Attempt) -> io::Result<Vec<Assessed<'a>>> {
-        let (subject, judgement) = whole_test(test, self.solver, attempt)?;
+        let (subject, judgement) = whole_test(test, &self.solvers().0[0], attempt)?;
         let mut step = Step::new(subject.owned(), judgement.owned());
         let first_file = if let Answer::File(file) = test.answer() { Some(file) } else { None };
         let Some(output) = attempt.output()? else {
@@ -69,7 +74,13 @@ impl<'a> Regen<'a> {
             let output = attempt.run().map(|run| run.input.answer.clone());
             return Ok(vec![Assessed { step, file: first_file, output }]);
         }
-        if attempt.run().is_some() && !self.allow_empty && is_blank(&output)? {
+        if let Some(hashes) = &test.rules.hashes
+            && let Some(cause) = mismatch(hashes.answer.as_deref(), output.reader())?
+        {
+            step.fail(format_args!("the output {cause}"));
+            return Ok(vec![Assessed { step, file: first_file, output: None }]);
+        }
+        if attempt.run().is_some() && !self.may_be_empty(test) && is_blank(&output)? {
             step.fail("the output is empty; --allow-empty saves it all the same");
             return Ok(vec![Assessed { step, file: first_file, output: None }]);
         }
@@ -77,6 +88,16 @@ impl<'a> Regen<'a> {
         let against = |file: Option<&'a Source>| {
             let ruling = match file {
                 Some(file) => match self.judge.answer_file(file, test.rules)? {
+                    // Only one answer has the published hash, whatever else a checker accepts.
+                    Ok(answer) if test.rules.hashes.is_some() => {
+                        let ruling = match answer.has_same_bytes(&output)? {
+                            true => Ruling::accepted(),
+                            false => {
+                                Ruling::new(Verdict::WrongAnswer, "it does not match hash.json")
+                            }
+                        };
+                        Ruling { expected: Some(preview(Box::new(answer.reader()))?.0), ..ruling }
+                    }
                     Ok(answer) => {
                         let input = || self.judge.input_of(test, attempt);
                         self.judge.compare(test.rules, input, &output, &answer)?
@@ -91,6 +112,32 @@ impl<'a> Regen<'a> {
             Ok(Assessed { step, file, output: Some(output.clone()) })
         };
         files.map(against).collect()
+    }
+
+    /// An empty output is most often a mistake, but not if it has a hash or an interactor left it.
+    fn may_be_empty(&self, test: Test) -> bool {
+        let is_dialogue =
+            matches!(self.solver, Some(Solver::Program(own)) if own.dialogue.is_some());
+        self.allow_empty
+            || test.rules.hashes.is_some()
+            || (is_dialogue && test.rules.membership.is_some())
+    }
+
+    /// The input itself, if it has just been made and is new or differs.
+    fn assess_input(&self, test: Test<'a, '_>) -> io::Result<Option<Assessed<'a>>> {
+        let source = &test.input.source;
+        let Access::Made(made) = &source.access else { return Ok(None) };
+        let contents = Blob::read_from(source.open()?)?;
+        let mut judgement =
+            Judgement { answer: Some(preview(source.open()?)?.0), ..Judgement::default() };
+        let mut action = Action::Create;
+        if let Some(difference) = &made.difference {
+            let expected = Some(preview(Box::new(std::fs::File::open(&source.path)?))?.0);
+            judgement.rule(Ruling { expected, ..Ruling::new(Verdict::WrongAnswer, difference) });
+            action = Action::Replace;
+        }
+        let step = Step::of_input(Subject::of(test).owned(), judgement, action);
+        Ok(Some(Assessed { step, file: Some(source), output: Some(contents) }))
     }
 
     /// The output as an answer file beside its input must hold it.

@@ -18,7 +18,7 @@ pub enum Consent {
     Replace,
 }
 
-/// What should become of one answer.
+/// What should become of one answer, or of one input.
 #[derive(Clone)]
 pub(super) struct Step {
     pub test: Subject<'static>,
@@ -27,6 +27,7 @@ pub(super) struct Step {
     pub action: Action,
     /// Whether the solver did its part, and only the saving fails.
     is_unsaved: bool,
+    is_input: bool,
     /// The position of the write that carries it out.
     pub write: Option<usize>,
 }
@@ -34,7 +35,26 @@ pub(super) struct Step {
 impl Step {
     /// A step for a solver that failed, until it is given another action.
     pub fn new(test: Subject<'static>, judgement: Judgement<'static>) -> Step {
-        Step { test, judgement, action: Action::Fail, is_unsaved: false, write: None }
+        Step {
+            test,
+            judgement,
+            action: Action::Fail,
+            is_unsaved: false,
+            is_input: false,
+            write: None,
+        }
+    }
+
+    pub fn of_input(test: Subject<'static>, judgement: Judgement<'static>, action: Action) -> Step {
+        Step { action, is_input: true, ..Step::new(test, judgement) }
+    }
+
+    /// The answer to a new input must not land beside the old one.
+    pub fn wait_for_input(&mut self) {
+        if self.action == Action::Create {
+            self.action = Action::Replace;
+            self.judgement.message = "it would be the answer to the new input".into();
+        }
     }
 
     /// Marks an output that cannot be saved.
@@ -52,6 +72,7 @@ impl Step {
 #[derive(Serialize, Deserialize)]
 struct Waiting {
     action: Action,
+    is_input: bool,
     write: Option<usize>,
     entry: Entry<'static>,
 }
@@ -71,10 +92,11 @@ impl Steps {
         target: &str,
         listener: &mut impl Listener,
     ) -> io::Result<()> {
-        let Step { test, judgement, action, is_unsaved, write } = step;
+        let Step { test, judgement, action, is_unsaved, is_input, write } = step;
         let saving = if is_unsaved { Saving::Failed } else { Saving::LeftAlone };
         let waiting = Waiting {
             action,
+            is_input,
             write,
             entry: Entry { test, finding: Finding::Regenerated(judgement, saving) },
         };
@@ -102,15 +124,22 @@ pub struct Plan<'a> {
     pub(super) mode: Mode,
 }
 
-/// What became of the answers. In a dry run, what would.
-#[derive(Default)]
-pub struct Tally {
+/// What became of some files. In a dry run, what would.
+#[derive(Default, PartialEq)]
+pub struct Counts {
     pub written: u64,
     pub unchanged: u64,
     pub overwritten: u64,
     /// They differ, and there was no consent to replace them.
     pub differing: u64,
     pub failed: u64,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    /// Those that were made, and are not what the package held.
+    pub inputs: Counts,
+    pub outputs: Counts,
     /// Whether a copy was not written, since it would not have been whole and right.
     pub is_withheld: bool,
     /// A failure to write that concerns more than one answer.
@@ -157,7 +186,7 @@ impl Plan<'_> {
         }
 
         for line in self.steps.lines.finish().reader().lines() {
-            let Waiting { action, write, mut entry } = serde_json::from_str(&line?)?;
+            let Waiting { action, is_input, write, mut entry } = serde_json::from_str(&line?)?;
             let failure = write.and_then(|at| failures.get(at)?.as_deref());
             let saving = match (action, failure) {
                 (Action::Fail, _) => None,
@@ -168,12 +197,16 @@ impl Plan<'_> {
                 (Action::Create | Action::Keep, _) => Some(Saving::Written),
                 (Action::Replace, _) => Some(Saving::Overwritten),
             };
-            tally.count(action, saving);
+            (if is_input { &mut tally.inputs } else { &mut tally.outputs }).count(action, saving);
             if let Some(saving) = saving.filter(|_| self.mode == Mode::Write) {
                 settle(&mut entry, saving, failure);
             }
             if saving == Some(Saving::Failed) && tally.error.is_none() {
                 listener(Event::NotLanded(&entry))?;
+            }
+            // A test whose input is as it should be has only the entry of its answer.
+            if is_input && matches!(saving, Some(Saving::Written | Saving::Overwritten)) {
+                continue;
             }
             // All is done by now, so every step is told of even if the listener has heard enough.
             finished(listener(Event::Finished(&entry)))?;
@@ -184,13 +217,20 @@ impl Plan<'_> {
 
 impl Tally {
     pub fn add(&mut self, other: Tally) {
+        self.inputs.add(other.inputs);
+        self.outputs.add(other.outputs);
+        self.is_withheld |= other.is_withheld;
+        self.error = self.error.take().or(other.error);
+    }
+}
+
+impl Counts {
+    fn add(&mut self, other: Counts) {
         self.written += other.written;
         self.unchanged += other.unchanged;
         self.overwritten += other.overwritten;
         self.differing += other.differing;
         self.failed += other.failed;
-        self.is_withheld |= other.is_withheld;
-        self.error = self.error.take().or(other.error);
     }
 
     fn count(&mut self, action: Action, saving: Option<Saving>) {

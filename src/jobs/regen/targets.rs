@@ -18,7 +18,7 @@ impl Resolver {
     /// `None` for what is not on the disk.
     pub fn real_path(&mut self, source: &Source) -> Option<PathBuf> {
         match source.access {
-            Access::Link => resolve(&source.path).ok(),
+            Access::Link | Access::Made(_) => resolve(&source.path).ok(),
             Access::File | Access::Missing => {
                 let folder = folder_of(&source.path);
                 let real = self.0.entry(folder.into()).or_insert_with(|| resolve(folder).ok());
@@ -73,7 +73,10 @@ impl Targets {
 
     fn note(&mut self, source: &Source, real: PathBuf) {
         // One that was missing from the listing is expected to stay so, even if it is there by now.
-        let is_missing = matches!(source.access, Access::Missing);
+        let is_missing = match &source.access {
+            Access::Made(made) => made.difference.is_none(),
+            access => matches!(access, Access::Missing),
+        };
         let version = if is_missing { Version::Absent } else { Version::of(&real) };
         self.files.insert(source.path.clone().into(), Before { real, version });
     }

@@ -25,6 +25,9 @@ impl Contents {
     pub fn read(engine: &Engine, definition: &Definition) -> io::Result<Contents> {
         let (mut inputs, mut answers) = (Vec::new(), Vec::new());
         let of_source = |source: &Source, rules: Option<&Rules>| {
+            if source.fault().is_some() {
+                return digest(source.name().as_bytes(), None);
+            }
             let digest = source.open().and_then(|bytes| digest(bytes, rules));
             digest.map_err(|error| {
                 io::Error::other(format!("cannot read {}: {error}", source.name()))
@@ -53,7 +56,8 @@ impl Contents {
                 .judging
                 .is_dialogue()
                 .then_some((answers[test], &rules.checker_arguments));
-            (inputs[test], &rules.arguments, rules.memory_limit, judging)
+            let limits = (rules.time_limit, rules.memory_limit, rules.output_limit);
+            (inputs[test], &rules.arguments, limits, judging)
         });
         let mut run_of = vec![0; inputs.len()];
         for (run, tests) in runs.iter().enumerate() {

@@ -53,9 +53,11 @@ impl<'a> Work<'a> {
     fn input(&self, case: Case) -> io::Result<Blob> {
         match self.probe(case) {
             Some(probe) => Ok(probe.input.clone()),
-            None => {
-                Ok(self.engine.context.reader.own_bytes(self.engine.package.file_test(case))??)
-            }
+            None => Ok(self
+                .engine
+                .context
+                .reader
+                .input_to_validate(self.engine.package.file_test(case))??),
         }
     }
 
@@ -65,7 +67,11 @@ impl<'a> Work<'a> {
         for probe in &self.definition.probes {
             inputs.push(digest(probe.input.reader(), Some(&probe.rules))?);
         }
-        Ok(alike(0..inputs.len(), |case| (inputs[case], &self.settings(case).1[position])))
+        let tests = &self.engine.package.files.inputs;
+        let is_there = |case: Case| tests.get(case).is_none_or(|own| own.source.fault().is_none());
+        let cases =
+            (0..inputs.len()).filter(|&case| is_there(case) && !self.settings(case).1.is_empty());
+        Ok(alike(cases, |case| (inputs[case], &self.settings(case).1[position])))
     }
 
     pub fn validate(
@@ -131,11 +137,22 @@ impl<'a> Work<'a> {
         jury.judge.compare(rules, || self.input(case), &output, &answer)
     }
 
-    fn path_of(&self, case: Case, extension: &str) -> String {
-        let path = self
-            .probe(case)
-            .map_or_else(|| &self.engine.package.files.inputs[case].source.path, |own| &own.path);
-        path.with_extension(extension).display().to_string()
+    fn input_path(&self, case: Case) -> String {
+        match self.probe(case) {
+            // One about an output goes by the name of that.
+            Some(probe) if matches!(probe.kind, ProbeKind::Output { .. }) => {
+                probe.path.with_extension("in").display().to_string()
+            }
+            Some(probe) => probe.path.display().to_string(),
+            None => self.engine.package.files.inputs[case].source.name().into(),
+        }
+    }
+
+    fn answer_path(&self, test: usize) -> String {
+        self.engine.package.files.inputs[test]
+            .expected()
+            .map(|own| own.name().into())
+            .unwrap_or_default()
     }
 }
 
@@ -159,15 +176,15 @@ impl DataChecks {
                 work.probe(case).is_some_and(|probe| matches!(probe.kind, ProbeKind::InvalidInput));
             match (self.validity(case), must_be_invalid) {
                 (Some(Validity::Invalid(cause)), false) => {
-                    invalid.push(format!("{}: {cause}", work.path_of(case, "in")))
+                    invalid.push(format!("{}: {cause}", work.input_path(case)))
                 }
                 (Some(Validity::Unknown(cause)), _) => {
-                    unknown.push(format!("{}: {cause}", work.path_of(case, "in")))
+                    unknown.push(format!("{}: {cause}", work.input_path(case)))
                 }
                 (Some(Validity::Valid) | None, true) if has_all_validators => {
                     remarks.push(Remark::error(
-                        format!("{}: no validator rejects it", work.path_of(case, "in")),
-                        "Make a validator stricter, or move the file out of invalid_input.",
+                        format!("{}: no validator rejects it", work.input_path(case)),
+                        "Make a validator stricter, or no longer list the input as invalid.",
                     ))
                 }
                 _ => {}
@@ -204,7 +221,7 @@ impl DataChecks {
                 }
                 _ => return None,
             };
-            Some(format!("{}: {cause}", work.path_of(case, "out")))
+            Some(format!("{}: {cause}", work.probe(case)?.path.display()))
         };
         errors(
             self.offered(Offer::Own).filter_map(fault).collect(),
@@ -217,7 +234,7 @@ impl DataChecks {
     fn of_answers(&self, work: &Work) -> Vec<Remark> {
         let answers = self.offered(Offer::Own).filter(|(case, _)| work.probe(*case).is_none());
         let is_shown = |case: Case| work.definition.tests[case].shows_answer;
-        let is_secret = |case: Case| !work.group_of(case).starts_with("sample");
+        let is_secret = |case: Case| !work.definition.tests[case].is_sample;
         let are_outputs =
             answers.clone().any(|(case, ruling)| is_secret(case) && ruling.verdict.is_accepted());
         let (mut faults, mut others) = (Vec::new(), 0);
@@ -225,7 +242,7 @@ impl DataChecks {
             if is_shown(case) || (are_outputs && is_secret(case)) {
                 faults.push(format!(
                     "{}: the checker does not accept it: {}",
-                    work.path_of(case, "ans"),
+                    work.answer_path(case),
                     ruling.message
                 ));
             } else if is_secret(case) {
@@ -262,7 +279,7 @@ impl DataChecks {
         let (case, _) = *junk.peek()?;
         let text = format!("{checker}: it accepts junk as the output of {}", work.test_name(case));
         junk.all(gets_credit).then(|| {
-            Remark::error(text, "Make it read the output, and exit with 43 if that is wrong.")
+            Remark::error(text, "Make it read the output, and reject that if it is wrong.")
         })
     }
 }

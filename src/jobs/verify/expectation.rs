@@ -10,7 +10,8 @@ use crate::text::show;
 /// A grader prints six decimals.
 pub const SCORE_SLACK: f64 = 1e-5;
 const MEND: &str = "Mend the solution or the test, or change what is expected of the solution.";
-const STRENGTHEN: &str = "Add a test that it fails so, or change what is expected of it.";
+const STRENGTHEN: &str =
+    "Add a test on which it fails in that way, or change what is expected of it.";
 
 pub struct Unmet {
     pub reason: String,

@@ -8,6 +8,7 @@ mod candidate;
 mod contents;
 mod data;
 mod expectation;
+mod making;
 mod result;
 mod schedule;
 mod strength;
@@ -24,14 +25,13 @@ use self::schedule::{Progress, Role};
 use crate::engine::workers::work_through;
 use crate::engine::{Engine, finished};
 use crate::exec::Builder;
+use crate::jobs::rebuild::make_missing;
 use crate::judge::Verdict;
 use crate::package::{Bound, Choice, Definition, Solution};
 use crate::record::{Event, LimitOrigin, Listener, PackageResult, Remark};
 use crate::text::show;
 
 pub struct Verify<'a> {
-    /// Its package must have a definition.
-    pub engine: &'a Engine,
     pub choice: &'a Choice,
     /// Whether this shard has the solution at a position, and whether it checks the data.
     pub has_solution: &'a dyn Fn(usize) -> bool,
@@ -49,6 +49,8 @@ struct Work<'a> {
     definition: &'a Definition,
     builder: Builder,
     contents: Contents,
+    /// Whether each test has the time limit that the package gives it.
+    keeps_own_limits: bool,
     all_tests: bool,
     checks_data: bool,
     has_all_validators: bool,
@@ -72,9 +74,25 @@ impl<'a> Work<'a> {
 }
 
 impl Verify<'_> {
-    pub fn run(&self, listener: impl Listener) -> io::Result<PackageResult> {
+    /// The engine's package must have a definition. Tests that it lacks are made for this run.
+    pub fn run(
+        &self,
+        engine: &mut Engine,
+        mut listener: impl Listener,
+    ) -> io::Result<PackageResult> {
+        let mut generators = make_missing(engine, &mut listener)?;
+        let mut result = self.judge(engine, &mut listener)?;
+        if self.checks_data {
+            let remarks = finished(making::remarks(engine, &mut generators, &mut listener))?;
+            result.remarks.extend(remarks.unwrap_or_default());
+            result.remarks.sort_by_key(|remark| remark.severity);
+        }
+        Ok(result)
+    }
+
+    fn judge(&self, engine: &Engine, listener: impl Listener) -> io::Result<PackageResult> {
         let definition =
-            self.engine.package.definition.as_ref().expect("only a problem package is verified");
+            engine.package.definition.as_ref().expect("only a problem package is verified");
         let mut requirements =
             definition.solutions.iter().flat_map(|own| &own.expectation.requirements);
         let validators: Vec<_> = definition
@@ -84,10 +102,11 @@ impl Verify<'_> {
             .filter(|(_, own)| self.choice.takes(&own.code.name))
             .collect();
         let work = Work {
-            engine: self.engine,
+            engine,
+            keeps_own_limits: self.time_limit.is_none() && definition.timing.limit.is_some(),
             definition,
             builder: Builder { languages: definition.languages.clone(), workdir: None },
-            contents: Contents::read(self.engine, definition)?,
+            contents: Contents::read(engine, definition)?,
             all_tests: self.all_tests,
             checks_data: self.checks_data,
             has_all_validators: validators.len() == definition.validators.len(),
@@ -121,6 +140,9 @@ impl Verify<'_> {
         if can_judge {
             let judging = &definition.judging;
             progress.builds.extend(judging.checker.as_ref().map(|code| (Role::Checker, code)));
+            progress
+                .builds
+                .extend(judging.final_checker.as_ref().map(|code| (Role::FinalChecker, code)));
             progress.builds.extend(judging.grader.as_ref().map(|code| (Role::Grader, code)));
             let solutions = progress.candidates.iter().enumerate();
             progress.builds.extend(
@@ -132,7 +154,7 @@ impl Verify<'_> {
         progress
             .builds
             .extend(validators.map(|(position, own)| (Role::Validator(position), &own.code)));
-        let context = &self.engine.context;
+        let context = &engine.context;
         finished(work_through(&mut progress, context.pool.threads(), &context.cancellation))?;
         progress.finish(origin)
     }
@@ -165,16 +187,23 @@ impl Verify<'_> {
         }
         let notes = definition.notes_on_tests.iter().chain(&definition.notes_on_programs);
         let mut remarks: Vec<Remark> = notes.map(|note| Remark::note(note, "")).collect();
-        if definition.main_solution().is_none() {
-            remarks.push(Remark::error(
+        match definition.format.place_of_solution() {
+            Some(place) if definition.main_solution().is_none() => remarks.push(Remark::error(
                 format!("{path}: it has no accepted solution"),
-                "Add one to submissions/accepted.",
-            ));
+                format!("Add one {place}."),
+            )),
+            None if definition.solutions.is_empty() => remarks.push(Remark::note(
+                format!("{path}: it has no solution, so only its data is checked"),
+                "dpbatch check judges one of yours on it.",
+            )),
+            _ => {}
         }
-        if definition.validators.is_empty() {
+        if let Some(place) =
+            definition.format.place_of_validator().filter(|_| definition.validators.is_empty())
+        {
             remarks.push(Remark::note(
                 format!("{path}: it has no input validator"),
-                "Add one to input_validators.",
+                format!("Add one {place}."),
             ));
         }
         let missing = work.contents.answers.iter().filter(|answer| answer.is_none()).count() as u64;
@@ -196,8 +225,10 @@ impl Verify<'_> {
 fn obstacles(work: &Work) -> Vec<Remark> {
     let definition = work.definition;
     let inputs = work.engine.package.files.inputs.iter().zip(&work.contents.answers);
-    let unanswered =
-        inputs.filter(|(_, answer)| answer.is_none() && !definition.judging.is_dialogue());
+    let needs_answers = !definition.judging.is_dialogue() && definition.unsupported.is_empty();
+    let unanswered = inputs.filter(|(input, answer)| {
+        answer.is_none() && needs_answers && input.source.fault().is_none()
+    });
     let missing = unanswered
         .filter_map(|(input, _)| Some(format!("{}: it is missing", input.expected()?.name())));
     let mut remarks = data::errors(
@@ -205,6 +236,7 @@ fn obstacles(work: &Work) -> Vec<Remark> {
         "answer",
         "dpbatch regen writes the answers that are missing.",
     );
+    remarks.extend(making::unmade(work.engine));
     remarks.extend(
         definition
             .unsupported
@@ -214,26 +246,37 @@ fn obstacles(work: &Work) -> Vec<Remark> {
     remarks
 }
 
-/// The limit that the package's own solutions give, if any of them runs.
-pub fn infer_time_limit(
-    engine: &Engine,
+/// Judges only the solutions at these positions, and tells of nothing but what it compiles.
+pub fn judge_solutions(
+    engine: &mut Engine,
+    positions: &[usize],
     mut listener: impl Listener,
-) -> io::Result<Option<Duration>> {
-    let solutions = engine.package.definition.iter().flat_map(|definition| &definition.solutions);
-    let is_timed: Vec<bool> =
-        solutions.map(|own| own.expectation.bounds(Bound::Lower).next().is_some()).collect();
+) -> io::Result<PackageResult> {
     let verify = Verify {
-        engine,
         choice: &Choice::default(),
-        has_solution: &|position| is_timed[position],
+        has_solution: &|position| positions.contains(&position),
         checks_data: false,
         all_tests: false,
         time_limit: None,
         names_versions: false,
     };
-    let result = verify.run(|event: Event| {
+    let result = verify.run(engine, |event: Event| {
         if matches!(event, Event::Compiling { .. }) { listener(event) } else { Ok(()) }
     })?;
     engine.context.cancellation.check()?;
+    Ok(result)
+}
+
+/// The limit that the package's own solutions give, if any of them runs.
+pub fn infer_time_limit(
+    engine: &mut Engine,
+    listener: impl Listener,
+) -> io::Result<Option<Duration>> {
+    let solutions = engine.package.definition.iter().flat_map(|definition| &definition.solutions);
+    let timed = solutions
+        .enumerate()
+        .filter(|(_, own)| own.expectation.bounds(Bound::Lower).next().is_some());
+    let timed: Vec<usize> = timed.map(|(position, _)| position).collect();
+    let result = judge_solutions(engine, &timed, listener)?;
     Ok(result.time_limit.map(|limit| Duration::from_nanos(limit.nanos)))
 }

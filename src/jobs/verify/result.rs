@@ -132,6 +132,17 @@ impl Work<'_> {
         Ok(Concluded { result, remarks, counts: trials.iter().map(Option::is_some).collect() })
     }
 
+    fn first_time_out(&self, candidate: &Candidate) -> Option<Remark> {
+        let mut trials = candidate.trials.iter().enumerate();
+        let (test, trial) = trials.find_map(|(test, trial)| {
+            Some((test, trial.as_ref().filter(|own| own.verdict() == Verdict::TimeLimit)?))
+        })?;
+        let (path, name) = (candidate.solution.code.path.display(), self.test_name(test));
+        let advice =
+            if self.definition.judging.is_interactive { "Does it flush its output?" } else { "" };
+        Some(Remark::error(format!("{path}: on {name}, {}", trial.judgement.message), advice))
+    }
+
     fn exchange(
         &self,
         candidate: &Candidate,
@@ -216,6 +227,7 @@ impl<L: Listener> Progress<'_, L> {
                 self.result.path
             );
             remarks.push(Remark::error(text, "Add or mend one, or give --time-limit."));
+            remarks.extend(self.candidates.iter().filter_map(|own| work.first_time_out(own)));
         }
 
         self.result.solutions.clear();

@@ -29,6 +29,7 @@ const MOST_CONFIRMATIONS: usize = 8;
 #[derive(Clone, Copy)]
 pub enum Role {
     Checker,
+    FinalChecker,
     Grader,
     Validator(usize),
     Candidate(usize),
@@ -56,6 +57,7 @@ pub struct Progress<'a, L> {
     pub data: DataChecks,
     pub toolchains: BTreeSet<Toolchain>,
     checker: Option<Program>,
+    final_checker: Option<Program>,
     grader: Option<Program>,
     chores: VecDeque<Job<'a, Done>>,
     /// The candidates and runs that have had the machine to themselves.
@@ -86,6 +88,7 @@ impl<'a, L: Listener> Progress<'a, L> {
             data: DataChecks::default(),
             toolchains: BTreeSet::new(),
             checker: None,
+            final_checker: None,
             grader: None,
             chores: VecDeque::new(),
             confirmed: Vec::new(),
@@ -99,12 +102,16 @@ impl<'a, L: Listener> Progress<'a, L> {
     pub fn assemble_jury(&mut self) -> io::Result<()> {
         let (work, judging) = (self.work, &self.work.definition.judging);
         if self.checker.is_some() != judging.checker.is_some()
+            || self.final_checker.is_some() != judging.final_checker.is_some()
             || self.grader.is_some() != judging.grader.is_some()
         {
             return Ok(());
         }
-        let (checker, dialogue) =
-            self.checker.take().map(|program| jury_of(program, judging)).unwrap_or_default();
+        let (checker, dialogue) = self
+            .checker
+            .take()
+            .map(|program| jury_of(program, self.final_checker.take(), judging))
+            .unwrap_or_default();
         let judge = Judge { checker, ..Judge::new(&work.engine.context, AnswerSource::Stored) };
         let jury = Arc::new(Jury { judge, dialogue, grader: self.grader.take().map(Grader::new) });
         for (offer, cases) in work.offers().into_iter().filter(|_| work.checks_data) {
@@ -142,10 +149,7 @@ impl<'a, L: Listener> Progress<'a, L> {
                 return self.admit(position);
             }
             (Role::Validator(position), Ok(program)) => {
-                let validator = Arc::new(Validator {
-                    program,
-                    valid_codes: definition.validators[position].valid_codes,
-                });
+                let validator = Arc::new(Validator::of(program, &definition.validators[position]));
                 for cases in work.validations(position)? {
                     let validator = validator.clone();
                     self.chores.push_back(Box::new(move || {
@@ -160,11 +164,15 @@ impl<'a, L: Listener> Progress<'a, L> {
                 return Ok(());
             }
             (Role::Checker, Ok(program)) => self.checker = Some(program),
+            (Role::FinalChecker, Ok(program)) => self.final_checker = Some(program),
             (Role::Grader, Ok(program)) => self.grader = Some(program),
-            (Role::Checker | Role::Grader, Err(error)) => {
+            (Role::Checker | Role::FinalChecker | Role::Grader, Err(error)) => {
                 let judging = &definition.judging;
-                let code =
-                    if matches!(role, Role::Checker) { &judging.checker } else { &judging.grader };
+                let code = match role {
+                    Role::Checker => &judging.checker,
+                    Role::FinalChecker => &judging.final_checker,
+                    _ => &judging.grader,
+                };
                 self.unbuilt.push((role, code.as_ref().expect("it was to be built"), error));
                 self.builds.retain(|(role, _)| matches!(role, Role::Validator(_)));
             }

@@ -15,7 +15,7 @@ pub fn duplicates(work: &Work) -> Option<Remark> {
         .map(|names| names[0])
         .collect();
     files.sort_unstable();
-    let is_sample = |test: usize| work.group_of(test).starts_with("sample");
+    let is_sample = |test: usize| tests[test].is_sample;
     let key = |test| (is_sample(test), work.contents.inputs[test], &tests[test].rules.arguments);
     let sets = alike(files.into_iter(), key).into_iter().filter(|same| same.len() > 1);
     let named = |same: Vec<usize>| {

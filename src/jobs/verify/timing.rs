@@ -27,6 +27,7 @@ impl Work<'_> {
     pub fn rules_for(&self, candidate: &Candidate, test: usize, stage: Stage) -> Rules {
         let rules = self.definition.tests[test].rules.clone();
         let must_be_slow = candidate.solution.expectation.bounds(Bound::Upper).next().is_some();
+        let stage = if self.keeps_own_limits { Stage::Judging(rules.time_limit) } else { stage };
         match stage {
             Stage::Timing => Rules {
                 time_limit: WHILE_TIMING,

@@ -7,14 +7,15 @@ mod style;
 use std::io;
 
 pub use self::settle::{Sample, settle};
-pub use self::style::Style;
 use super::Ruling;
 use crate::exec::{Execution, Executor, Finished, Limits, Program, Word};
+use crate::package::{Scale, Style};
 use crate::store::blob::Blob;
 
 pub struct Checker {
     pub program: Program,
     pub style: Style,
+    pub scale: Scale,
     pub limits: Limits,
 }
 
@@ -28,7 +29,7 @@ pub struct Files<'a> {
 
 impl Checker {
     pub fn new(program: Program, style: Style) -> Checker {
-        Checker { program, style, limits: Limits::JURY }
+        Checker { program, style, scale: Scale::ShareOrPercent, limits: Limits::JURY }
     }
 
     /// `arguments` are those that the package gives for this test.
@@ -48,7 +49,7 @@ impl Checker {
     }
 
     pub(super) fn ruling(&self, run: &Finished) -> io::Result<Ruling> {
-        self.style.ruling(run, &self.limits)
+        self.style.ruling(run, &self.limits, self.scale)
     }
 }
 
@@ -60,7 +61,7 @@ fn ask(
     limits: Limits,
 ) -> io::Result<(Ruling, Finished)> {
     let run = executor.run(&call(program, style, files, limits))?;
-    Ok((style.ruling(&run, &limits)?, run))
+    Ok((style.ruling(&run, &limits, Scale::ShareOrPercent)?, run))
 }
 
 fn call(program: &Program, style: Style, files: Files, limits: Limits) -> Execution {

@@ -6,6 +6,7 @@ use super::Files;
 use super::crash::shows_crash;
 use crate::exec::{End, Execution, Finished, Limits, Word};
 use crate::judge::{Feedback, Ruling, Verdict};
+use crate::package::{Scale, Style};
 use crate::store::blob::Blob;
 use crate::text::show;
 
@@ -18,33 +19,7 @@ const JUDGE_ERROR: &str = "feedback/judgeerror.txt";
 const POINTS: &str = "feedback/score.txt";
 const MULTIPLIER: &str = "feedback/score_multiplier.txt";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Style {
-    /// `input output answer`. It exits 0 for right and 1 or 2 for wrong, or prints its points.
-    Testlib,
-    /// `input answer feedback/`, with the output on standard input. It exits 42 or 43.
-    Kattis,
-    /// `input answer output`. It exits 0, and prints the credit from 0 to 1.
-    Cms,
-    /// `input answer output`. It exits 0 for right, and with anything else for wrong.
-    Hustoj,
-    /// `input output answer full_score score_file message_file`. It exits 0.
-    Lemon,
-}
-
 impl Style {
-    pub const ALL: [(&str, Style); 5] = [
-        ("testlib", Style::Testlib),
-        ("kattis", Style::Kattis),
-        ("cms", Style::Cms),
-        ("hustoj", Style::Hustoj),
-        ("lemon", Style::Lemon),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Style::ALL[self as usize].0
-    }
-
     pub(super) fn hand_over(self, files: Files, execution: &mut Execution) {
         let input = ("input", files.input);
         let (output, answer) = (("output", files.output), ("answer", files.answer));
@@ -76,14 +51,19 @@ impl Style {
         }
     }
 
-    pub(super) fn ruling(self, run: &Finished, limits: &Limits) -> io::Result<Ruling> {
+    pub(super) fn ruling(
+        self,
+        run: &Finished,
+        limits: &Limits,
+        scale: Scale,
+    ) -> io::Result<Ruling> {
         let file = |name| run.file(name).map(start_of).transpose();
         let printed = start_of(&run.stdout)?;
         let written = [file(JUDGE_ERROR)?, file(JUDGE_MESSAGE)?, file("message")?];
         let said =
             written.into_iter().flatten().chain([run.last_words()]).find(|said| !said.is_empty());
         let credit = match (self, run.end) {
-            (Style::Testlib, End::Exited(code)) => testlib_credit(code, &run.stderr),
+            (Style::Testlib, End::Exited(code)) => testlib_credit(code, &run.stderr, scale),
             (Style::Kattis, End::Exited(code @ (42 | 43))) => {
                 return kattis_ruling(run, code == 42, said.or(Some(printed)));
             }
@@ -120,6 +100,8 @@ enum Credit {
     Nothing,
     /// From 0 to 1.
     Share(f64),
+    /// The score of the test, whatever that is worth.
+    Points(f64),
 }
 
 /// Why a checker's answer is no verdict, where the way that it ended does not say it all.
@@ -128,6 +110,11 @@ type Failure = Option<String>;
 impl Credit {
     fn ruling(self, said: Option<String>) -> Ruling {
         let (verdict, score) = match self {
+            Credit::Points(points) => {
+                let feedback =
+                    Some(Box::new(Feedback { points: Some(points), message: String::new() }));
+                return Ruling { score: Some(points), feedback, ..Ruling::accepted() };
+            }
             Credit::All => (Verdict::Accepted, None),
             Credit::Nothing => (Verdict::WrongAnswer, None),
             Credit::Share(share) if share >= 1.0 => (Verdict::Accepted, Some(1.0)),
@@ -182,12 +169,14 @@ fn kattis_ruling(run: &Finished, is_accepted: bool, said: Option<String>) -> io:
 }
 
 /// testlib's exit codes overlap: `_pc(n)` exits with n. The words that it prints first decide.
-fn testlib_credit(code: i32, stderr: &str) -> Result<Credit, Failure> {
+fn testlib_credit(code: i32, stderr: &str, scale: Scale) -> Result<Credit, Failure> {
     const PARTLY: &str = "partially correct (";
     const POINTS: &str = "points ";
     const POINTS_CODE: i32 = 7;
     let leads = ["wrong answer ", "wrong output format ", "unexpected eof ", "FAIL ", PARTLY];
-    let leads = leads.into_iter().chain((code == POINTS_CODE).then_some(POINTS));
+    let leads = leads
+        .into_iter()
+        .chain((code == POINTS_CODE || code == 0 && stderr.starts_with(POINTS)).then_some(POINTS));
     let first = leads.filter_map(|lead| Some((stderr.find(lead)?, lead))).min();
     let after = first.map_or("", |(at, lead)| &stderr[at + lead.len()..]);
     match (first.map(|(_, lead)| lead), code) {
@@ -195,10 +184,24 @@ fn testlib_credit(code: i32, stderr: &str) -> Result<Credit, Failure> {
             let percent = number(after.split(')').next().unwrap_or_default(), "its credit", 100.0)?;
             Ok(Credit::Share(percent / 100.0))
         }
-        // Judges that give a test one score read up to 1 as a share, and more as a percentage.
+        (Some(POINTS), _) if scale == Scale::Points => {
+            number(after, "its points", f64::MAX).map(Credit::Points)
+        }
         (Some(POINTS), _) => {
             let points = number(after, "its points", 100.0)?;
-            Ok(Credit::Share(if points > 1.0 { points / 100.0 } else { points }))
+            Ok(Credit::Share(if points > 1.0 || scale == Scale::Percent {
+                points / 100.0
+            } else {
+                points
+            }))
+        }
+        // UOJ's testlib exits with 0 whatever it says.
+        (Some(lead), 0) if stderr.starts_with(lead) => {
+            if lead == "FAIL " {
+                Err(None)
+            } else {
+                Ok(Credit::Nothing)
+            }
         }
         (_, 0) => Ok(Credit::All),
         // Only a line that testlib itself starts can be trusted over the signs of a crash.
@@ -235,7 +238,7 @@ mod tests {
     #[track_caller]
     fn assert_rules(style: Style, cases: &[(Finished, Verdict, Option<f64>)]) {
         for (at, (run, verdict, score)) in cases.iter().enumerate() {
-            let ruling = style.ruling(run, &Limits::JURY).unwrap();
+            let ruling = style.ruling(run, &Limits::JURY, Scale::ShareOrPercent).unwrap();
             assert_eq!((ruling.verdict, ruling.score), (*verdict, *score), "case {at}: {ruling:?}");
         }
     }
@@ -262,6 +265,9 @@ mod tests {
                 (says(1, "debug\npartially correct (1) little"), Partial, Some(0.01)),
                 (says(50, "partially correct (50) half"), Partial, Some(0.5)),
                 (says(1, "wrong answer found partially correct (100)"), WrongAnswer, None),
+                (says(0, "wrong answer as UOJ ends"), WrongAnswer, None),
+                (says(0, "points 0.5"), Partial, Some(0.5)),
+                (says(0, "FAIL the jury"), CheckerFailed, None),
                 (says(1, ""), WrongAnswer, None),
                 (says(7, ""), CheckerFailed, None),
             ],

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::str::FromStr;
 
+use crate::package::PackageFormat;
+
 use smallvec::SmallVec;
 
 /// Each input pattern with its outputs, of which the first that exists is the answer and the last
@@ -199,6 +201,8 @@ pub fn file_name(bytes: &[u8]) -> OsString {
 pub struct Layout {
     /// The names for `--layout`.
     pub judges: &'static [&'static str],
+    /// That of the judge's packages, if we read them.
+    pub format: Option<PackageFormat>,
     tests: [&'static str; 2],
     samples: Option<[&'static str; 2]>,
     first: usize,
@@ -210,27 +214,35 @@ impl Layout {
         Layout {
             samples: Some(["data/sample/#.in", "data/sample/#.ans"]),
             digits: 3,
+            format: Some(PackageFormat::Icpc),
             ..Layout::plain(
                 &["icpc", "kattis", "domjudge"],
                 "data/secret/#.in",
                 "data/secret/#.ans",
             )
         },
-        Layout::plain(
-            &["luogu", "loj", "hustoj", "hydro", "noip", "lemon", "cena"],
-            "#.in",
-            "#.out",
-        ),
+        Layout { format: Some(PackageFormat::Luogu), ..Layout::plain(&["luogu"], "#.in", "#.out") },
+        Layout { format: Some(PackageFormat::Hydro), ..Layout::plain(&["hydro"], "#.in", "#.out") },
+        Layout::plain(&["loj", "hustoj", "noip", "lemon", "cena"], "#.in", "#.out"),
         Layout {
             samples: Some(["ex_input#.txt", "ex_output#.txt"]),
+            format: Some(PackageFormat::Uoj),
             ..Layout::plain(&["uoj"], "input#.txt", "output#.txt")
         },
-        Layout { digits: 2, ..Layout::plain(&["polygon"], "tests/#", "tests/#.a") },
+        Layout {
+            digits: 2,
+            format: Some(PackageFormat::Polygon),
+            ..Layout::plain(&["polygon"], "tests/#", "tests/#.a")
+        },
         Layout {
             first: 0,
+            format: Some(PackageFormat::Cms),
             ..Layout::plain(&["cms", "task-maker"], "input/input#.txt", "output/output#.txt")
         },
-        Layout::plain(&["library-checker"], "in/#.in", "out/#.out"),
+        Layout {
+            format: Some(PackageFormat::LibraryChecker),
+            ..Layout::plain(&["library-checker"], "in/#.in", "out/#.out")
+        },
     ];
 
     const fn plain(
@@ -238,7 +250,7 @@ impl Layout {
         input: &'static str,
         output: &'static str,
     ) -> Self {
-        Layout { judges, tests: [input, output], samples: None, first: 1, digits: 1 }
+        Layout { judges, format: None, tests: [input, output], samples: None, first: 1, digits: 1 }
     }
 
     /// Whether the judge keeps samples apart from the other tests.

@@ -244,6 +244,8 @@ impl Reader<'_> {
             rules: Rules { worth, membership, ..rules },
             validator_arguments,
             real_input: input.real.clone(),
+            is_sample: group.starts_with("sample"),
+            making: None,
             shows_answer: group.starts_with("sample") && !has_other_output,
         });
         Ok(self.data.tests.len() - 1)

@@ -12,9 +12,9 @@ use std::io;
 use self::data::Data;
 use self::metadata::Metadata;
 use self::programs::Programs;
-use super::tree::Tree;
-use super::{Definition, Package};
 use crate::exec::Languages;
+use crate::package::tree::Tree;
+use crate::package::{Definition, Package, PackageFormat};
 
 pub const MARKER: &str = "problem.yaml";
 
@@ -34,6 +34,10 @@ pub fn read(tree: &Tree, languages: &Languages) -> io::Result<Package> {
     let definition = Definition {
         name: tree.name(),
         path: tree.path.clone(),
+        format: PackageFormat::Icpc,
+        tree: tree.clone(),
+        outside_files: Vec::new(),
+        generators: Vec::new(),
         scoring: data.scoring,
         tests: data.tests,
         groups: data.groups,

@@ -7,7 +7,7 @@ use super::metadata::{Metadata, Version};
 use crate::exec::{Bundle, Language, Languages, Method};
 use crate::package::code::Files;
 use crate::package::tree::{Node, Tree, fault};
-use crate::package::{Additions, Code, Judging, Validator};
+use crate::package::{Additions, Code, Judging, Style, Validator};
 use crate::support::path::{folder_of, has_extension};
 
 /// The extensions of the languages that the format has and our table does not.
@@ -119,6 +119,8 @@ impl<'a> Programs<'a> {
             is_interactive: metadata.is_interactive,
             most_passes: metadata.most_passes,
             grader: graders.into_iter().next(),
+            style: Style::Kattis,
+            ..Judging::default()
         })
     }
 
@@ -129,7 +131,7 @@ impl<'a> Programs<'a> {
             // Checktestdata's two implementations differ in this.
             let valid_codes: &[i32] =
                 if has_extension(&code.name, &["ctd"]) { &[0, VALID] } else { &[VALID] };
-            Validator { code, valid_codes }
+            Validator { code, valid_codes, input_file: None }
         };
         Ok(programs.into_iter().map(validator).collect())
     }
@@ -155,13 +157,10 @@ impl<'a> Programs<'a> {
 
     /// `None` for a file or a folder that is no program.
     pub fn solution(&self, node: &Node, declared: Declared) -> io::Result<Option<Code>> {
-        let mut files = self.tree.files(node)?;
+        let files = self.tree.files(node)?;
         let Some(method) = self.method(&files, declared)? else { return Ok(None) };
         let size = size_of_files(&files);
-        if let Method::Language { language, .. } = &method {
-            files = self.additions.complete(files, language)?;
-        }
-        Ok(Some(code(node, files, method, size)))
+        self.additions.complete_code(code(node, files, method, size)).map(Some)
     }
 
     pub fn is_source(&self, name: &str) -> bool {

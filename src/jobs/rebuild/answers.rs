@@ -1,0 +1,87 @@
+//! Making the answers that a package lacks, with its main solution.
+
+use std::io;
+
+use super::{Shelf, in_slots, mismatch};
+use crate::engine::{Engine, Lineup, Request};
+use crate::exec::Builder;
+use crate::judge::Solver;
+use crate::package::{Access, Rules};
+use crate::record::Listener;
+use crate::store::scratch::ScratchError;
+use crate::support::cancel::Cancelled;
+
+/// A main solution that is too slow here still gives the answers. Judging then shows its time.
+const EXTRA_TIME: u32 = 10;
+
+pub fn make_answers(engine: &mut Engine, listener: &mut impl Listener) -> io::Result<()> {
+    let Some(definition) = engine.package.definition.as_ref().filter(|own| own.format.is_built())
+    else {
+        return Ok(());
+    };
+    let inputs = &engine.package.files.inputs;
+    let lacks_answer = |&test: &usize| {
+        inputs[test].expected().is_some_and(|answer| answer.is_missing())
+            && inputs[test].source.fault().is_none()
+    };
+    let tests: Vec<usize> = (0..inputs.len()).filter(lacks_answer).collect();
+    let has_output =
+        !definition.judging.is_dialogue() || definition.judging.final_checker.is_some();
+    if tests.is_empty() || !has_output || !definition.unsupported.is_empty() {
+        return Ok(());
+    }
+    let Some(main) = definition.main_solution().map(|own| &own.code.name) else { return Ok(()) };
+
+    let builder = || Ok(Builder { languages: definition.languages.clone(), workdir: None });
+    let request = Request { judges_nothing: true, ..Request::default() };
+    let made = match Lineup::build(engine, builder, request, listener) {
+        Ok(lineup) => {
+            let shelf = Shelf::new()?;
+            in_slots(engine, &tests, listener, |&test| answer(engine, &lineup, main, &shelf, test))?
+        }
+        Err(error) if Cancelled::caused(&error) || ScratchError::caused(&error) => {
+            return Err(error);
+        }
+        Err(_) => vec![
+            Access::Unmade(
+                format!("it cannot be made without {main}, which cannot be run").into()
+            );
+            tests.len()
+        ],
+    };
+    for (test, access) in tests.into_iter().zip(made) {
+        engine.package.files.inputs[test].expected_mut().expect("it is missing").access = access;
+    }
+    Ok(())
+}
+
+fn answer(
+    engine: &Engine,
+    lineup: &Lineup,
+    main: &str,
+    shelf: &Shelf,
+    position: usize,
+) -> io::Result<Access> {
+    let Solver::Program(submission) = &lineup.solvers[0] else { unreachable!("it has been built") };
+    let (context, test) = (&*engine.context, engine.package.file_test(position));
+    let rules = Rules {
+        time_limit: test.rules.time_limit * EXTRA_TIME,
+        overtime: 1.0,
+        ..test.rules.clone()
+    };
+    let run = submission.run(context, &rules, submission.load(context, test)??)?;
+    let (verdict, message) =
+        run.ruling.map_or((run.verdict, run.message), |own| (own.verdict, own.message));
+    let Some(output) = run.output.filter(|_| verdict.passed()) else {
+        return Ok(Access::Unmade(
+            format!("it cannot be made, since {main} gets {}: {message}", verdict.name()).into(),
+        ));
+    };
+    let output = lineup.judge.tidy(&rules, &output)?;
+    if let Some(hashes) = &rules.hashes
+        && let Some(cause) = mismatch(hashes.answer.as_deref(), output.reader())?
+    {
+        return Ok(Access::Unmade(format!("what {main} gives {cause}").into()));
+    }
+    shelf.keep(position, &output, None)
+}

@@ -1,0 +1,156 @@
+//! Building a package's generators, and running them.
+
+use std::collections::HashMap;
+use std::io;
+use std::time::{Duration, SystemTime};
+
+use super::in_slots;
+use crate::engine::{Engine, build_all};
+use crate::exec::{Builder, Built, End, Finished, Limits, Recipe};
+use crate::package::tidy::tidied;
+use crate::package::{Code, Making, Tidying};
+use crate::record::Listener;
+use crate::store::blob::Blob;
+
+const LIMITS: Limits = Limits {
+    cpu: Duration::from_secs(120),
+    wall: Duration::from_secs(360),
+    memory: 4 << 30,
+    output: 2 << 30,
+    ..Limits::JURY
+};
+
+/// An input, or why there is none.
+pub type Generated = Result<Blob, String>;
+
+/// Each is built once, when a test first needs it.
+#[derive(Default)]
+pub struct Generators {
+    built: HashMap<usize, Built>,
+    /// When one last ran.
+    pub(super) last_run: Option<SystemTime>,
+}
+
+pub(super) fn making(engine: &Engine, position: usize) -> Option<&Making> {
+    engine.package.test_definition(position)?.making.as_ref()
+}
+
+impl Generators {
+    /// Builds those that `tests` need, side by side with the `others`, which are returned.
+    pub fn build(
+        &mut self,
+        engine: &Engine,
+        tests: &[usize],
+        others: &[&Code],
+        listener: &mut impl Listener,
+    ) -> io::Result<Vec<Built>> {
+        let Some(definition) = &engine.package.definition else { return Ok(Vec::new()) };
+        let mut needed = Vec::new();
+        for making in tests.iter().filter_map(|&test| making(engine, test)) {
+            if let Making::Run { generator, .. } = *making
+                && !self.built.contains_key(&generator)
+                && !needed.contains(&generator)
+            {
+                needed.push(generator);
+            }
+        }
+        let codes =
+            others.iter().copied().chain(needed.iter().map(|&at| &definition.generators[at]));
+        let recipes: Vec<Recipe> = codes.map(Code::recipe).collect();
+        let builder = Builder { languages: definition.languages.clone(), workdir: None };
+        let (mut built, []) = build_all(&engine.context, &builder, &recipes, [], listener)?;
+        self.built.extend(needed.into_iter().zip(built.split_off(others.len())));
+        Ok(built)
+    }
+
+    /// Makes the input of each of `tests`, and gives what `take` makes of it, in any order.
+    pub(super) fn run<R: Send>(
+        &mut self,
+        engine: &Engine,
+        tests: &[usize],
+        listener: &mut impl Listener,
+        take: impl Fn(usize, Generated) -> io::Result<R> + Sync,
+    ) -> io::Result<Vec<(usize, R)>> {
+        self.build(engine, tests, &[], listener)?;
+        // One command may write the files of several tests.
+        let (mut runs, mut by_command) = (Vec::<Vec<usize>>::new(), HashMap::new());
+        for &test in tests {
+            let position = match making(engine, test) {
+                Some(Making::Run { generator, arguments, files }) if !files.is_empty() => {
+                    *by_command.entry((generator, arguments)).or_insert(runs.len())
+                }
+                _ => runs.len(),
+            };
+            runs.resize_with(runs.len().max(position + 1), Vec::new);
+            runs[position].push(test);
+        }
+        let results = in_slots(engine, &runs, listener, |tests| {
+            let mut results = Vec::new();
+            for (&test, mut made) in tests.iter().zip(self.run_once(engine, tests)?) {
+                if let Ok(input) = &mut made
+                    && engine.package.file_test(test).rules.tidying == Tidying::On
+                    && let Some(tidy) = tidied(input, None)?
+                {
+                    *input = tidy;
+                }
+                results.push((test, take(test, made)?));
+            }
+            Ok(results)
+        })?;
+        if !runs.is_empty() {
+            self.last_run = Some(SystemTime::now());
+        }
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// `tests` have the same command.
+    fn run_once(&self, engine: &Engine, tests: &[usize]) -> io::Result<Vec<Generated>> {
+        let files_of = |&test: &usize| match making(engine, test) {
+            Some(Making::Run { files, .. }) => &files[..],
+            _ => &[],
+        };
+        let (generator, arguments) =
+            match making(engine, tests[0]).expect("only such tests are made") {
+                Making::Run { generator, arguments, .. } => (generator, arguments),
+                Making::Copy(source) => return Ok(vec![Ok(Blob::read_from(source.open()?)?)]),
+            };
+        let command = describe(engine, tests[0]);
+        let program = match &self.built[generator] {
+            Ok(program) => program,
+            Err(error) => {
+                return Ok(vec![
+                    Err(format!("{command} cannot be built: {}", error.brief()));
+                    tests.len()
+                ]);
+            }
+        };
+        let mut execution = program.execution(LIMITS);
+        execution.add_arguments(arguments);
+        execution.collect = tests.iter().flat_map(files_of).cloned().collect();
+        let run: Finished = engine.context.executor.run(&execution)?;
+        let input = |files: &[String]| match files {
+            _ if run.end != End::Exited(0) => {
+                Err(format!("{command} failed: {}", run.describe(&LIMITS)))
+            }
+            [] => Ok(run.stdout.clone()),
+            [named, ..] => {
+                let written = files.iter().find_map(|name| run.file(name)).cloned();
+                written.ok_or_else(|| format!("{command} did not write the file {named}"))
+            }
+        };
+        Ok(tests.iter().map(files_of).map(input).collect())
+    }
+}
+
+/// What makes the input of `test`, as in `gen/random.cpp 3`.
+pub(super) fn describe(engine: &Engine, test: usize) -> String {
+    match (making(engine, test), &engine.package.definition) {
+        (Some(Making::Run { generator, arguments, .. }), Some(definition)) => {
+            [std::slice::from_ref(&definition.generators[*generator].name), arguments]
+                .concat()
+                .join(" ")
+        }
+        (Some(Making::Copy(source)), _) => source.name().into(),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,93 @@
+//! Whether the generators give the same inputs again.
+
+use std::collections::HashMap;
+use std::io;
+use std::time::{Duration, SystemTime};
+
+use super::generators::{describe, making};
+use super::hashes::sha256;
+use super::{Generators, Inputs};
+use crate::engine::Engine;
+use crate::package::{Access, Making};
+use crate::record::Listener;
+
+/// What is wrong with the making of one input. Each text starts with the input's name.
+pub enum Repeat {
+    Fails(String),
+    /// Each run gives another input.
+    Varies(String),
+    /// The generator repeats, and the package holds another input.
+    IsStale(String),
+}
+
+pub fn repeats(
+    engine: &Engine,
+    generators: &mut Generators,
+    listener: &mut impl Listener,
+) -> io::Result<Vec<Repeat>> {
+    let source = |test: usize| &engine.package.files.inputs[test].source;
+    let is_made = |test: &usize| matches!(source(*test).access, Access::Made(_));
+    let mut tests = Inputs::All.of(engine);
+    // An input that has just come out with its published hash has been repeated by that.
+    tests.retain(|test| {
+        let is_known = engine.package.file_test(*test).rules.hashes.is_some()
+            || matches!(making(engine, *test), Some(Making::Copy(_)));
+        source(*test).fault().is_none() && !(is_made(test) && is_known)
+    });
+    if tests.iter().any(is_made) {
+        wait_for_another_second(generators);
+    }
+    // The hash of each input that is not the one in use.
+    let first = generators.run(engine, &tests, listener, |test, made| {
+        let in_use = engine.context.reader.load_input(engine.package.file_test(test))??.bytes;
+        Ok(match made {
+            Ok(input) if input.has_same_bytes(&in_use)? => None,
+            Ok(input) => Some(Ok(sha256(input.reader())?)),
+            Err(cause) => Some(Err(cause)),
+        })
+    })?;
+    let mut others: Vec<_> =
+        first.into_iter().filter_map(|(test, other)| Some((test, other?))).collect();
+    others.sort();
+
+    let stored: Vec<usize> = others
+        .iter()
+        .filter(|(test, hash)| hash.is_ok() && !is_made(test))
+        .map(|own| own.0)
+        .collect();
+    if !stored.is_empty() {
+        wait_for_another_second(generators);
+    }
+    let hash = |_, made: Result<_, _>| {
+        made.ok().map(|input: crate::store::blob::Blob| sha256(input.reader())).transpose()
+    };
+    let second: HashMap<_, _> =
+        generators.run(engine, &stored, listener, hash)?.into_iter().collect();
+    let fault = |(test, hash): (usize, Result<String, String>)| {
+        let (name, command) = (source(test).name(), describe(engine, test));
+        match hash {
+            Err(cause) => Repeat::Fails(format!("{name}: {cause}")),
+            Ok(hash) if second.get(&test).is_some_and(|own| own.as_ref() == Some(&hash)) => {
+                Repeat::IsStale(name.into())
+            }
+            Ok(_) => Repeat::Varies(format!(
+                "{name}: {command} does not repeat: each run gives another input"
+            )),
+        }
+    };
+    Ok(others.into_iter().map(fault).collect())
+}
+
+/// A generator that is seeded with the time repeats until the clock's seconds change.
+fn wait_for_another_second(generators: &Generators) {
+    // `time()` reads a coarse clock, which may lag by a tick.
+    const LAG: Duration = Duration::from_millis(20);
+    let since_epoch =
+        |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    if let Some(last_run) = generators.last_run {
+        let next = Duration::from_secs(since_epoch(last_run).as_secs() + 1) + LAG;
+        std::thread::sleep(
+            next.saturating_sub(since_epoch(SystemTime::now())).min(Duration::from_secs(2)),
+        );
+    }
+}

@@ -1,0 +1,265 @@
+//! A package as it is being read, in any format whose configuration lists its tests.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::finder::Finder;
+use super::loader::Loader;
+use super::scheme::Scheme;
+use super::tree::{Node, Tree, fault};
+use super::{
+    Access, Additions, Class, Definition, Expectation, Format, Input, Judging, Membership, Package,
+    PackageFormat, Requirement, Rules, Scoring, Solution, Source, TestDefinition, Tidying, Timing,
+    Validator,
+};
+use crate::exec::Languages;
+use crate::text::show;
+
+const MOST_TESTS: usize = 100_000;
+const MOST_SUBTASKS: usize = 10_000;
+/// The name of a file that is empty, and that a package therefore need not have.
+pub const NO_FILE: &str = "/dev/null";
+
+pub struct Draft<'a> {
+    pub loader: Loader<'a>,
+    /// The file that faults are placed in.
+    config: PathBuf,
+    /// What each new test starts with.
+    pub rules: Rules,
+    pub definition: Definition,
+    inputs: Vec<Input>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(
+        tree: &'a Tree,
+        format: PackageFormat,
+        config: &Node,
+        languages: &Languages,
+    ) -> Self {
+        let definition = Definition {
+            name: tree.name(),
+            path: tree.path.clone(),
+            format,
+            tree: tree.clone(),
+            outside_files: Vec::new(),
+            tests: Vec::new(),
+            groups: Vec::new(),
+            scoring: None,
+            timing: Timing::declared(Duration::ZERO),
+            judging: Judging::default(),
+            generators: Vec::new(),
+            validators: Vec::new(),
+            probes: Vec::new(),
+            solutions: Vec::new(),
+            code_limit: None,
+            additions: Additions::default(),
+            languages: languages.clone(),
+            unsupported: Vec::new(),
+            notes_on_tests: Vec::new(),
+            notes_on_programs: Vec::new(),
+        };
+        let loader = Loader {
+            finder: Finder::new(tree),
+            languages: languages.clone(),
+            include_folders: Vec::new(),
+            provided: HashMap::new(),
+        };
+        let rules = Rules { tidying: Tidying::Off, ..Rules::default() };
+        Draft { loader, config: config.path.clone(), rules, definition, inputs: Vec::new() }
+    }
+
+    pub fn finder(&self) -> &Finder<'a> {
+        &self.loader.finder
+    }
+
+    pub fn refuse(&self, key: &str, cause: impl Display) -> io::Error {
+        fault(&self.config, format_args!("{key}: {cause}"))
+    }
+
+    /// Says that `key` would change verdicts, and is not followed.
+    pub fn unsupported(&mut self, key: &str, what: &str) {
+        let reason = self.refuse(key, format_args!("{what} not supported"));
+        self.definition.unsupported.push(reason.to_string());
+    }
+
+    pub fn note(&mut self, text: impl Display) {
+        self.definition.notes_on_tests.push(format!("{}: {text}", self.config.display()));
+    }
+
+    pub fn time_limit(&self, key: &str, seconds: f64) -> io::Result<Duration> {
+        if !(1e-6..=1e6).contains(&seconds) {
+            return Err(
+                self.refuse(key, format_args!("found {seconds} s, expected a time above 0"))
+            );
+        }
+        Ok(Duration::from_secs_f64(seconds))
+    }
+
+    pub fn size_limit(&self, key: &str, mebibytes: f64) -> io::Result<u64> {
+        if !(1e-3..=1e9).contains(&mebibytes) {
+            let cause = format_args!("found {mebibytes} MiB, expected a size above 0");
+            return Err(self.refuse(key, cause));
+        }
+        Ok((mebibytes * f64::from(1 << 20)) as u64)
+    }
+
+    /// Refuses a number that the configuration claims, before anything is made that many times.
+    pub fn count(&self, key: &str, count: usize) -> io::Result<usize> {
+        if count > MOST_TESTS {
+            let most = show::grouped(MOST_TESTS as u64);
+            return Err(self.refuse(key, format_args!("a package may have at most {most} tests")));
+        }
+        Ok(count)
+    }
+
+    pub fn test_count(&self) -> usize {
+        self.inputs.len()
+    }
+
+    /// Either file may be missing, as long as it can be made.
+    pub fn add_test(&mut self, input: &str, answer: &str) -> io::Result<&mut TestDefinition> {
+        self.count("tests", self.inputs.len() + 1)?;
+        let ((source, real_input), (answer, _)) = (self.source(input)?, self.source(answer)?);
+        let given = self.definition.path.components().count();
+        self.inputs.push(Input { source, format: Format::Judge { expected: Some(answer) }, given });
+        self.definition.tests.push(TestDefinition {
+            rules: self.rules.clone(),
+            validator_arguments: vec![Vec::new(); self.definition.validators.len()],
+            real_input,
+            is_sample: false,
+            shows_answer: false,
+            making: None,
+        });
+        Ok(self.definition.tests.last_mut().expect("just pushed"))
+    }
+
+    /// The file, and where it is without links.
+    fn source(&self, name: &str) -> io::Result<(Source, PathBuf)> {
+        let (within, access) = match name {
+            NO_FILE => ("(empty)".into(), Access::Empty),
+            _ => match self.finder().find(name)? {
+                Some(node) => return Ok((node.source()?, node.real)),
+                None => (self.finder().inside(name)?, Access::Missing),
+            },
+        };
+        let path = self.definition.path.join(within);
+        Ok((Source { path: path.clone(), access }, path))
+    }
+
+    /// One that reads the input, and exits with 0 if it is valid. It must come before the tests.
+    pub fn add_validator(&mut self, source: &Node) -> io::Result<()> {
+        let code = self.loader.load(source)?;
+        self.definition.validators.push(Validator { code, valid_codes: &[0], input_file: None });
+        Ok(())
+    }
+
+    pub fn add_solution(
+        &mut self,
+        source: &Node,
+        expectation: Expectation,
+        is_model: bool,
+    ) -> io::Result<()> {
+        let code = self.definition.additions.complete_code(self.loader.load(source)?)?;
+        self.definition.solutions.push(Solution { code, expectation, is_model });
+        Ok(())
+    }
+
+    /// Judges that only keep tests have the right solution beside them as `std.cpp`, if at all.
+    pub fn add_standard_solution(&mut self) -> io::Result<()> {
+        let Some(source) = self.loader.find_source("", &["std"])? else { return Ok(()) };
+        self.add_solution(&source, Expectation::of(Requirement::right(&source.name)), true)
+    }
+
+    pub fn finish(mut self, mut scheme: Scheme) -> io::Result<Package> {
+        self.refuse_missing_inputs()?;
+        if scheme.subtasks.len() > MOST_SUBTASKS {
+            let most = show::grouped(MOST_SUBTASKS as u64);
+            return Err(self.refuse("subtasks", format_args!("there may be at most {most}")));
+        }
+        for subtask in &scheme.subtasks {
+            let (name, points) = (&subtask.name, subtask.points.most());
+            if subtask.tests.is_empty() {
+                return Err(self.refuse(name, "this subtask has no tests"));
+            }
+            if !(0.0..1e15).contains(&points) {
+                return Err(
+                    self.refuse(name, format_args!("found {points} points, expected 0 or more"))
+                );
+            }
+        }
+        scheme.sort().map_err(|name| self.refuse(&name, "its dependencies lead in a cycle"))?;
+        let (groups, worths) = scheme.groups(self.inputs.len());
+        for (position, worth) in worths.into_iter().enumerate() {
+            let Some((subtask, worth)) = worth else {
+                return Err(
+                    self.refuse(&self.inputs[position].source.name(), "it is in no subtask")
+                );
+            };
+            let (package, group) =
+                (self.definition.name.clone(), scheme.subtasks[subtask].name.clone());
+            let rules = &mut self.definition.tests[position].rules;
+            (rules.worth, rules.membership) = (worth, Some(Membership { package, group }));
+        }
+        let limits = self.definition.tests.iter().map(|test| test.rules.time_limit);
+        let best = scheme.perfect_score.or(Some(scheme.total()));
+        let definition = Definition {
+            groups,
+            scoring: scheme.is_scored.then_some(Scoring { best }),
+            timing: Timing::declared(limits.max().unwrap_or_default()),
+            languages: self.loader.languages,
+            ..self.definition
+        };
+        Ok(Package::defined(self.inputs, self.rules, definition))
+    }
+
+    fn refuse_missing_inputs(&self) -> io::Result<()> {
+        if self.inputs.is_empty() {
+            let cause = self.definition.unsupported.first().cloned();
+            return Err(
+                cause.map_or_else(|| fault(&self.config, "it has no tests"), io::Error::other)
+            );
+        }
+        let tests = self.inputs.iter().zip(&self.definition.tests);
+        let missing =
+            tests.filter(|(input, test)| input.source.is_missing() && test.making.is_none());
+        let names: Vec<_> =
+            missing.map(|(input, _)| input.relative_path().display().to_string()).collect();
+        match show::listing("missing input", names.into_iter()) {
+            Some(listed) => Err(fault(&self.config, format_args!("it names {listed}"))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Requirement {
+    /// Every test passes, or fails in one of the `permitted` ways. Some test gets one of the
+    /// `required` verdicts, if there are any.
+    pub(super) fn failing(origin: &str, permitted: &[Class], required: &[Class]) -> Requirement {
+        use super::Bound::{Lower, Upper};
+        let is_in_time = !permitted.contains(&Class::TimeLimit);
+        Requirement {
+            permitted: [&[Class::Accepted], permitted].concat(),
+            required: if required.is_empty() { Class::ALL.into() } else { required.into() },
+            bound: if is_in_time {
+                Some(Lower)
+            } else {
+                (required == [Class::TimeLimit]).then_some(Upper)
+            },
+            ..Requirement::any(origin)
+        }
+    }
+
+    pub(super) fn right(origin: &str) -> Requirement {
+        Requirement::failing(origin, &[], &[])
+    }
+}
+
+impl Expectation {
+    pub(super) fn of(requirement: Requirement) -> Expectation {
+        Expectation { requirements: vec![requirement], ..Expectation::default() }
+    }
+}

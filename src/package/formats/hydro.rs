@@ -1,0 +1,341 @@
+//! Hydro: `config.yaml`, beside the tests.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+
+use regex_lite::Regex;
+use serde::Deserialize;
+
+use crate::package::draft::{Draft, NO_FILE};
+use crate::package::scheme::{Points, Scheme, Subtask};
+use crate::package::tree::Node;
+use crate::package::yaml::{self, Loose};
+use crate::package::{Code, Io, Package, Style, Validator, standard};
+use crate::text::pieces::Spacing;
+
+const KEYS: [&str; 10] = [
+    "time",
+    "memory",
+    "cases",
+    "subtasks",
+    "filename",
+    "checker",
+    "checker_type",
+    "interactor",
+    "user_extra_files",
+    "judge_extra_files",
+];
+const TYPES: [&str; 6] =
+    ["default", "interactive", "communication", "submit_answer", "objective", "remote_judge"];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Config {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    time: Option<String>,
+    memory: Option<String>,
+    filename: Option<String>,
+    checker_type: Option<String>,
+    checker: Option<Loose>,
+    interactor: Option<Loose>,
+    validator: Option<Loose>,
+    user_extra_files: Vec<String>,
+    judge_extra_files: Vec<String>,
+    multi_pass: Option<u32>,
+    time_limit_rate: BTreeMap<String, f64>,
+    memory_limit_rate: BTreeMap<String, f64>,
+    cases: Vec<Case>,
+    subtasks: Vec<Listed>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Listed {
+    id: Option<i64>,
+    #[serde(rename = "type")]
+    kind: Kind,
+    score: Option<f64>,
+    #[serde(rename = "if")]
+    requires: Vec<i64>,
+    time: Option<String>,
+    memory: Option<String>,
+    cases: Vec<Case>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    #[default]
+    Min,
+    Max,
+    Sum,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Case {
+    input: Option<String>,
+    output: Option<String>,
+    score: Option<f64>,
+    time: Option<String>,
+    memory: Option<String>,
+}
+
+pub fn is_config(text: &str) -> bool {
+    let says_type = |line: &str| {
+        line.strip_prefix("type:").is_some_and(|kind| TYPES.iter().any(|own| kind.contains(own)))
+    };
+    yaml::top_keys(text).iter().any(|key| KEYS.contains(&key.as_str()))
+        || text.lines().any(says_type)
+}
+
+pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
+    let mut config: Config = yaml::parse(file, &yaml::text(file)?)?;
+    if let Some(name) = config.filename.as_ref().filter(|name| !name.is_empty()) {
+        draft.rules.io = Io::new(Some(format!("{name}.in")), Some(format!("{name}.out")))
+            .map_err(|cause| draft.refuse("filename", cause))?;
+    }
+    if config.multi_pass.is_some_and(|passes| passes > 1) {
+        draft.unsupported("multi_pass", "several passes are");
+    }
+    for (key, rates) in [
+        ("time_limit_rate", &config.time_limit_rate),
+        ("memory_limit_rate", &config.memory_limit_rate),
+    ] {
+        if rates.values().any(|&rate| rate != 1.0) {
+            draft.unsupported(key, "a limit for each language is");
+        }
+    }
+    add_programs(&mut draft, &config)?;
+
+    let mut listed = std::mem::take(&mut config.subtasks);
+    if !config.cases.is_empty() {
+        listed = vec![Listed {
+            kind: Kind::Sum,
+            cases: std::mem::take(&mut config.cases),
+            ..Listed::default()
+        }];
+    } else if listed.iter().all(|subtask| subtask.cases.is_empty()) {
+        listed = with_found_cases(&draft, listed)?;
+    }
+    let subtasks = subtasks(&mut draft, &config, listed)?;
+    draft.finish(Scheme { rounds_down: true, ..Scheme::scored(subtasks) })
+}
+
+fn add_programs(draft: &mut Draft, config: &Config) -> io::Result<()> {
+    let load = |draft: &Draft, key: &str, named: &Option<Loose>| -> io::Result<Code> {
+        let name =
+            file_of(named).ok_or_else(|| draft.refuse(key, "it is needed, and names no file"))?;
+        let mut code = draft.loader.load(&draft.finder().require(name)?)?;
+        for node in config.judge_extra_files.iter().map(|name| draft.finder().require(name)) {
+            let (node, files) = (node?, &mut code.bundle.files);
+            if !draft.loader.is_source(&node) && files.iter().all(|(own, _)| *own != node.name) {
+                files.push((node.name.clone(), node.read()?));
+            }
+        }
+        Ok(code)
+    };
+    let checker_type = config.checker_type.as_deref().unwrap_or("default");
+    let standard = file_of(&config.checker).filter(|name| !name.contains('.'));
+    match (config.kind.as_deref().unwrap_or("default"), checker_type, standard) {
+        ("interactive", ..) => {
+            draft.definition.judging.checker = Some(load(draft, "interactor", &config.interactor)?);
+            draft.definition.judging.is_interactive = true;
+        }
+        ("default", "default", _) => draft.rules.comparison.spacing = Spacing::Lines,
+        ("default", "strict", _) => draft.rules.comparison.spacing = Spacing::LineEnds,
+        ("default", "testlib", Some(name)) => match standard::comparison(name) {
+            Some(comparison) => draft.rules.comparison = comparison,
+            None => draft.unsupported("checker", &format!("the standard checker {name} is")),
+        },
+        ("default", "testlib" | "kattis" | "hustoj" | "lemon", _) => {
+            let (_, style) =
+                Style::ALL.into_iter().find(|(name, _)| *name == checker_type).expect("it is one");
+            draft.definition.judging.checker = Some(load(draft, "checker", &config.checker)?);
+            draft.definition.judging.style = style;
+        }
+        ("default", other, _) => draft.unsupported("checker_type", &format!("{other} is")),
+        (other, ..) => draft.unsupported("type", &format!("{other} problems are")),
+    }
+    if file_of(&config.validator).is_some() {
+        let code = load(draft, "validator", &config.validator)?;
+        draft.definition.validators.push(Validator { code, valid_codes: &[0], input_file: None });
+    }
+    for name in &config.user_extra_files {
+        let node = draft.finder().require(name)?;
+        if ["compile.sh", "execute.sh"].contains(&node.name.as_str()) {
+            draft.unsupported("user_extra_files", &format!("a script such as {name} is"));
+        } else if !draft.loader.is_source(&node) {
+            // Without such a script, no further source is compiled.
+            draft.definition.additions.for_others.push((node.name.clone(), node.read()?));
+        }
+    }
+    draft.add_standard_solution()
+}
+
+/// A program is named by its file, or by a map with `file`.
+fn file_of(named: &Option<Loose>) -> Option<&str> {
+    match named.as_ref().map(|named| {
+        if let Loose::Map(entries) = named { entries.get("file") } else { Some(named) }
+    }) {
+        Some(Some(Loose::Text(name))) if !name.is_empty() => Some(name),
+        _ => None,
+    }
+}
+
+/// With no cases listed, Hydro pairs numbered files: `7.in`, or `2-7.in` for one of subtask 2.
+fn with_found_cases(draft: &Draft, mut listed: Vec<Listed>) -> io::Result<Vec<Listed>> {
+    let numbered =
+        Regex::new(r"^([\w.-]*?(?:(\d*)[-_])?(\d+))\.(?:in|IN|txt|TXT|in\.txt|IN\.TXT)$")
+            .expect("it is valid");
+    let others =
+        Regex::new(r"^(?:(\D*)\.(?:in|IN)(\d+)|((\d+)[-_].*)\.(?:in|IN))$").expect("it is valid");
+    let mut found = Vec::new();
+    for folder in ["", "input"] {
+        for node in draft.finder().list(folder)?.values() {
+            let number = |digits: Option<regex_lite::Match>| {
+                digits.and_then(|own| own.as_str().parse::<i64>().ok())
+            };
+            let with_endings = |stem: &str| {
+                ["out", "OUT", "out.txt", "ans", "ANS", "ans.txt"]
+                    .map(|own| format!("{stem}.{own}"))
+                    .to_vec()
+            };
+            let (subtask, position, mut answers) =
+                if let Some(parts) = numbered.captures(&node.name) {
+                    (number(parts.get(2)), number(parts.get(3)), with_endings(&parts[1]))
+                } else if let Some(parts) = others.captures(&node.name) {
+                    let answers = match parts.get(3) {
+                        Some(stem) => with_endings(stem.as_str()),
+                        None => ["ou", "out", "OU", "OUT"]
+                            .map(|own| format!("{}.{own}{}", &parts[1], &parts[2]))
+                            .to_vec(),
+                    };
+                    (None, number(parts.get(2).or(parts.get(4))), answers)
+                } else {
+                    continue;
+                };
+            answers.push(node.name.clone());
+            let in_folder = answers.iter().map(|answer| {
+                if folder.is_empty() { answer.clone() } else { format!("{folder}/{answer}") }
+            });
+            let answers: Vec<String> = in_folder
+                .flat_map(|own| [own.replace("input", "output"), own])
+                .filter(|own| *own != node.within)
+                .collect();
+            let existing =
+                answers.iter().find(|answer| matches!(draft.finder().find(answer), Ok(Some(_))));
+            // An input whose answer is yet to be written is a test all the same.
+            if let Some(answer) =
+                existing.or(answers.first().filter(|_| node.name.ends_with(".in")))
+            {
+                found.push((subtask, position, node.within.clone(), answer.clone()));
+            }
+        }
+    }
+    found.sort_by_key(|(subtask, position, ..)| (subtask.unwrap_or(1), *position));
+    listed.retain(|subtask| subtask.id.is_some());
+    for (subtask, _, input, output) in found {
+        let id = Some(subtask.unwrap_or(1));
+        if listed.iter().all(|own| own.id != id) {
+            listed.push(Listed {
+                id,
+                kind: if subtask.is_some() { Kind::Min } else { Kind::Sum },
+                ..Listed::default()
+            });
+        }
+        let case = Case { input: Some(input), output: Some(output), ..Case::default() };
+        listed.iter_mut().find(|own| own.id == id).expect("it is there").cases.push(case);
+    }
+    Ok(listed)
+}
+
+fn subtasks(
+    draft: &mut Draft,
+    config: &Config,
+    mut listed: Vec<Listed>,
+) -> io::Result<Vec<Subtask>> {
+    if listed.iter().all(|subtask| subtask.id.is_some()) {
+        listed.sort_by_key(|subtask| subtask.id);
+    }
+    let ids: Vec<i64> =
+        listed.iter().zip(1..).map(|(subtask, number)| subtask.id.unwrap_or(number)).collect();
+    let scores = shared_out(100.0, listed.iter().map(|subtask| subtask.score).collect());
+    let (mut subtasks, mut shared) = (Vec::new(), HashMap::new());
+    for ((own, id), score) in listed.iter().zip(&ids).zip(scores) {
+        let mut tests = Vec::new();
+        for case in &own.cases {
+            let time = case.time.as_ref().or(own.time.as_ref()).or(config.time.as_ref());
+            let memory = case.memory.as_ref().or(own.memory.as_ref()).or(config.memory.as_ref());
+            let seconds =
+                amount(draft, "time", time, &[("ms", 1e-3), ("s", 1.0), ("us", 1e-6)], 1.0)?;
+            let units = [
+                ("m", 1.0),
+                ("mb", 1.0),
+                ("k", 1.0 / 1024.0),
+                ("kb", 1.0 / 1024.0),
+                ("g", 1024.0),
+                ("gb", 1024.0),
+            ];
+            draft.rules.time_limit = draft.time_limit("time", seconds)?;
+            draft.rules.memory_limit =
+                draft.size_limit("memory", amount(draft, "memory", memory, &units, 256.0)?)?;
+            let files = [&case.input, &case.output].map(|name| name.as_deref().unwrap_or(NO_FILE));
+            let (next, same) =
+                (draft.test_count(), (files, draft.rules.time_limit, draft.rules.memory_limit));
+            let test =
+                if own.kind == Kind::Min { *shared.entry(same).or_insert(next) } else { next };
+            if test == next {
+                draft.add_test(files[0], files[1])?;
+            }
+            tests.push(test);
+        }
+        let given = own.cases.iter().map(|case| case.score);
+        let or_all = given.clone().map(|own| own.filter(|&own| own != 0.0).unwrap_or(score));
+        let points = match own.kind {
+            Kind::Min => Points::Least(or_all.fold(score, f64::min)),
+            Kind::Max => Points::Best(or_all.collect()),
+            Kind::Sum => Points::Each(shared_out(score, given.collect())),
+        };
+        let position = |required: &i64| {
+            let found = ids.iter().position(|id| id == required);
+            found.ok_or_else(|| draft.refuse("if", format_args!("there is no subtask {required}")))
+        };
+        let requires = own.requires.iter().map(position).collect::<io::Result<_>>()?;
+        subtasks.push(Subtask { requires, ..Subtask::new(id.to_string(), tests, points) });
+    }
+    Ok(subtasks)
+}
+
+/// What is left of `total` goes in whole points to those without a score, the odd ones to the last.
+fn shared_out(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
+    let given: Vec<f64> = given.into_iter().map(Option::unwrap_or_default).collect();
+    let left = (total - given.iter().sum::<f64>()).max(0.0);
+    let takers = given.iter().filter(|&&score| score == 0.0).count() as f64;
+    let mut shares = (0..)
+        .map(|at| (left / takers).floor() + f64::from(f64::from(at) >= takers - left % takers));
+    given
+        .into_iter()
+        .map(|score| if score == 0.0 { shares.next().expect("it is endless") } else { score })
+        .collect()
+}
+
+/// A number with one of the `units`, of which the first may be left out.
+fn amount(
+    draft: &Draft,
+    key: &str,
+    text: Option<&String>,
+    units: &[(&str, f64)],
+    usual: f64,
+) -> io::Result<f64> {
+    let Some(text) = text.map(|text| text.trim().to_lowercase()) else { return Ok(usual) };
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let factor = units.iter().find(|(own, _)| unit.is_empty() || *own == unit);
+    let amount =
+        number.trim().parse::<f64>().ok().zip(factor).map(|(number, (_, factor))| number * factor);
+    amount.ok_or_else(|| {
+        let units = units.iter().map(|(unit, _)| *unit).collect::<Vec<_>>().join(", ");
+        draft.refuse(key, format_args!("found {text:?}, expected a number and one of {units}"))
+    })
+}
