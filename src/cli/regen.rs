@@ -249,7 +249,7 @@ fn prepare_package(
     let (name, losses) = (&definition.name, losses(definition, writing.layout)?);
     if !losses.is_empty() && !writing.accept_loss {
         return Err(io::Error::other(format!(
-            "nothing was written, since that judge would judge {name} otherwise. It cannot express:\n  {}\n\
+            "nothing was written, since that judge would give other results for {name}. It cannot express:\n  {}\n\
              --accept-loss writes the package without that.",
             losses.join("\n  ")
         )));

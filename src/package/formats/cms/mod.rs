@@ -50,8 +50,10 @@ pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
     if let Some(mebibytes) = task.memory_limit {
         draft.rules.memory_limit = draft.size_limit("memory_limit", mebibytes)?;
     }
+    // Only the older file has a solution use files unless it says otherwise.
+    let has_files = file.name == "task.yaml";
     let named = |name: &Option<String>, usual: &str| {
-        Some(name.clone().unwrap_or(usual.into())).filter(|name| !name.is_empty())
+        name.clone().or(has_files.then(|| usual.into())).filter(|name| !name.is_empty())
     };
     draft.rules.io = Io::new(named(&task.infile, "input.txt"), named(&task.outfile, "output.txt"))
         .map_err(|cause| draft.refuse("infile", cause))?;
