@@ -35,6 +35,8 @@ pub struct Execution {
     pub collect: Vec<String>,
     /// Where to run, in place of the private folder.
     pub workdir: Option<PathBuf>,
+    /// The copy of its sources, and the folder that its messages should name in place of that.
+    pub shown_sources: Option<(PathBuf, PathBuf)>,
     pub limits: Limits,
     pub sharing: Sharing,
 }
@@ -66,6 +68,7 @@ impl Execution {
             links: Vec::new(),
             collect: Vec::new(),
             workdir: None,
+            shown_sources: None,
             limits,
             sharing: Sharing::SideBySide,
         }

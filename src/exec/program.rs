@@ -23,6 +23,7 @@ pub struct Program {
     pub(super) files: Vec<(String, Blob)>,
     pub(super) arguments: Arguments,
     pub(super) workdir: Option<PathBuf>,
+    pub(super) shown_sources: Option<(PathBuf, PathBuf)>,
     pub(super) extra_memory: u64,
     pub(super) out_of_memory: Option<String>,
     /// Holds what was compiled.
@@ -78,6 +79,7 @@ impl Program {
             files: self.files.clone(),
             links: self.arguments.links.clone(),
             workdir: self.workdir.clone(),
+            shown_sources: self.shown_sources.clone(),
             ..Execution::new(&self.name, words, limits)
         }
     }
