@@ -12,7 +12,7 @@ use super::options::{self, Batch, Judging, Running};
 use super::session::{Needs, Session};
 use super::{Exit, Outcome, progress};
 use crate::engine::{Engine, Lineup, Pace, Request};
-use crate::jobs::rebuild::{Inputs, make_valid_inputs};
+use crate::jobs::rebuild::{Inputs, allow_for_slow_machine, make_valid_inputs};
 use crate::jobs::regen::{Arrangement, Consent, Counts, Export, Regen, Tally, losses};
 use crate::judge::{AnswerSource, Judge, Solver};
 use crate::package::naming::Layout;
@@ -274,6 +274,9 @@ fn prepare_package(
     })?;
     session.about.notes.append(&mut notes);
     engine.package.drop_repeats();
+    if writing.running.time_limit.is_none() {
+        allow_for_slow_machine(&mut engine.package);
+    }
     Ok(arrangement)
 }
 

@@ -163,8 +163,9 @@ impl Builder {
                 let shown_paths = vec![(copy.clone(), bundle.origin.clone())];
                 match &bundle.method {
                     Method::Language { language, entry } => {
-                        let (files, shown_sources) = (bundle.data_files(language), shown_paths.first().cloned());
- let program = Program { files, shown_sources, ..program };
+                        let (files, shown_sources) =
+                            (bundle.data_files(language), shown_paths.first().cloned());
+                        let program = Program { files, shown_sources, ..program };
                         let sources = bundle.sources(&copy, language, entry.as_ref());
                         Compiler { shown_paths, ..compiler(env::current_dir()?) }
                             .build(program, &sources, folder)

@@ -1,12 +1,12 @@
 //! A package as it is being read, in any format whose configuration lists its tests.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::finder::Finder;
+use super::finder::{Finder, split};
 use super::loader::Loader;
 use super::scheme::Scheme;
 use super::tree::{Node, Tree, fault};
@@ -88,6 +88,19 @@ impl<'a> Draft<'a> {
 
     pub fn note(&mut self, text: impl Display) {
         self.definition.notes_on_tests.push(format!("{}: {text}", self.config.display()));
+    }
+
+    /// A judge passes over a key that it does not know, and so does dpbatch, but not in silence.
+    pub fn note_misspelt(&mut self, keys: impl IntoIterator<Item = String>, known: &[&str]) {
+        let unknown: BTreeSet<String> =
+            keys.into_iter().filter(|key| !known.contains(&&**key)).collect();
+        for key in unknown {
+            let is_near =
+                |own: &&&str| strsim::osa_distance(&own.to_lowercase(), &key.to_lowercase()) <= 1;
+            if let Some(meant) = known.iter().find(is_near) {
+                self.note(format_args!("the key {key} has no effect. Is {meant} meant?"));
+            }
+        }
     }
 
     pub fn time_limit(&self, key: &str, seconds: f64) -> io::Result<Duration> {
@@ -176,6 +189,7 @@ impl<'a> Draft<'a> {
 
     pub fn finish(mut self, mut scheme: Scheme) -> io::Result<Package> {
         self.refuse_missing_inputs()?;
+        self.note_unlisted_inputs()?;
         if scheme.subtasks.len() > MOST_SUBTASKS {
             let most = show::grouped(MOST_SUBTASKS as u64);
             return Err(self.refuse("subtasks", format_args!("there may be at most {most}")));
@@ -214,6 +228,32 @@ impl<'a> Draft<'a> {
             ..self.definition
         };
         Ok(Package::defined(self.inputs, self.rules, definition))
+    }
+
+    /// Tells of the files that are named as its inputs are, but for their numbers, and are no tests.
+    fn note_unlisted_inputs(&mut self) -> io::Result<()> {
+        let shape = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+        let (mut shapes, mut unlisted) = (BTreeMap::<String, HashSet<String>>::new(), Vec::new());
+        for input in &self.inputs {
+            let path = input.relative_path().to_string_lossy().replace('\\', "/");
+            let (folder, name) = split(&path);
+            shapes.entry(folder.into()).or_default().insert(shape(name));
+        }
+        let used: HashSet<_> =
+            self.inputs.iter().flat_map(Input::sources).map(|own| &own.path).collect();
+        for (folder, shapes) in &shapes {
+            let nodes = self.finder().list(folder)?;
+            let alike = nodes
+                .values()
+                .filter(|node| node.name.ends_with(".in") || shapes.contains(&shape(&node.name)));
+            unlisted.extend(
+                alike.filter(|node| !used.contains(&node.path)).map(|node| node.within.clone()),
+            );
+        }
+        if let Some(listed) = show::listing("input", unlisted.into_iter()) {
+            self.note(format_args!("it makes no test of {listed}."));
+        }
+        Ok(())
     }
 
     fn refuse_missing_inputs(&self) -> io::Result<()> {

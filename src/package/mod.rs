@@ -70,6 +70,19 @@ impl Package {
         Package { files, rules, definition: Some(definition), numbers }
     }
 
+    /// The same, with the name and all the files of the folder that it lies in.
+    fn into_part_of(mut self, outer: &tree::Tree) -> Package {
+        self.files.inputs.iter_mut().for_each(|input| input.given -= 1);
+        self.change_rules(|rules| {
+            rules.membership.iter_mut().for_each(|own| own.package = outer.name())
+        });
+        if let Some(definition) = &mut self.definition {
+            (definition.name, definition.path, definition.tree) =
+                (outer.name(), outer.path.clone(), outer.clone());
+        }
+        self
+    }
+
     /// What the package says of the input at `position`.
     #[inline]
     pub fn test_definition(&self, position: usize) -> Option<&TestDefinition> {

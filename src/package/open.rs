@@ -11,6 +11,7 @@ use crate::support::path::{ZIP_EXTENSIONS, has_extension};
 
 /// How far below an argument a package may lie, as in `year/round/day/problem`.
 const MOST_DEPTH: usize = 6;
+const HYDRO_TESTS: &str = "testdata";
 
 /// Where a package is. It is read only when its turn comes.
 pub struct Location {
@@ -39,8 +40,16 @@ impl Location {
 
     /// The package that `tree` is, if it is one.
     fn at(tree: &Tree, nodes: &[Node]) -> Option<Location> {
-        let (format, config) = PackageFormat::of(nodes)?;
-        Some(Location { tree: tree.clone(), contents: Ok((format, config.clone())) })
+        let (format, config) = PackageFormat::of(nodes)
+            .map(|(format, config)| (format, config.clone()))
+            .or_else(|| {
+                // Hydro exports a whole problem with its tests in a folder of their own.
+                nodes.iter().find(|node| node.name == icpc::MARKER)?;
+                let inner = tree.list_at(HYDRO_TESTS).ok()?;
+                let (format, config) = PackageFormat::of(&inner)?;
+                (format == PackageFormat::Hydro).then(|| (format, config.clone()))
+            })?;
+        Some(Location { tree: tree.clone(), contents: Ok((format, config)) })
     }
 
     pub fn path(&self) -> &Path {
@@ -61,7 +70,12 @@ impl Location {
 
     pub fn read(&self, languages: &Languages) -> io::Result<Package> {
         let (format, config) = self.contents.as_ref().map_err(|cause| fault(self.path(), cause))?;
-        format.read(&self.tree, config, languages)
+        match self.tree.find(HYDRO_TESTS)?.filter(|folder| config.path.starts_with(&folder.path)) {
+            Some(folder) => Ok(format
+                .read(&self.tree.below(&folder), config, languages)?
+                .into_part_of(&self.tree)),
+            None => format.read(&self.tree, config, languages),
+        }
     }
 }
 

@@ -85,6 +85,16 @@ impl TryFrom<Loose> for Words {
     }
 }
 
+/// A number, which may be in quotes.
+pub fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    let parse = |text: String| {
+        text.trim().parse().map_err(|_| {
+            serde::de::Error::custom(format!("found {text}, expected a number without a unit"))
+        })
+    };
+    Option::deserialize(deserializer)?.map(parse).transpose()
+}
+
 /// A finite number above 0.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "f64")]

@@ -71,9 +71,9 @@ impl Workspace {
 
     fn gather(&mut self, execution: &Execution, ended: Ended) -> io::Result<Finished> {
         let Ended { end, usage, stdout_length, mut stderr, .. } = ended;
- if let Some((copy, shown)) = &execution.shown_sources {
- stderr = stderr.replace(&*copy.to_string_lossy(), &shown.to_string_lossy());
-}
+        if let Some((copy, shown)) = &execution.shown_sources {
+            stderr = stderr.replace(&*copy.to_string_lossy(), &shown.to_string_lossy());
+        }
         let mut collected = Vec::new();
         if matches!(end, End::Exited(_)) {
             for name in execution.collect.iter().flat_map(|name| self.folder.files_named(name)) {

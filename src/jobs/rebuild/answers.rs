@@ -6,13 +6,22 @@ use super::{Shelf, in_slots, mismatch};
 use crate::engine::{Engine, Lineup, Request};
 use crate::exec::Builder;
 use crate::judge::Solver;
-use crate::package::{Access, Rules};
+use crate::package::{Access, Package, Rules};
 use crate::record::Listener;
 use crate::store::scratch::ScratchError;
 use crate::support::cancel::Cancelled;
 
 /// A main solution that is too slow here still gives the answers. Judging then shows its time.
 const EXTRA_TIME: u32 = 10;
+
+/// An answer that has its published hash is right, even if it took longer than on the judge.
+pub fn allow_for_slow_machine(package: &mut Package) {
+    package.change_rules(|rules| {
+        if rules.hashes.is_some() {
+            rules.time_limit *= EXTRA_TIME;
+        }
+    });
+}
 
 pub fn make_answers(engine: &mut Engine, listener: &mut impl Listener) -> io::Result<()> {
     let Some(definition) = engine.package.definition.as_ref().filter(|own| own.format.is_built())

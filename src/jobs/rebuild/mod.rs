@@ -15,6 +15,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::answers::allow_for_slow_machine;
 use self::answers::make_answers;
 pub use self::generators::Generators;
 pub use self::hashes::{mismatch, published_mismatches};

@@ -55,6 +55,7 @@ struct Listed {
     id: Option<i64>,
     #[serde(rename = "type")]
     kind: Kind,
+    #[serde(deserialize_with = "yaml::number")]
     score: Option<f64>,
     #[serde(rename = "if")]
     requires: Vec<i64>,
@@ -77,6 +78,7 @@ enum Kind {
 struct Case {
     input: Option<String>,
     output: Option<String>,
+    #[serde(deserialize_with = "yaml::number")]
     score: Option<f64>,
     time: Option<String>,
     memory: Option<String>,
@@ -91,7 +93,9 @@ pub fn is_config(text: &str) -> bool {
 }
 
 pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
-    let mut config: Config = yaml::parse(file, &yaml::text(file)?)?;
+    let text = yaml::text(file)?;
+    let mut config: Config = yaml::parse(file, &text)?;
+    draft.note_misspelt(yaml::top_keys(&text), &KEYS);
     if let Some(name) = config.filename.as_ref().filter(|name| !name.is_empty()) {
         draft.rules.io = Io::new(Some(format!("{name}.in")), Some(format!("{name}.out")))
             .map_err(|cause| draft.refuse("filename", cause))?;
@@ -329,7 +333,9 @@ fn amount(
     units: &[(&str, f64)],
     usual: f64,
 ) -> io::Result<f64> {
-    let Some(text) = text.map(|text| text.trim().to_lowercase()) else { return Ok(usual) };
+    let Some(text) = text.map(|text| text.trim().to_lowercase().replace("ib", "b")) else {
+        return Ok(usual);
+    };
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let factor = units.iter().find(|(own, _)| unit.is_empty() || *own == unit);
     let amount =

@@ -20,9 +20,12 @@ pub const BY_SUM: &str = "# subtasks: sum";
 #[serde(default, rename_all = "camelCase")]
 struct Entry {
     /// In milliseconds.
+    #[serde(deserialize_with = "yaml::number")]
     time_limit: Option<f64>,
     /// In KiB.
+    #[serde(deserialize_with = "yaml::number")]
     memory_limit: Option<f64>,
+    #[serde(deserialize_with = "yaml::number")]
     score: Option<f64>,
     subtask_id: u32,
 }
@@ -34,6 +37,8 @@ pub fn is_config(text: &str) -> bool {
 pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
     let text = yaml::text(file)?;
     let mut config: BTreeMap<String, Option<Entry>> = yaml::parse(file, &text)?;
+    let keys = text.lines().filter_map(|line| Some(line.split_once(':')?.0.trim().to_owned()));
+    draft.note_misspelt(keys, &["timeLimit", "memoryLimit", "score", "subtaskId"]);
     draft.rules.comparison.spacing = Spacing::Lines;
     add_programs(&mut draft)?;
 
@@ -90,6 +95,9 @@ fn subtasks(draft: &mut Draft, entries: &[Entry], text: &str) -> Vec<Subtask> {
     let left =
         (100.0 - entries.iter().filter_map(|entry| entry.score).sum::<f64>()).max(0.0) as usize;
     let takers = entries.iter().filter(|entry| entry.score.is_none()).count();
+    if takers > left {
+        draft.note("some tests have no score, and the others leave them none.");
+    }
     let mut shares = (0..takers).map(|at| ((left + at) / takers) as f64);
     let mut by_id = BTreeMap::<u32, (Vec<usize>, Vec<f64>)>::new();
     for (position, entry) in entries.iter().enumerate() {

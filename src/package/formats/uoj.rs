@@ -21,7 +21,7 @@ impl Conf {
             let mut words = line.split_whitespace();
             Some((words.next()?.to_owned(), words.next()?.to_owned()))
         };
-        Conf(text.lines().filter_map(pair).collect())
+        Conf(text.split(['\r', '\n']).filter_map(pair).collect())
     }
 
     fn text<'a>(&'a self, key: &str, usual: &'a str) -> &'a str {
@@ -46,6 +46,9 @@ pub fn is_config(text: &str) -> bool {
 
 pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
     let conf = Conf::parse(&yaml::text(file)?);
+    let known =
+        ["n_tests", "n_ex_tests", "n_subtasks", "time_limit", "memory_limit", "output_limit"];
+    draft.note_misspelt(conf.0.keys().cloned(), &known);
     add_programs(&mut draft, &conf)?;
     let count = |key, usual| draft.count(key, conf.number(&draft, key, usual)?);
     let (tests, extra) = (count("n_tests", 10)?, count("n_ex_tests", 0)?);
@@ -149,9 +152,12 @@ fn subtasks(draft: &Draft, conf: &Conf, tests: usize, count: usize) -> io::Resul
         let key = format!("subtask_end_{number}");
         let end = conf.number(draft, &key, 0)?;
         if !(start + 1..=tests).contains(&end) {
-            return Err(
-                draft.refuse(&key, format_args!("found {end}, expected {} to {tests}", start + 1))
-            );
+            return Err(draft.refuse(
+                &key,
+                format_args!(
+                    "found {end}, expected over {start} and at most n_tests, which is {tests}"
+                ),
+            ));
         }
         let score =
             conf.number(draft, &conf.key_for("subtask_score", number), (100 / count) as f64)?;
@@ -162,8 +168,10 @@ fn subtasks(draft: &Draft, conf: &Conf, tests: usize, count: usize) -> io::Resul
             "packed" => {}
             "min" => subtask.points = Points::Least(score),
             other => {
-                return Err(draft
-                    .refuse("subtask_type", format_args!("found {other}, expected packed or min")));
+                return Err(draft.refuse(
+                    "subtask_type",
+                    format_args!("found {other}, expected packed or min"),
+                ));
             }
         }
         // The least credit of a `min` subtask carries over to another, as if that had its tests.

@@ -21,10 +21,10 @@ struct Task {
     #[serde(alias = "nome_breve")]
     name: Option<String>,
     /// In seconds.
-    #[serde(alias = "timeout")]
+    #[serde(alias = "timeout", deserialize_with = "yaml::number")]
     time_limit: Option<f64>,
     /// In MiB.
-    #[serde(alias = "memlimit")]
+    #[serde(alias = "memlimit", deserialize_with = "yaml::number")]
     memory_limit: Option<f64>,
     #[serde(deserialize_with = "present")]
     infile: Option<String>,
@@ -43,7 +43,12 @@ fn present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<String>,
 }
 
 pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
-    let task: Task = yaml::parse(file, &yaml::text(file)?)?;
+    let text = yaml::text(file)?;
+    let task: Task = yaml::parse(file, &text)?;
+    draft.note_misspelt(
+        yaml::top_keys(&text),
+        &["time_limit", "memory_limit", "infile", "outfile", "score_type", "n_input"],
+    );
     if let Some(seconds) = task.time_limit {
         draft.rules.time_limit = draft.time_limit("time_limit", seconds)?;
     }
@@ -70,6 +75,12 @@ pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
 
     let plan =
         draft.finder().find("gen/GEN")?.as_ref().map(plan::parse).transpose()?.unwrap_or_default();
+    if plan.tests.is_empty()
+        && task.score_type_parameters.is_none()
+        && draft.finder().find("gen/cases.gen")?.is_some()
+    {
+        draft.unsupported("gen/cases.gen", "this form of gen/GEN is");
+    }
     add_tests(&mut draft, &task, &plan)?;
     let subtasks = subtasks(&mut draft, &task, plan)?;
     programs::add_solutions(&mut draft, &subtasks)?;

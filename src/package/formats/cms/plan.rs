@@ -64,6 +64,9 @@ pub fn parse(file: &Node) -> io::Result<Plan> {
                 continue;
             }
             Some(("COPY", path)) => Line::Copy(path.join(" ")),
+            None if line.trim_start().starts_with("#ST ") => {
+                return Err(refuse("#ST lacks its colon"));
+            }
             _ if words(line).is_empty() => continue,
             _ => Line::Generate(words(line)),
         };

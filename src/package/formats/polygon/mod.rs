@@ -49,6 +49,14 @@ pub fn read(mut draft: Draft, config: &Node) -> io::Result<Package> {
     for (test, number) in tests.iter().zip(1..) {
         let making = programs::making(&mut draft, &problem.files, test, number)?;
         let input = path(set.input_path_pattern.as_deref().unwrap_or("tests/%02d"), number);
+        if let Some(command) = test.command.as_ref().filter(|_| making.is_none())
+            && draft.finder().find(&input)?.is_none()
+        {
+            return Err(draft.refuse(
+                "cmd",
+                format_args!("{input} is missing, and so is the generator of {command:?}"),
+            ));
+        }
         let answer =
             set.answer_path_pattern.as_ref().map_or(format!("{input}.a"), |own| path(own, number));
         let added = draft.add_test(&input, &answer)?;
