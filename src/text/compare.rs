@@ -155,7 +155,14 @@ mod tests {
 
     use super::*;
 
-    const SPACINGS: [Spacing; 3] = [Spacing::Tokens, Spacing::Lines, Spacing::Exact];
+    const SPACINGS: [Spacing; 6] = [
+        Spacing::Tokens,
+        Spacing::Lines,
+        Spacing::Exact,
+        Spacing::TokensByLine,
+        Spacing::WholeLines,
+        Spacing::LineEnds,
+    ];
 
     fn differ(comparison: Comparison, found: &str, expected: &str) -> Option<String> {
         let difference = comparison.first_difference(|| found.as_bytes(), || expected.as_bytes());
@@ -174,11 +181,20 @@ mod tests {
     }
 
     /// What the manual says, with the whole text in memory.
-    fn by_the_book(spacing: Spacing, text: &str) -> Vec<&str> {
+    fn by_the_book(spacing: Spacing, text: &str) -> Vec<String> {
+        let lines = text.split_terminator('\n').map(|line| line.trim_end_matches('\r').to_owned());
+        let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
         match spacing {
-            Spacing::Tokens => text.split_whitespace().collect(),
-            Spacing::Lines => text.trim_end().split('\n').map(str::trim_end).collect(),
-            Spacing::Exact => vec![text],
+            Spacing::Tokens => vec![words(text)],
+            Spacing::Lines => {
+                text.trim_end().split('\n').map(|line| line.trim_end().into()).collect()
+            }
+            Spacing::Exact => vec![text.into()],
+            Spacing::TokensByLine => text.trim_end().split('\n').map(words).collect(),
+            Spacing::WholeLines => {
+                vec![lines.collect::<Vec<_>>().join("\n").trim_end_matches('\n').into()]
+            }
+            Spacing::LineEnds => lines.collect(),
         }
     }
 
@@ -219,6 +235,33 @@ mod tests {
                 prop_assert_eq!(is_same, 100 * error.abs() < allowed);
             }
         }
+    }
+
+    #[track_caller]
+    fn assert_takes(spacing: Spacing, taken: &[&str], refused: &[&str]) {
+        for found in taken.iter().chain(refused) {
+            let is_same = differ(by(spacing), found, "1 2\n3\n").is_none();
+            assert_eq!(is_same, taken.contains(found), "{found:?}");
+        }
+    }
+
+    #[test]
+    fn tokens_by_line_must_each_be_on_their_own_line() {
+        let taken = [" 1\t 2 \r\n3", "1 2\n3\n \n\n"];
+        let refused = ["1 2 3\n", "1\n2\n3\n", "\n1 2\n3\n", "1 2\n\n3\n", "12\n3\n"];
+        assert_takes(Spacing::TokensByLine, &taken, &refused);
+    }
+
+    #[test]
+    fn whole_lines_keep_their_spaces() {
+        let taken = ["1 2\r\n3\r\n", "1 2\n3", "1 2\n3\n\r\n\n"];
+        assert_takes(Spacing::WholeLines, &taken, &["1 2 \n3\n", "1  2\n3\n", "1 2\n\n3\n"]);
+    }
+
+    #[test]
+    fn line_ends_may_differ_but_not_in_number() {
+        let refused = ["1 2\n3\n\n", "1 2\n3 \n", "1 2\n"];
+        assert_takes(Spacing::LineEnds, &["1 2\r\n3\r\n", "1 2\n3"], &refused);
     }
 
     #[test]
