@@ -77,9 +77,14 @@ impl<'a> Regen<'a> {
             solvers,
             pace,
             |test, _, attempt| {
-                let (input, mut answers) = (self.assess_input(test)?, self.assess(test, &attempt)?);
-                if input.as_ref().is_some_and(|input| input.step.action == Action::Replace) {
+                let mut input = self.assess_input(test)?;
+                let mut answers = self.assess(test, &attempt)?;
+                if let Some(input) = input.as_mut().filter(|own| own.step.action == Action::Replace)
+                {
                     answers.iter_mut().for_each(|answer| answer.step.wait_for_input());
+                    if answers.iter().any(|answer| answer.step.action == Action::Fail) {
+                        input.step.fail("it is left as it is, since the new input has no answer");
+                    }
                 }
                 Ok((input.into_iter().chain(answers))
                     .map(|answer| self.propose(test, answer, &targets, most))
