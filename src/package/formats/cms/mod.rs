@@ -31,6 +31,7 @@ struct Task {
     #[serde(deserialize_with = "present")]
     outfile: Option<String>,
     output_only: Option<yaml::Loose>,
+    output_only_testcases: Option<String>,
     n_input: Option<usize>,
     total_value: Option<f64>,
     score_type: Option<String>,
@@ -70,6 +71,9 @@ pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
         .is_some_and(|words| words.concat().eq_ignore_ascii_case("true"))
     {
         draft.unsupported("output_only", "output-only tasks are");
+    }
+    if task.output_only_testcases.as_ref().is_some_and(|tests| !tests.is_empty()) {
+        draft.unsupported("output_only_testcases", "output-only tests are");
     }
     programs::add_jury(&mut draft, task.name.as_deref())?;
 
