@@ -55,9 +55,11 @@ fn subtask(writer: &mut Writer, position: usize) -> Vec<String> {
         ));
     }
     let (kind, each) = match &subtask.points {
+        // Under another type, Hydro would not run its tests.
+        _ if most == 0.0 => ("sum", &[][..]),
         Points::Each(points) => ("sum", &points[..]),
         Points::Best(points) => {
-            if most > 0.0 && points.contains(&0.0) {
+            if points.contains(&0.0) {
                 writer.lose(format!(
                     "the tests of the subtask {} that are worth nothing",
                     subtask.name

@@ -267,7 +267,7 @@ fn subtasks(
         listed.iter().zip(1..).map(|(subtask, number)| subtask.id.unwrap_or(number)).collect();
     let scores = shared_out(100.0, listed.iter().map(|subtask| subtask.score).collect());
     let (mut subtasks, mut shared) = (Vec::new(), HashMap::new());
-    for ((own, id), score) in listed.iter().zip(&ids).zip(scores) {
+    for ((own, id), &score) in listed.iter().zip(&ids).zip(&scores) {
         let mut tests = Vec::new();
         for case in &own.cases {
             let time = case.time.as_ref().or(own.time.as_ref()).or(config.time.as_ref());
@@ -309,7 +309,28 @@ fn subtasks(
         let requires = own.requires.iter().map(position).collect::<io::Result<_>>()?;
         subtasks.push(Subtask { requires, ..Subtask::new(id.to_string(), tests, points) });
     }
+    let is_unrun: Vec<bool> = listed
+        .iter()
+        .zip(scores)
+        .map(|(own, score)| own.kind != Kind::Sum && score == 0.0)
+        .collect();
+    pass_over_unrun(draft, &mut subtasks, &is_unrun);
     Ok(subtasks)
+}
+
+/// Hydro stops a `min` or `max` subtask once its score is settled, which for one that is worth
+/// nothing is before its first test. It then fails only through those that it depends on.
+fn pass_over_unrun(draft: &mut Draft, subtasks: &mut [Subtask], is_unrun: &[bool]) {
+    for unrun in (0..subtasks.len()).filter(|&at| is_unrun[at]) {
+        let Subtask { name, requires: inherited, .. } = subtasks[unrun].clone();
+        draft.note(format_args!(
+            "Hydro never runs the subtask {name}, which is worth nothing. `type: sum` makes it count."
+        ));
+        for subtask in subtasks.iter_mut().filter(|own| own.requires.contains(&unrun)) {
+            subtask.requires.retain(|other| *other != unrun && !inherited.contains(other));
+            subtask.requires.extend(&inherited);
+        }
+    }
 }
 
 /// What is left of `total` goes in whole points to those without a score, the odd ones to the last.
