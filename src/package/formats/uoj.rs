@@ -72,7 +72,7 @@ pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
         draft.add_test(&input, &answer)?.is_sample = (-(samples as i64)..0).contains(&number);
     }
     let mut subtasks =
-        if tests == 0 { Vec::new() } else { self::subtasks(&draft, &conf, tests, subtasks)? };
+        if tests == 0 { Vec::new() } else { self::subtasks(&mut draft, &conf, tests, subtasks)? };
     if extra > 0 {
         let own = Subtask::new("extra", (tests..tests + extra).collect(), Points::Penalty(PENALTY));
         subtasks.push(Subtask { requires: (0..subtasks.len()).collect(), ..own });
@@ -135,7 +135,12 @@ fn add_programs(draft: &mut Draft, conf: &Conf) -> io::Result<()> {
     draft.add_standard_solution()
 }
 
-fn subtasks(draft: &Draft, conf: &Conf, tests: usize, count: usize) -> io::Result<Vec<Subtask>> {
+fn subtasks(
+    draft: &mut Draft,
+    conf: &Conf,
+    tests: usize,
+    count: usize,
+) -> io::Result<Vec<Subtask>> {
     let kind =
         |number: usize| conf.text(&conf.key_for("subtask_type", number), "packed").to_owned();
     if count == 0 {
@@ -177,6 +182,15 @@ fn subtasks(draft: &Draft, conf: &Conf, tests: usize, count: usize) -> io::Resul
         // The least credit of a `min` subtask carries over to another, as if that had its tests.
         if matches!(subtask.points, Points::Least(_)) {
             let is_min = |other: &mut usize| matches!(subtasks[*other].points, Points::Least(_));
+            let key = format!("subtask_dependence_{number}");
+            // A judger that has no `strict` keeps no such credit for a packed subtask.
+            if conf.text(&key, "") != "strict"
+                && subtask.requires.extract_if(.., |other| !is_min(other)).count() > 0
+            {
+                draft.note(format_args!(
+                    "{key}: on UOJ, a packed subtask that fails takes nothing from a min one."
+                ));
+            }
             for other in subtask.requires.extract_if(.., is_min).collect::<Vec<_>>() {
                 subtask.tests.extend(&subtasks[other].tests);
                 subtask.requires.extend(&subtasks[other].requires);
