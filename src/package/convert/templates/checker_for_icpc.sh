@@ -11,6 +11,12 @@ credit=1
 
 @PROGRAMS@
 
+# Some languages end a crash with the exit code of a rejection. A broken pipe is the solution's doing.
+has_crashed() {
+    grep -Eq '^(Traceback \(most|Exception in thread "|goroutine 1 \[|Node\.js v)|: Syntax error: ' "$said" &&
+        ! grep -q '^BrokenPipeError' "$said"
+}
+
 # Each of these runs a program as its own judge does, and sets the credit from 0 to 1.
 as_testlib() {
     "$1" "$input" "$output" "$answer" 2> "$said"
@@ -23,7 +29,7 @@ as_testlib() {
                 'NR == 1 { print (percent || $2 > 1 ? $2 / 100 : $2) }' "$said") ;;
         "partially correct ("*) credit=$(awk -F '[()]' 'NR == 1 { print $2 / 100 }' "$said") ;;
         # 141 is the end of an interactor whose solution has left early.
-        *) case $code in 0) ;; 1 | 2 | 141) credit=0 ;; *) exit 1 ;; esac ;;
+        *) case $code in 0) ;; 1 | 2 | 141) has_crashed && exit 1; credit=0 ;; *) exit 1 ;; esac ;;
     esac
     [ "$credit" != 0 ] || exit 43
 }
@@ -33,7 +39,13 @@ as_cms() {
 }
 
 as_hustoj() {
-    "$1" "$input" "$answer" "$output" > "$said" 2>&1 || exit 43
+    "$1" "$input" "$answer" "$output" > "$said" 2>&1
+    case $? in
+        0) ;;
+        # It could not be started, or a signal ended it.
+        12[6-9] | 1[3-5][0-9]) exit 1 ;;
+        *) has_crashed && exit 1; exit 43 ;;
+    esac
 }
 
 as_lemon() {
