@@ -11,6 +11,7 @@ use crate::text::pieces::Spacing;
 
 pub fn write(writer: &mut Writer) -> io::Result<()> {
     writer.need_no_best();
+    writer.definition.judging.checker.iter().try_for_each(|code| writer.need_testlib(code))?;
     writer.need_same_partial_credit(false, false);
     let (name, (seconds, memory)) = (quoted(&writer.definition.name), writer.common_limits());
     let io = &writer.rules(0).io;

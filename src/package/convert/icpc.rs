@@ -16,6 +16,10 @@ const ADDS_UP: &str = "first_error accept_if_any_accepted";
 pub fn write(writer: &mut Writer, observed: &HashMap<String, Observed>) -> io::Result<()> {
     let definition = writer.definition;
     writer.need_standard_io();
+    let judges = definition.judging.checker.iter().chain(&definition.judging.final_checker);
+    for code in judges.chain(definition.validators.iter().map(|own| &own.code)) {
+        writer.need_testlib(code)?;
+    }
     let (seconds, memory) = writer.common_limits();
     let mut lines = vec![format!("name: {}", quoted(&definition.name))];
     if writer.scheme.is_scored {

@@ -104,8 +104,12 @@ fn gives_partial_credit(definition: &Definition) -> io::Result<bool> {
         Style::Kattis => &["score.txt", "score_multiplier"],
         Style::Testlib => &["quitp", "_pc", "_points", "points ", "partially correct"],
     };
-    let files =
-        judging.checker.iter().chain(&judging.final_checker).flat_map(|code| &code.bundle.files);
+    mentions(judging.checker.iter().chain(&judging.final_checker), signs)
+}
+
+/// Whether one of the `signs` is in the programs' own text.
+fn mentions<'c>(programs: impl IntoIterator<Item = &'c Code>, signs: &[&str]) -> io::Result<bool> {
+    let files = programs.into_iter().flat_map(|code| &code.bundle.files);
     for (_, contents) in files.filter(|(name, _)| name != TESTLIB) {
         let text = String::from_utf8_lossy(&contents.head(u64::MAX)?).into_owned();
         if signs.iter().any(|sign| text.contains(sign)) {
@@ -253,6 +257,18 @@ impl<'a> Writer<'a> {
         {
             self.lose("subtasks in which partial credit counts for nothing");
         }
+    }
+
+    /// For a judge that does not supply testlib, as the original's may have.
+    fn need_testlib(&mut self, code: &Code) -> io::Result<()> {
+        let has_it = code.bundle.files.iter().any(|(name, _)| name == TESTLIB);
+        if !has_it && mentions([code], &["\"testlib.h\"", "<testlib.h>"])? {
+            self.lose(format!(
+                "the {TESTLIB} that {} includes, unless CXXFLAGS=-IFOLDER says where one is",
+                code.name
+            ));
+        }
+        Ok(())
     }
 
     /// For a judge that has only whole points.
