@@ -12,6 +12,8 @@ mod cells;
 mod copy;
 mod in_place;
 mod plan;
+#[cfg(test)]
+mod round_trip;
 mod targets;
 
 use std::io;
