@@ -7,6 +7,10 @@ mod bad_packages;
 mod check;
 #[cfg(unix)]
 mod checkers;
+#[cfg(unix)]
+mod cms;
+#[cfg(unix)]
+mod conversion;
 mod discovery;
 #[cfg(unix)]
 mod exec;
@@ -21,13 +25,21 @@ mod generate;
 #[cfg(unix)]
 mod groups;
 #[cfg(unix)]
+mod hydro;
+#[cfg(unix)]
 mod interactive;
 #[cfg(unix)]
 mod interrupts;
 #[cfg(unix)]
+mod judges;
+#[cfg(unix)]
 mod languages;
 #[cfg(unix)]
+mod library_checker;
+#[cfg(unix)]
 mod links;
+#[cfg(unix)]
+mod luogu;
 mod manual;
 #[cfg(unix)]
 mod merging;
@@ -36,11 +48,15 @@ mod overwriting;
 #[cfg(unix)]
 mod packages;
 #[cfg(unix)]
+mod polygon;
+#[cfg(unix)]
 mod problem;
 #[cfg(unix)]
 mod pty;
 #[cfg(unix)]
 mod raw_bytes;
+#[cfg(unix)]
+mod rebuilding;
 mod regen;
 mod regression;
 mod reports;
@@ -56,6 +72,8 @@ mod tables;
 mod terminal;
 #[cfg(unix)]
 mod tolerance;
+#[cfg(unix)]
+mod uoj;
 #[cfg(target_os = "linux")]
 mod usage;
 mod validate;

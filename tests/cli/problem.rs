@@ -34,9 +34,14 @@ impl Sandbox {
         Sandbox::with(&[])
     }
 
+    /// A package in any format, with no files yet.
+    pub fn package<'a>(&'a self, folder: &'a str) -> Problem<'a> {
+        Problem { sandbox: self, folder }
+    }
+
     /// A legacy package with a validator, and a time limit that no load on the machine reaches.
     pub fn legacy<'a>(&'a self, folder: &'a str, yaml: &str) -> Problem<'a> {
-        Problem { sandbox: self, folder }
+        self.package(folder)
             .file("problem.yaml", yaml)
             .file("domjudge-problem.ini", "timelimit = 60\n")
             .file("input_validators/number.sh", VALIDATOR)
@@ -147,6 +152,18 @@ impl Problem<'_> {
     #[track_caller]
     pub fn verify(self, options: &str) -> Ran {
         self.sandbox.run(&format!("verify {} {options}", self.folder))
+    }
+
+    pub fn regen(self, options: &str) -> Ran {
+        self.sandbox.run(&format!("regen {} {options}", self.folder))
+    }
+
+    /// What `check` says that the solution `script` scores, as in `30 of 100`.
+    #[track_caller]
+    pub fn score(self, script: &str) -> String {
+        let ran = self.check(script, "");
+        let score = ran.err.lines().find_map(|line| line.strip_prefix("Score "));
+        score.unwrap_or_else(|| panic!("no score in {ran:#?}")).to_owned()
     }
 
     /// Runs `check` with the solution `script`.
