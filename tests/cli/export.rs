@@ -6,7 +6,7 @@ use crate::sandbox::*;
 fn published(inputs: &[&str], others: &[(&str, &str)]) -> Vec<String> {
     let sandbox = Sandbox::with(others);
     inputs.iter().for_each(|name| sandbox.write(format!("p/{name}"), format!("{name}\n")));
-    let ran = sandbox.run("regen p --exec cat --out copy --layout icpc").exits(0);
+    let ran = sandbox.run("regen p --exec cat --out copy --layout icpc --accept-loss").exits(0);
     let mut samples = Vec::new();
     for file in sandbox.names("copy").iter().filter(|file| file.ends_with(".in")) {
         let name = sandbox.read(&format!("copy/{file}")).trim().to_owned();
@@ -31,7 +31,8 @@ fn in_a_package_a_sample_is_what_the_package_says() {
     let icpc = ["data/sample/1.in", "data/secret/anti-sample-hardcode.in", "data/secret/sample.in"];
     assert_eq!(published(&icpc, &[("p/problem.yaml", "")]), ["data/sample/1.in"]);
     let uoj = ["input1.txt", "ex_input1.txt", "ex_input2.txt"];
-    let conf = ("p/problem.conf", "n_tests 1\nn_ex_tests 2\nn_sample_tests 1\n");
+    let conf =
+        ("p/problem.conf", "use_builtin_checker wcmp\nn_tests 1\nn_ex_tests 2\nn_sample_tests 1\n");
     assert_eq!(published(&uoj, &[conf]), ["ex_input1.txt"]);
 }
 
