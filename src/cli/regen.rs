@@ -14,7 +14,7 @@ use super::{Exit, Outcome, progress};
 use crate::engine::{Engine, Lineup, Pace, Request};
 use crate::jobs::rebuild::{Inputs, allow_for_slow_machine, make_valid_inputs};
 use crate::jobs::regen::{Arrangement, Consent, Counts, Export, Regen, Tally, losses};
-use crate::judge::{AnswerSource, Judge, Solver};
+use crate::judge::{AnswerSource, Judge};
 use crate::package::naming::Layout;
 use crate::package::{PackageFormat, Rules, is_stream};
 use crate::problem::registry::Problems;
@@ -282,17 +282,10 @@ fn prepare_package(
 
 /// Whether a package is copied that nothing here can solve.
 fn keeps_answers(engine: &Engine, writing: &Writing) -> io::Result<bool> {
-    let Engine { context, package, .. } = engine;
-    let lacks_solution =
-        package.definition.as_ref().is_some_and(|own| own.main_solution().is_none());
-    if !lacks_solution
-        || writing.out.is_none()
-        || !writing.running.exec.is_empty()
-        || package.files.inputs.is_empty()
-    {
-        return Ok(false);
-    }
-    Ok(Solver::BuiltIn.solve(context, package.file_test(0))?.output()?.is_none())
+    let definition = engine.package.definition.as_ref();
+    let lacks_solution = definition.is_some_and(|own| own.main_solution().is_none())
+        && writing.running.exec.is_empty();
+    Ok(lacks_solution && writing.out.is_some() && !engine.has_built_in_problem()?)
 }
 
 /// Anything but a yes is a no, and so is an interrupt.

@@ -67,6 +67,15 @@ pub fn run(
             (None, Some(_)) => build_own(session, engine, &choice)?,
             (None, None) => Vec::new(),
         };
+        if let Some(definition) =
+            engine.package.definition.as_ref().filter(|_| validators.is_empty())
+            && !engine.has_built_in_problem()?
+        {
+            let path = definition.path.display();
+            return Err(io::Error::other(format!(
+                "{path} has no validator; name one with --validator"
+            )));
+        }
         if !validators.is_empty() {
             session.about.program =
                 Some(validator.clone().unwrap_or("the packages' own validators".into()));

@@ -69,6 +69,17 @@ impl Engine {
         Engine { context, package, tests_done: Arc::default() }
     }
 
+    /// Whether a built-in solver takes one of the first few files.
+    pub fn has_built_in_problem(&self) -> io::Result<bool> {
+        for position in 0..self.package.files.inputs.len().min(5) {
+            let attempt = Solver::BuiltIn.solve(&self.context, self.package.file_test(position))?;
+            if attempt.output()?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Has each solver attempt each test. `finish` sees each attempt on a worker thread, and `emit`
     /// sees what it made of them. An error from either ends the run.
     ///

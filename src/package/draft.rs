@@ -269,6 +269,10 @@ impl<'a> Draft<'a> {
         let names: Vec<_> =
             missing.map(|(input, _)| input.relative_path().display().to_string()).collect();
         match show::listing("missing input", names.into_iter()) {
+            // A judger of its own may need other files than its configuration implies.
+            Some(_) if !self.definition.unsupported.is_empty() => {
+                Err(io::Error::other(self.definition.unsupported[0].clone()))
+            }
             Some(listed) => Err(fault(&self.config, format_args!("it names {listed}"))),
             None => Ok(()),
         }

@@ -10,6 +10,7 @@ use super::{Generators, Inputs};
 use crate::engine::Engine;
 use crate::package::{Access, Making};
 use crate::record::Listener;
+use crate::store::blob::Blob;
 
 /// What is wrong with the making of one input. Each text starts with the input's name.
 pub enum Repeat {
@@ -58,9 +59,8 @@ pub fn repeats(
     if !stored.is_empty() {
         wait_for_another_second(generators);
     }
-    let hash = |_, made: Result<_, _>| {
-        made.ok().map(|input: crate::store::blob::Blob| sha256(input.reader())).transpose()
-    };
+    let hash =
+        |_, made: Result<_, _>| made.ok().map(|input: Blob| sha256(input.reader())).transpose();
     let second: HashMap<_, _> =
         generators.run(engine, &stored, listener, hash)?.into_iter().collect();
     let fault = |(test, hash): (usize, Result<String, String>)| {

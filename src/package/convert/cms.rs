@@ -2,7 +2,8 @@
 
 use std::io;
 
-use super::{Writer, adapters, number, quoted};
+use super::adapters;
+use super::writer::{Writer, number, quoted};
 use crate::package::Code;
 use crate::package::finder::split;
 use crate::package::scheme::Points;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Writer, number, quoted};
+use super::writer::{Writer, number, quoted};
 use crate::package::finder::stem;
 use crate::package::scheme::Points;
 use crate::package::{Code, Io, Style, standard};

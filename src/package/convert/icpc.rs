@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::io;
 
-use super::{Observed, Writer, adapters, number, quoted};
-use crate::package::finder::split;
+use super::writer::{Writer, number, quoted};
+use super::{Observed, adapters};
+use crate::package::finder::{split, stem};
 use crate::package::scheme::{Points, Subtask};
-use crate::package::{Class, Definition, Scope, Solution};
+use crate::package::{Class, Definition, Scope, Solution, Style};
 use crate::text::compare::Comparison;
 use crate::text::pieces::Spacing;
 
@@ -37,7 +38,7 @@ pub fn write(writer: &mut Writer, observed: &HashMap<String, Observed>) -> io::R
 
     for validator in &definition.validators {
         let files = writer.validator_for_icpc(validator);
-        let name = plain(crate::package::finder::stem(&validator.code.name));
+        let name = plain(stem(&validator.code.name));
         writer.add_files(&format!("input_validators/{name}/"), &files);
     }
     add_graders(writer);
@@ -65,7 +66,7 @@ fn add_checker(writer: &mut Writer) -> Vec<String> {
         (None, None) => adapters::comparing(comparison, 1, writer.definition),
     };
     let files = match judging.style {
-        crate::package::Style::Kattis => checker.bundle.files.clone(),
+        Style::Kattis => checker.bundle.files.clone(),
         _ => writer.checker_for_icpc(&checker),
     };
     writer.add_files("output_validators/checker/", &files);

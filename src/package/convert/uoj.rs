@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Writer, mentions};
+use super::writer::{Writer, mentions};
 use crate::package::loader::TESTLIB;
 use crate::package::scheme::Points;
 use crate::package::{Code, standard};

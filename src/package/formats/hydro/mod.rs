@@ -1,17 +1,20 @@
 //! Hydro: `config.yaml`, beside the tests.
 
+mod pairing;
+mod programs;
+
 use std::collections::{BTreeMap, HashMap};
 use std::io;
 
-use regex_lite::Regex;
 use serde::Deserialize;
 
+use self::pairing::with_found_cases;
+use self::programs::add_programs;
 use crate::package::draft::{Draft, NO_FILE};
 use crate::package::scheme::{Points, Scheme, Subtask};
 use crate::package::tree::Node;
 use crate::package::yaml::{self, Loose};
-use crate::package::{Code, Io, Package, Style, Validator, standard};
-use crate::text::pieces::Spacing;
+use crate::package::{Io, Package};
 
 const KEYS: [&str; 10] = [
     "time",
@@ -125,134 +128,6 @@ pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
     }
     let subtasks = subtasks(&mut draft, &config, listed)?;
     draft.finish(Scheme { rounds_down: true, ..Scheme::scored(subtasks) })
-}
-
-fn add_programs(draft: &mut Draft, config: &Config) -> io::Result<()> {
-    let load = |draft: &Draft, key: &str, named: &Option<Loose>| -> io::Result<Code> {
-        let name =
-            file_of(named).ok_or_else(|| draft.refuse(key, "it is needed, and names no file"))?;
-        let mut code = draft.loader.load(&draft.finder().require(name)?)?;
-        for node in config.judge_extra_files.iter().map(|name| draft.finder().require(name)) {
-            let (node, files) = (node?, &mut code.bundle.files);
-            if !draft.loader.is_source(&node) && files.iter().all(|(own, _)| *own != node.name) {
-                files.push((node.name.clone(), node.read()?));
-            }
-        }
-        Ok(code)
-    };
-    let checker_type = config.checker_type.as_deref().unwrap_or("default");
-    let standard = file_of(&config.checker).filter(|name| !name.contains('.'));
-    match (config.kind.as_deref().unwrap_or("default"), checker_type, standard) {
-        ("interactive", ..) => {
-            draft.definition.judging.checker = Some(load(draft, "interactor", &config.interactor)?);
-            draft.definition.judging.is_interactive = true;
-        }
-        ("default", "default", _) => draft.rules.comparison.spacing = Spacing::Lines,
-        ("default", "strict", _) => draft.rules.comparison.spacing = Spacing::LineEnds,
-        ("default", "testlib", Some(name)) => match standard::comparison(name) {
-            Some(comparison) => draft.rules.comparison = comparison,
-            None => draft.unsupported("checker", &format!("the standard checker {name} is")),
-        },
-        ("default", "testlib" | "kattis" | "hustoj" | "lemon", _) => {
-            let (_, style) =
-                Style::ALL.into_iter().find(|(name, _)| *name == checker_type).expect("it is one");
-            draft.definition.judging.checker = Some(load(draft, "checker", &config.checker)?);
-            draft.definition.judging.style = style;
-        }
-        ("default", other, _) => draft.unsupported("checker_type", &format!("{other} is")),
-        (other, ..) => draft.unsupported("type", &format!("{other} problems are")),
-    }
-    if file_of(&config.validator).is_some() {
-        let code = load(draft, "validator", &config.validator)?;
-        draft.definition.validators.push(Validator { code, valid_codes: &[0], input_file: None });
-    }
-    for name in &config.user_extra_files {
-        let node = draft.finder().require(name)?;
-        if ["compile.sh", "execute.sh"].contains(&node.name.as_str()) {
-            draft.unsupported("user_extra_files", &format!("a script such as {name} is"));
-        } else if !draft.loader.is_source(&node) {
-            // Without such a script, no further source is compiled.
-            draft.definition.additions.for_others.push((node.name.clone(), node.read()?));
-        }
-    }
-    draft.add_standard_solution()
-}
-
-/// A program is named by its file, or by a map with `file`.
-fn file_of(named: &Option<Loose>) -> Option<&str> {
-    match named.as_ref().map(|named| {
-        if let Loose::Map(entries) = named { entries.get("file") } else { Some(named) }
-    }) {
-        Some(Some(Loose::Text(name))) if !name.is_empty() => Some(name),
-        _ => None,
-    }
-}
-
-/// With no cases listed, Hydro pairs numbered files: `7.in`, or `2-7.in` for one of subtask 2.
-fn with_found_cases(draft: &Draft, mut listed: Vec<Listed>) -> io::Result<Vec<Listed>> {
-    let numbered =
-        Regex::new(r"^([\w.-]*?(?:(\d*)[-_])?(\d+))\.(?:in|IN|txt|TXT|in\.txt|IN\.TXT)$")
-            .expect("it is valid");
-    let others =
-        Regex::new(r"^(?:(\D*)\.(?:in|IN)(\d+)|((\d+)[-_].*)\.(?:in|IN))$").expect("it is valid");
-    let mut found = Vec::new();
-    for folder in ["", "input"] {
-        for node in draft.finder().list(folder)?.values() {
-            let number = |digits: Option<regex_lite::Match>| {
-                digits.and_then(|own| own.as_str().parse::<i64>().ok())
-            };
-            let with_endings = |stem: &str| {
-                ["out", "OUT", "out.txt", "ans", "ANS", "ans.txt"]
-                    .map(|own| format!("{stem}.{own}"))
-                    .to_vec()
-            };
-            let (subtask, position, mut answers) =
-                if let Some(parts) = numbered.captures(&node.name) {
-                    (number(parts.get(2)), number(parts.get(3)), with_endings(&parts[1]))
-                } else if let Some(parts) = others.captures(&node.name) {
-                    let answers = match parts.get(3) {
-                        Some(stem) => with_endings(stem.as_str()),
-                        None => ["ou", "out", "OU", "OUT"]
-                            .map(|own| format!("{}.{own}{}", &parts[1], &parts[2]))
-                            .to_vec(),
-                    };
-                    (None, number(parts.get(2).or(parts.get(4))), answers)
-                } else {
-                    continue;
-                };
-            answers.push(node.name.clone());
-            let in_folder = answers.iter().map(|answer| {
-                if folder.is_empty() { answer.clone() } else { format!("{folder}/{answer}") }
-            });
-            let answers: Vec<String> = in_folder
-                .flat_map(|own| [own.replace("input", "output"), own])
-                .filter(|own| *own != node.within)
-                .collect();
-            let existing =
-                answers.iter().find(|answer| matches!(draft.finder().find(answer), Ok(Some(_))));
-            // An input whose answer is yet to be written is a test all the same.
-            if let Some(answer) =
-                existing.or(answers.first().filter(|_| node.name.ends_with(".in")))
-            {
-                found.push((subtask, position, node.within.clone(), answer.clone()));
-            }
-        }
-    }
-    found.sort_by_key(|(subtask, position, ..)| (subtask.unwrap_or(1), *position));
-    listed.retain(|subtask| subtask.id.is_some());
-    for (subtask, _, input, output) in found {
-        let id = Some(subtask.unwrap_or(1));
-        if listed.iter().all(|own| own.id != id) {
-            listed.push(Listed {
-                id,
-                kind: if subtask.is_some() { Kind::Min } else { Kind::Sum },
-                ..Listed::default()
-            });
-        }
-        let case = Case { input: Some(input), output: Some(output), ..Case::default() };
-        listed.iter_mut().find(|own| own.id == id).expect("it is there").cases.push(case);
-    }
-    Ok(listed)
 }
 
 fn subtasks(
