@@ -53,6 +53,8 @@ pub struct Additions {
     pub constants: BTreeMap<String, String>,
     /// The name by which a grader imports a solution, in languages that start in one file.
     pub module: Option<String>,
+    /// Whether a solution starts in its own file, unless one that is called main is added.
+    pub are_libraries: bool,
 }
 
 impl Additions {
@@ -83,6 +85,13 @@ impl Additions {
         {
             *name = name.replacen(stem(name), module, 1);
             *entry = Some(grader.clone());
+        }
+        let mut all = bundle.files.iter().chain(added);
+        let has_main =
+            all.any(|(name, _)| ["main", "__main__"].contains(&&*stem(name).to_lowercase()));
+        if self.are_libraries && language.uses("{main}") && entry.is_none() && !has_main {
+            let mut own = bundle.files.iter().map(|(name, _)| name);
+            *entry = own.find(|name| language.has_extension_of(name.as_ref())).cloned();
         }
         let files: BTreeMap<String, Blob> =
             bundle.files.into_iter().chain(added.iter().cloned()).collect();

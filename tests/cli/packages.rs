@@ -70,6 +70,14 @@ fn an_included_driver_is_the_main_file() {
 }
 
 #[test]
+fn an_included_library_is_not_the_main_file() {
+    let sandbox = Sandbox::empty();
+    let uses = r#". "$(dirname "$0")/a_library.sh"; answer"#;
+    let p = sandbox.modern("p", "").tests("secret/1").solution("accepted/z", uses);
+    p.file("include/bash/a_library.sh", "answer() { cat; }").verify("").exits(0);
+}
+
+#[test]
 fn a_test_may_have_files_and_arguments() {
     let sandbox = Sandbox::empty();
     let script = "echo $(cat extra/note 2> /dev/null) $# $1";

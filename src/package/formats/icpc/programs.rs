@@ -52,8 +52,11 @@ impl<'a> Programs<'a> {
         metadata: &'a Metadata,
         languages: &'a Languages,
     ) -> io::Result<Self> {
-        let mut additions =
-            Additions { constants: metadata.constants.clone(), ..Additions::default() };
+        let mut additions = Additions {
+            constants: metadata.constants.clone(),
+            are_libraries: metadata.version == Version::Modern,
+            ..Additions::default()
+        };
         // In reverse, so that `cpp` wins over `cppgmp`.
         for folder in tree
             .list_at("include")?
