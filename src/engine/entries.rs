@@ -1,5 +1,6 @@
 //! The entries that tell of an attempt.
 
+use std::borrow::Cow;
 use std::io;
 
 use crate::judge::{Answers, Attempt, Cost, Judgement, Outcome, Solver};
@@ -29,6 +30,30 @@ pub fn whole_test<'a>(
     let mut judgement = attempt.judgement()?;
     judgement.solution = solver.name().map(Into::into);
     Ok((subject, judgement))
+}
+
+/// The entry of a row that a built-in solver has solved, if the test is one.
+///
+/// It is put together in one step, since moving its parts takes as long as solving a short row.
+#[inline(always)]
+pub fn with_solved_row(
+    test: Test,
+    attempt: &Attempt,
+    visit: impl FnOnce(&Entry) -> io::Result<()>,
+) -> Option<io::Result<()>> {
+    let (row, solved) = (test.row?, attempt.single()?);
+    Some(visit(&Entry {
+        test: Subject {
+            source: test.input.source.name(),
+            case: test.row_name(),
+            line: Some(row.line()),
+            problem: attempt.problem.map(Cow::Borrowed),
+            group: None,
+            size: Some(solved.size.into()),
+            input_hash: attempt.input_hash,
+        },
+        finding: Finding::Judged(Judgement::of_case(solved)),
+    }))
 }
 
 /// The answers, if the test is a file whose cases can each have an entry.

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::engine::{Arrival, Engine, Pace, by_case, each_case, whole_test};
+use crate::engine::{Arrival, Engine, Pace, by_case, each_case, whole_test, with_solved_row};
 use crate::judge::Solver;
 use crate::record::{Entry, Event, Finding, Listener};
 
@@ -13,6 +13,11 @@ pub fn solve(engine: &Engine, solvers: &[Solver], mut listener: impl Listener) -
         |_, _, attempt| Ok(attempt),
         |test, solver, arrival| {
             let attempt = arrival.result();
+            if let Some(told) =
+                with_solved_row(test, attempt, |entry| listener(Event::Finished(entry)))
+            {
+                return told;
+            }
             if let Some(answers) = by_case(test, attempt) {
                 let visit = |entry: &Entry| listener(Event::Finished(entry));
                 return each_case(test, attempt, answers, |_, _, _| {}, visit);

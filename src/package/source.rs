@@ -51,9 +51,13 @@ pub struct Made {
 }
 
 impl Source {
+    #[inline(always)]
     pub fn name(&self) -> Cow<'_, str> {
         // The strict conversion is several times faster, which shows on millions of rows.
-        self.path.to_str().map_or_else(|| self.path.to_string_lossy(), Cow::from)
+        match self.path.to_str() {
+            Some(name) => Cow::Borrowed(name),
+            None => self.path.to_string_lossy(),
+        }
     }
 
     pub fn open(&self) -> io::Result<Bytes<'_>> {

@@ -50,7 +50,8 @@ impl<'p, 'r> Test<'p, 'r> {
     /// A row's id, or else its number.
     #[inline(always)]
     pub fn row_name(self) -> Option<Value<'r>> {
-        self.row.map(|row| match row.id() {
+        let row = self.row?;
+        Some(match row.id() {
             "" => Value::Number(row.number() as i64),
             id => Value::Text(id.into()),
         })

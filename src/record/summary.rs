@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::times::{Times, Timing};
-use super::{About, Change, Comparison, Entry, PackageResult, Remark, Speed, Stop};
-use crate::judge::Verdict;
+use super::{About, Change, Comparison, Entry, Finding, PackageResult, Remark, Speed, Stop};
+use crate::judge::{Cost, Judgement, Verdict};
 use crate::text::show;
 
 const SLOWEST: usize = 10;
@@ -117,8 +117,25 @@ impl fmt::Display for Objection<'_> {
 }
 
 impl Summary {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, entry: &Entry) {
+        // Millions of cases that a built-in solver gets right need none of the other questions.
+        if let Finding::Judged(Judgement {
+            solution: None,
+            verdict,
+            cost: Cost::Solving { nanos },
+            ..
+        }) = entry.finding
+            && matches!(verdict, Verdict::Solved | Verdict::Accepted)
+        {
+            self.verdicts[verdict as usize] += 1;
+            self.add_time(entry, None, nanos);
+        } else {
+            self.add_any(entry);
+        }
+    }
+
+    fn add_any(&mut self, entry: &Entry) {
         if entry.is_trial() {
             self.trials += u64::from(entry.verdict() != Verdict::Skipped);
             return;
@@ -140,8 +157,14 @@ impl Summary {
         if let Some(solution) = entry.solution() {
             self.add_to_standing(solution, entry);
         }
-        let Some(nanos) = entry.time_ns() else { return };
-        let (problem, solution) = (entry.test.problem.as_deref(), entry.solution());
+        if let Some(nanos) = entry.time_ns() {
+            self.add_time(entry, entry.solution(), nanos);
+        }
+    }
+
+    #[inline(always)]
+    fn add_time(&mut self, entry: &Entry, solution: Option<&str>, nanos: u64) {
+        let problem = entry.test.problem.as_deref();
         let is_its =
             |own: &Series| own.problem.as_deref() == problem && own.solution.as_deref() == solution;
         let at = self.series.iter().position(is_its).unwrap_or_else(|| self.add_series(entry));
