@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{PackageResult, Score};
+use super::{Mark, PackageResult, Score};
 use crate::text::hash::Hash;
 use crate::text::show;
 
@@ -44,11 +44,13 @@ pub struct About {
     /// Failures that belong to no one entry, such as those of the runs that were merged into this.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<String>,
-    /// What `verify` found.
+    /// What `verify` found, or the problems of `grade`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub packages: Vec<PackageResult>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scores: Vec<Score>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<Mark>,
 }
 
 /// Why a run ended before all its tests were done.

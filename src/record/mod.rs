@@ -3,6 +3,7 @@
 mod about;
 mod entry;
 mod event;
+mod marks;
 mod package;
 mod row;
 pub mod saved;
@@ -12,6 +13,7 @@ mod times;
 pub use about::{About, Change, Comparison, Share, Speed, Stop, TrendPoint};
 pub use entry::{Entry, Finding, Samples, Saving, Subject};
 pub use event::{Action, Event, Listener};
+pub use marks::{Mark, Ranked, Ranking};
 pub use package::{
     Expected, GroupResult, LimitOrigin, Margin, PackageResult, Remark, Score, Severity,
     SolutionResult, TimeLimit, short_name,

@@ -111,6 +111,7 @@ fn join(mut runs: Vec<Run>) -> Run {
         about.stopped = about.stopped.or(run.about.stopped);
         about.failures.extend(run.about.failures);
         about.scores.extend(run.about.scores);
+        about.marks.extend(run.about.marks);
         run.about
             .packages
             .into_iter()
