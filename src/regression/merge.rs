@@ -31,7 +31,10 @@ pub fn merge(mut runs: Vec<Run>) -> Result<Run, MergeError> {
         let rival = runs.iter().find_map(|run| run.about.comparison.clone());
         let mut whole = join(runs);
         whole.entries.sort_by_cached_key(|entry| order::key(entry.test.source.as_bytes()));
-        whole.about.packages.sort_by_cached_key(|package| order::key(package.path.as_bytes()));
+        // Each shard of `grade` has all the problems, in the order of the ranking's columns.
+        if whole.about.command != "grade" {
+            whole.about.packages.sort_by_cached_key(|package| order::key(package.path.as_bytes()));
+        }
         whole.about.passed_over = passed_over;
         let is_paired = |entry: &Entry| entry.samples().is_some_and(|own| !own.old_ns.is_empty());
         return Ok(match rival.filter(|_| whole.entries.iter().any(is_paired)) {

@@ -1,8 +1,8 @@
-//! The CSV report: a row for each entry.
+//! The CSV report: a row for each entry, or the score table of `grade`.
 
-use std::io;
+use std::io::{self, Seek};
 
-use super::{Format, Out, or_blank};
+use super::{Format, Out, or_blank, score_table};
 use crate::record::{About, Entry, Summary};
 use crate::text::show;
 use crate::text::value::Value;
@@ -124,6 +124,13 @@ impl Format for Csv {
 
     /// Adds a row for each solution of a package, and one for each objection, so that rows that all passed are not taken for a run that did.
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
+        if let Some(ranking) = about.ranking() {
+            // Only now is the command known, so the rows written so far are taken back.
+            let mut out = self.writer.into_inner().map_err(|failed| failed.into_error())?;
+            out.rewind()?;
+            out.get_ref().set_len(0)?;
+            return score_table::write(out, &ranking, &summary.objections(about));
+        }
         for package in &about.packages {
             for solution in &package.solutions {
                 let reason = if solution.reason.is_empty() {

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use super::csv::{COLUMNS, FIRST_COLUMNS};
+use super::score_table;
 use crate::record::saved;
 use crate::store::atomic::{Staged, Version, cannot_write};
 use crate::support::path::{has_extension, resolve};
@@ -92,7 +93,8 @@ fn is_ours(path: &Path) -> io::Result<bool> {
     let text = head(path)?;
     let (first, last) =
         (text.lines().next().unwrap_or_default(), text.lines().last().unwrap_or_default());
-    let is_csv = [&COLUMNS[..], &COLUMNS[..FIRST_COLUMNS]].iter().any(|own| own.join(",") == first);
+    let is_csv = [&COLUMNS[..], &COLUMNS[..FIRST_COLUMNS]].iter().any(|own| own.join(",") == first)
+        || score_table::is_header(first);
     let is_markdown = first.starts_with("## dpbatch ") && last.contains(" · Version: dpbatch ");
     let is_page =
         first.starts_with("<!DOCTYPE html>") && text.contains("<p class=\"kicker\">dpbatch ");

@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use maud::html;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Format, Out, complaint, overall};
+use super::{Format, Out, complaint, grade, overall};
 use crate::judge::Verdict;
-use crate::record::{About, Entry, Expected, Objection, PackageResult, Summary};
+use crate::record::{About, Entry, Expected, Mark, Objection, PackageResult, Summary};
 use crate::store::blob::Spool;
 use crate::text::show::plain;
 use crate::text::value::Value;
@@ -136,6 +136,23 @@ impl Junit {
         Ok(())
     }
 
+    /// A low score is no failure; a submission that got none is.
+    fn add_mark(&mut self, mark: &Mark, problem: &PackageResult) -> io::Result<()> {
+        let mut message = grade::outcome(mark, problem);
+        if !mark.reason().is_empty() {
+            message += &format!(": {}", mark.reason());
+        }
+        let (name, status) = match (&mark.result, mark.score()) {
+            (None, _) => (&mark.contestant, Status::Skipped),
+            (Some(result), Some(_)) => (&result.name, Status::Noted(message)),
+            (Some(result), None) => {
+                (&result.name, Status::Failed(Failure { kind: mark.status(), message }))
+            }
+        };
+        let suite = format!("{}/{name}", problem.name);
+        self.suite(Some(&suite)).add(&suite, "score", 0, status)
+    }
+
     /// Cases for what concerns the run as a whole.
     fn add_overall(&mut self, about: &About, summary: &Summary) -> io::Result<()> {
         let only = if let [only] = &self.suites[..] { only.solution.clone() } else { None };
@@ -185,7 +202,11 @@ impl Format for Junit {
     }
 
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
-        about.packages.iter().try_for_each(|package| self.add_package(package))?;
+        for package in &about.packages {
+            self.add_package(package)?;
+            let mut marks = about.marks.iter().filter(|mark| mark.problem == package.name);
+            marks.try_for_each(|mark| self.add_mark(mark, package))?;
+        }
         self.add_overall(about, summary)?;
         let Junit { mut out, mut suites, .. } = *self;
         if suites.is_empty() {

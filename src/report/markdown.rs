@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
+use super::grade::{Points, legend, rounded};
 use super::matrix::Matrices;
 use super::{
     Format, Out, complaint, facts, headline, notes, or_blank, overall, scores, tally, time,
 };
 use crate::record::{
-    About, Entry, PackageResult, Severity, SolutionResult, Standing, Summary, Timing, short_name,
+    About, Entry, PackageResult, Ranking, Severity, SolutionResult, Standing, Summary, Timing,
+    short_name,
 };
 use crate::text::show;
 use crate::text::value::Value;
@@ -54,6 +56,21 @@ fn escape(text: &str) -> String {
 }
 
 impl Markdown {
+    /// All of it, since every contestant looks for their own row.
+    fn ranking(&mut self, ranking: &Ranking) -> io::Result<()> {
+        let problems = ranking.problems.iter().map(|problem| &*problem.name);
+        let headings: Vec<&str> =
+            ["rank", "contestant"].into_iter().chain(problems).chain(["total"]).collect();
+        self.start_table("Ranking", &headings)?;
+        for row in &ranking.rows {
+            let mut cells = vec![row.rank.to_string(), row.contestant.into()];
+            cells.extend(Points::of_row(row, ranking.problems).iter().map(Points::text));
+            cells.push(rounded(row.total));
+            self.row(&cells)?;
+        }
+        legend(ranking).map_or(Ok(()), |legend| writeln!(self.out, "\nSigns: {legend}."))
+    }
+
     fn package(&mut self, package: &PackageResult) -> io::Result<()> {
         let groups = package.groups.iter().map(String::as_str);
         let headings: Vec<&str> = ["solution", "expectation", "verdict", "score", "slowest"]
@@ -106,6 +123,17 @@ impl Markdown {
         }
     }
 
+    fn start_table(&mut self, title: &str, headings: &[&str]) -> io::Result<()> {
+        writeln!(self.out, "\n### {}\n", escape(title))?;
+        self.row(headings)?;
+        writeln!(self.out, "|{}", "---|".repeat(headings.len()))
+    }
+
+    fn row(&mut self, cells: &[impl AsRef<str>]) -> io::Result<()> {
+        let cells: Vec<String> = cells.iter().map(|cell| escape(cell.as_ref())).collect();
+        writeln!(self.out, "| {} |", cells.join(" | "))
+    }
+
     /// Writes the first rows of `total`, and nothing at all if there are none.
     fn table(
         &mut self,
@@ -115,21 +143,9 @@ impl Markdown {
         total: u64,
     ) -> io::Result<()> {
         if total > 0 {
-            writeln!(
-                self.out,
-                "\n### {}\n\n| {} |\n|{}",
-                escape(title),
-                headings.iter().map(|heading| escape(heading)).collect::<Vec<_>>().join(" | "),
-                "---|".repeat(headings.len())
-            )?;
+            self.start_table(title, headings)?;
         }
-        for row in rows.take(MOST_ROWS) {
-            writeln!(
-                self.out,
-                "| {} |",
-                row.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | ")
-            )?;
-        }
+        rows.take(MOST_ROWS).try_for_each(|row| self.row(&row))?;
         match total.saturating_sub(MOST_ROWS as u64) {
             0 => Ok(()),
             more => writeln!(self.out, "\nAnd {} more.", show::grouped(more)),
@@ -164,6 +180,11 @@ impl Format for Markdown {
             writeln!(self.out, "\n{}", escape(&paragraph))?;
         }
 
+        if let Some(ranking) = about.ranking() {
+            self.ranking(&ranking)?;
+            // A column for each contestant would be too wide to read.
+            self.matrices = Matrices::default();
+        }
         about.packages.iter().try_for_each(|package| self.package(package))?;
         let standings = summary.standings();
         let rows = standings.iter().map(Standing::cells);

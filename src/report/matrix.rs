@@ -65,7 +65,7 @@ impl Matrices {
 impl Matrix {
     /// Tells whether the entry was kept.
     fn add(&mut self, solution: &str, entry: &Entry, may_grow: bool) -> bool {
-        let column = self.solutions.iter().position(|own| own == solution).unwrap_or_else(|| {
+        let column = self.solutions.iter().rposition(|own| own == solution).unwrap_or_else(|| {
             self.solutions.push(solution.into());
             self.solutions.len() - 1
         });

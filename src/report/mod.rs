@@ -2,11 +2,13 @@
 
 mod csv;
 pub mod earlier;
+mod grade;
 pub mod html;
 mod json;
 mod junit;
 mod markdown;
 mod matrix;
+mod score_table;
 pub mod terminal;
 
 use std::fs::File;
@@ -90,6 +92,8 @@ fn headline(about: &About, summary: &Summary) -> &'static str {
     let has_errors = about.packages.iter().any(|package| package.errors().next().is_some());
     if about.stopped == Some(Stop::Interrupted) {
         "Interrupted"
+    } else if about.command == "grade" {
+        if objections.is_empty() { "Graded" } else { "Not fully graded" }
     } else if !summary.is_right()
         || about.stopped.is_some()
         || !about.failures.is_empty()
@@ -109,6 +113,9 @@ fn headline(about: &About, summary: &Summary) -> &'static str {
 
 /// The counts of a run in a line.
 fn tally(about: &About, summary: &Summary) -> String {
+    if let Some(ranking) = about.ranking() {
+        return grade::tally(about, &ranking);
+    }
     if about.command != "verify" {
         return summary.tally();
     }

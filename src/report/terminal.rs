@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{headline, overall, scores, tally, time};
-use crate::record::{About, Standing, Summary, Timing};
+use super::grade::{Points, legend, rounded};
+use super::{headline, or_blank, overall, scores, tally, time};
+use crate::record::{About, Ranked, Ranking, Standing, Summary, Timing};
 use crate::text::show;
 use crate::text::table::{Align, Table};
 
@@ -86,4 +87,116 @@ pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
         }
     }
     text
+}
+
+/// A column of the ranked table, from its heading down.
+struct Column(Vec<String>, Align);
+
+impl Column {
+    /// With the gap that follows it.
+    fn width(&self) -> usize {
+        self.0.iter().map(|cell| show::width(cell)).max().unwrap_or(0) + 2
+    }
+}
+
+/// The ranked table. Problems that do not fit in `width` go on in another table below it.
+pub fn ranking(ranking: &Ranking, width: Option<u16>) -> String {
+    let width = width.map_or(usize::MAX, usize::from);
+    let column = |heading: &str, align, cell: &dyn Fn(&Ranked) -> String| {
+        Column([heading.into()].into_iter().chain(ranking.rows.iter().map(cell)).collect(), align)
+    };
+    let ranks = column("rank", Align::Right, &|row| row.rank.to_string());
+    let names = column("contestant", Align::Left, &|row| show::fit(row.contestant, width / 3));
+    let totals = column("total", Align::Right, &|row| rounded(row.total));
+    let room = width.saturating_sub(ranks.width() + names.width() + totals.width() - 2);
+
+    let mut tables: Vec<Vec<Column>> = vec![Vec::new()];
+    for (at, problem) in ranking.problems.iter().enumerate() {
+        let points = |row: &Ranked| Points::of(row.marks[at], problem);
+        // Padding the verdicts keeps the scores under one another.
+        let longest = ranking.rows.iter().map(|row| points(row).verdict.len()).max().unwrap_or(0);
+        let cell = |row: &Ranked| match points(row) {
+            Points { score, .. } if longest == 0 => score,
+            Points { score, verdict } => format!("{score} {verdict:longest$}"),
+        };
+        let scores = column(&show::fit(&problem.name, width / 5), Align::Right, &cell);
+        let taken = |table: &[Column]| table.iter().map(Column::width).sum::<usize>();
+        match tables.last_mut() {
+            Some(last) if last.is_empty() || taken(last) + scores.width() <= room => {
+                last.push(scores)
+            }
+            _ => tables.push(vec![scores]),
+        }
+    }
+
+    let draw = |problems: &Vec<Column>| {
+        let columns: Vec<_> =
+            [&ranks, &names].into_iter().chain(problems).chain([&totals]).collect();
+        let headings: Vec<_> = columns.iter().map(|own| (&*own.0[0], own.1)).collect();
+        let mut table = Table::new(&headings);
+        (1..=ranking.rows.len()).for_each(|at| table.push(columns.iter().map(|own| &own.0[at])));
+        table.to_string()
+    };
+    let legend = or_blank(legend(ranking).map(|legend| format!("({legend})\n")));
+    tables.iter().map(draw).collect::<Vec<_>>().join("\n") + &legend
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::Verdict;
+    use crate::record::{Expected, Mark, PackageResult, SolutionResult};
+
+    /// Each contestant has the same result on every problem.
+    fn table(problems: &[&str], results: &[(&str, Option<(Verdict, f64)>)]) -> String {
+        let mut about = About { command: "grade".into(), ..About::default() };
+        for &problem in problems {
+            let (name, best_score) = (problem.into(), Some(100.0));
+            about.packages.push(PackageResult { name, best_score, ..PackageResult::default() });
+            for &(contestant, result) in results {
+                let result = result.map(|(verdict, score)| SolutionResult {
+                    name: String::new(),
+                    verdict,
+                    score: Some(score),
+                    expectation: Expected::Met,
+                    reason: String::new(),
+                    slowest_ns: None,
+                    groups: Vec::new(),
+                });
+                about.marks.push(Mark {
+                    contestant: contestant.into(),
+                    problem: problem.into(),
+                    result,
+                });
+            }
+        }
+        ranking(&about.ranking().unwrap(), Some(80))
+    }
+
+    #[test]
+    fn scores_align_after_wide_names_and_beside_verdicts() {
+        let results = [
+            ("张三", Some((Verdict::Accepted, 100.0))),
+            ("bob", Some((Verdict::TimeLimit, 30.0))),
+            ("eve", None),
+        ];
+        let lines = [
+            "rank  contestant      sum  total",
+            "   1  张三        100        100",
+            "   2  bob          30 TLE     30",
+            "   3  eve           -          0",
+            "(- nothing handed in)",
+        ];
+        assert_eq!(Vec::from_iter(table(&["sum"], &results).lines()), lines);
+    }
+
+    #[test]
+    fn many_problems_and_long_names_fit_80_columns() {
+        let problems: Vec<String> =
+            (0..12).map(|at| format!("{}{at}", "p".repeat(at * 3))).collect();
+        let problems: Vec<&str> = problems.iter().map(String::as_str).collect();
+        let table = table(&problems, &[(&"名".repeat(40), Some((Verdict::WrongAnswer, 12.5)))]);
+        assert!(table.lines().all(|line| show::width(line) <= 80), "{table}");
+        assert_eq!(table.matches("12.5 WA").count(), 12);
+    }
 }

@@ -22,6 +22,7 @@ mod export;
 #[cfg(unix)]
 mod folders;
 mod generate;
+mod grade_reports;
 #[cfg(unix)]
 mod groups;
 #[cfg(unix)]

@@ -33,6 +33,14 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The `run` of a saved run of `command`, for a test to add to.
+pub fn saved_run(command: &str) -> serde_json::Value {
+    serde_json::json!({
+        "tool_version": "0.1.0", "command": command, "started": "2027-01-01T00:00:00Z", "cpu": "any",
+        "isa": "scalar", "threads": 1, "wall_ns": 1, "files": 1, "bytes": 1, "passed_over": 0,
+    })
+}
+
 /// Whether the program `name` is on the PATH. A test that gets `false` should return at once.
 ///
 /// The skip is announced, and is a failure if `DPBATCH_NO_SKIP` is set.

@@ -4,21 +4,26 @@ mod charts;
 mod matrix;
 mod package;
 mod plot;
+mod ranking;
 mod selection;
+mod submissions;
+mod table;
 
 use std::io::{self, Write};
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::selection::Selection;
+use self::submissions::Submissions;
 use super::matrix::Matrices;
 use super::{
     Format, Out, complaint, facts, headline, notes, or_blank, overall, scores, tally, time,
 };
-use crate::record::{About, Entry, Summary, Timing};
+use crate::record::{About, Entry, Ranking, Summary, Timing};
 use crate::text::show;
 use crate::text::value::Value;
 
+const MOST_NOTES: usize = 50;
 const SHOWN_FAILURES: usize = 10;
 /// The rows of the table that show before the reader asks for more.
 const PAGE_ROWS: usize = 25;
@@ -29,15 +34,23 @@ struct Html {
     out: Out,
     selection: Selection,
     matrices: Matrices,
+    submissions: Submissions,
 }
 
 pub(super) fn start(out: Out) -> io::Result<Box<dyn Format>> {
-    Ok(Box::new(Html { out, selection: Selection::default(), matrices: Matrices::default() }))
+    Ok(Box::new(Html {
+        out,
+        selection: Selection::default(),
+        matrices: Matrices::default(),
+        submissions: Submissions::default(),
+    }))
 }
 
 impl Format for Html {
     fn add(&mut self, entry: &Entry) -> io::Result<()> {
-        if !entry.is_trial() {
+        if entry.is_trial() {
+            self.submissions.add(entry);
+        } else {
             self.selection.add(entry);
         }
         self.matrices.add(entry);
@@ -46,12 +59,15 @@ impl Format for Html {
 
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
         let title = format!("{}: dpbatch {}", headline(about, summary), about.command);
-        let body = body(
-            about,
-            summary,
-            &self.selection.entries(summary.slowest()),
-            std::mem::take(&mut self.matrices),
-        );
+        let body = match about.ranking() {
+            Some(ranking) => grades(about, summary, &ranking, &self.submissions),
+            None => body(
+                about,
+                summary,
+                &self.selection.entries(summary.slowest()),
+                std::mem::take(&mut self.matrices),
+            ),
+        };
         self.out.write_all(page(&title, body).as_bytes()).map(|()| self.out)
     }
 }
@@ -80,6 +96,12 @@ fn text(text: &str) -> String {
     show::plain(&show::clip(text, 300)).into_owned()
 }
 
+/// The same, but with its lines kept, as a traceback or a compiler's error needs.
+fn lines(message: &str) -> String {
+    let message = show::clip(message.trim_end(), 2000).replace('\t', "    ");
+    message.lines().map(show::plain).collect::<Vec<_>>().join("\n")
+}
+
 /// Lets a line break between the parts of a path.
 fn breakable(text: &str) -> Markup {
     html! { @for part in text.split_inclusive('/') { (part) @if part.ends_with('/') { wbr; } } }
@@ -99,20 +121,55 @@ fn badge(entry: &Entry) -> Markup {
     html! { span.badge.(mood) { (name) } }
 }
 
+fn header(about: &About, summary: &Summary) -> Markup {
+    html! { header.(if summary.passed(about) { "good" } else { "bad" }) {
+        p.kicker { "dpbatch " (text(&about.command)) " · " (text(about.name())) }
+        h1 { (headline(about, summary)) }
+        p { (tally(about, summary)) "." }
+        @for score in scores(about) { p { (text(&score)) } }
+        @if let Some(sentence) = overall(about) { p { (text(&sentence)) } }
+    } }
+}
+
+fn asides(notes: &[String]) -> Markup {
+    html! {
+        @for note in notes.iter().take(MOST_NOTES) { p.aside { (lines(note)) } }
+        @if notes.len() > MOST_NOTES { p.aside { "And " (notes.len() - MOST_NOTES) " more." } }
+    }
+}
+
+fn footer(about: &About, summary: &Summary) -> Markup {
+    html! { footer { dl { @for (name, value) in facts(about, summary) { div { dt { (name) } dd { (text(&value)) } } } } } }
+}
+
+fn grades(about: &About, summary: &Summary, ranking: &Ranking, tests: &Submissions) -> Markup {
+    let parts = ranking::ranking(ranking, tests);
+    let objections = summary.objections(about);
+    html! {
+        (header(about, summary))
+        // One is enough to warn, and more would push the ranking off the screen.
+        @if let Some(first) = objections.first() { p.aside {
+            (lines(&first.to_string()))
+            @if objections.len() > 1 { " " a href="#remarks" { "And " (objections.len() - 1) " more" } }
+        } }
+        (parts.table)
+        div #remarks {
+            (asides(&notes(about, summary)))
+            @for problem in ranking.problems { (package::problem(problem)) }
+        }
+        (parts.sections)
+        (footer(about, summary))
+    }
+}
+
 fn body(about: &About, summary: &Summary, entries: &[&Entry], matrices: Matrices) -> Markup {
     let timings = summary.timings();
     let problems: Vec<&str> = timings.iter().map(|timing| &*timing.problem).collect();
     let matrices: Vec<_> = matrices.worth_showing().collect();
     let sampled = (entries.len() as u64) < summary.cases();
     html! {
-        header.(if summary.passed(about) { "good" } else { "bad" }) {
-            p.kicker { "dpbatch " (text(&about.command)) " · " (text(about.name())) }
-            h1 { (headline(about, summary)) }
-            p { (tally(about, summary)) "." }
-            @for score in scores(about) { p { (text(&score)) } }
-            @if let Some(sentence) = overall(about) { p { (text(&sentence)) } }
-        }
-        @for note in notes(about, summary).iter().take(50) { p.aside { (show::plain(&show::clip(note, 2000))) } }
+        (header(about, summary))
+        (asides(&notes(about, summary)))
         (matrix::standings(summary))
         @for package in &about.packages {
             (package::package(package, about.stopped.is_some()))
@@ -151,7 +208,7 @@ fn body(about: &About, summary: &Summary, entries: &[&Entry], matrices: Matrices
             (slowest(summary))
         }
         @if about.packages.is_empty() { (cases(entries, summary, about.comparison.is_some())) }
-        footer { dl { @for (name, value) in facts(about, summary) { div { dt { (name) } dd { (text(&value)) } } } } }
+        (footer(about, summary))
         @if about.packages.is_empty() { script { (PreEscaped(include_str!("table.js"))) } }
     }
 }

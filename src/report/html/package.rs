@@ -1,4 +1,4 @@
-//! What `verify` found in one package.
+//! What `verify` or `grade` found in one package.
 
 use maud::{Markup, html};
 
@@ -12,13 +12,37 @@ const MOST_REMARKS: usize = 100;
 
 /// A run that was stopped may have left checks undone, and so finds no package ready.
 pub fn package(package: &PackageResult, was_stopped: bool) -> Markup {
-    let (has_errors, folder) = (package.errors().next().is_some(), format!("{}/", package.path));
+    let has_errors = package.errors().next().is_some();
     html! { section {
         h2 {
             (text(&package.name)) " "
             @if was_stopped && !has_errors { span.badge.calm { "no errors so far" } }
             @else { (badge(!has_errors, "ready", "not ready")) }
         }
+        (remarks(package))
+        @if !package.solutions.is_empty() { (solutions(package)) }
+        @if let Some(limit) = &package.time_limit {
+            figure { figcaption { "Slowest time of each solution. " (text(&limit.to_string())) } (chart(package, limit.nanos)) }
+        }
+        @if !package.toolchains.is_empty() { p.note { (show::plain(&package.toolchains.join(" · "))) } }
+    } }
+}
+
+/// A problem of `grade`.
+pub fn problem(problem: &PackageResult) -> Markup {
+    html! { section { h2 { "Problem " (text(&problem.name)) }
+        (remarks(problem))
+        p.note {
+            @if let Some(best) = problem.best_score { "Worth " (show::score(best)) ". " }
+            @if let Some(limit) = &problem.time_limit { (text(&limit.to_string())) " " }
+            (show::plain(&problem.toolchains.join(" · ")))
+        }
+    } }
+}
+
+fn remarks(package: &PackageResult) -> Markup {
+    let folder = format!("{}/", package.path);
+    html! {
         @for remark in package.remarks.iter().take(MOST_REMARKS) {
             @let is_error = remark.severity == Severity::Error;
             div.remark.(if is_error { "bad" } else { "calm" }) {
@@ -29,12 +53,7 @@ pub fn package(package: &PackageResult, was_stopped: bool) -> Markup {
             }
         }
         @if package.remarks.len() > MOST_REMARKS { p.note { "And " (package.remarks.len() - MOST_REMARKS) " more." } }
-        @if !package.solutions.is_empty() { (solutions(package)) }
-        @if let Some(limit) = &package.time_limit {
-            figure { figcaption { "Slowest time of each solution. " (text(&limit.to_string())) } (chart(package, limit.nanos)) }
-        }
-        @if !package.toolchains.is_empty() { p.note { (show::plain(&package.toolchains.join(" · "))) } }
-    } }
+    }
 }
 
 fn badge(is_good: bool, good: &str, bad: &str) -> Markup {
