@@ -73,7 +73,7 @@ pub fn run(Args { paths, timing, mut batch }: Args, problems: Problems) -> Outco
     let baseline = timing.baseline.as_deref().map(load_run).transpose()?;
     batch.general.jobs.get_or_insert(1);
     let change_rules = |rules: &mut Rules| {
-        running.apply(rules);
+        running.limiting.apply(rules);
         expecting.judging.apply(rules);
     };
     let needs = Needs {

@@ -177,20 +177,27 @@ impl Board {
         if !package.toolchains.is_empty() && !self.quiet {
             text += &format!("{}\n", show::plain(&package.toolchains.join("; ")));
         }
-        for remark in &package.remarks {
-            let (style, kind) =
-                if remark.severity == Severity::Error { (BAD, "error") } else { (NOTE, "note") };
-            text += &format!(
-                "{style}{kind}{style:#}: {}\n",
-                show::plain(&remark.to_string().replace('\n', " "))
-            );
-            text.extend(
-                console::plain_lines(&remark.detail).lines().map(|line| format!("    {line}\n")),
-            );
-        }
+        text += &remarks(package);
         console::tell(&if self.out.is_terminal() { text + "\n" } else { text });
         Ok(())
     }
+}
+
+/// A line for each, with its kind.
+pub fn remarks(package: &PackageResult) -> String {
+    let mut text = String::new();
+    for remark in &package.remarks {
+        let (style, kind) =
+            if remark.severity == Severity::Error { (BAD, "error") } else { (NOTE, "note") };
+        text += &format!(
+            "{style}{kind}{style:#}: {}\n",
+            show::plain(&remark.to_string().replace('\n', " "))
+        );
+        text.extend(
+            console::plain_lines(&remark.detail).lines().map(|line| format!("    {line}\n")),
+        );
+    }
+    text
 }
 
 /// A score gives up its decimals to fit.

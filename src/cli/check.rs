@@ -22,7 +22,7 @@ use crate::record::{Entry, Event};
 use crate::text::show;
 
 #[derive(clap::Args)]
-#[command(mut_arg("exec", |exec| exec.help("Solve with this command, source file or folder of sources. It is not sandboxed. Repeatable, for a table of solutions")), after_help = "\
+#[command(mut_arg("exec", |exec| exec.help("Solve with this command, source file or folder of sources. It is not confined. Repeatable, for a table of solutions")), after_help = "\
 Examples:
   dpbatch check tests
   dpbatch check tests --exec sol.cpp --time-limit 2s --memory-limit 256M
@@ -51,7 +51,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         bail!("--exec {twice} is given twice");
     }
     let change_rules = |rules: &mut Rules| {
-        running.apply(rules);
+        running.limiting.apply(rules);
         expecting.judging.apply(rules);
     };
     let needs = Needs {
@@ -64,7 +64,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     };
     let mut session = Session::open("check", &paths, batch, problems, needs)?;
     session.about.judged_by = expecting.judging.description();
-    session.infers_time_limit = running.time_limit.is_none();
+    session.infers_time_limit = running.limiting.time_limit.is_none();
     let request =
         Request { answers: expecting.answers(), wants_scores: true, ..expecting.judging.request() };
     let exchanges = if show_exchange { Exchanges::OfFailures } else { Exchanges::None };

@@ -2,11 +2,14 @@
 
 mod bench;
 mod board;
+mod cache;
 mod check;
 mod compare;
 mod console;
+mod executing;
 mod explain;
 mod generate;
+mod grade;
 mod listing;
 mod manual;
 mod options;
@@ -70,6 +73,8 @@ enum Command {
     Check(check::Args),
     /// Check a problem package: its inputs, its checker, its solutions and its time limit
     Verify(verify::Args),
+    /// Judge every contestant on every problem, and rank them
+    Grade(grade::Args),
     /// Write the expected outputs
     Regen(regen::Args),
     /// Hold inputs to a validator, or to a built-in problem's limits and formatting
@@ -86,6 +91,8 @@ enum Command {
     Compare(compare::Args),
     /// Merge saved runs and render them
     Report(report::Args),
+    /// Show or empty the cache of builds and results
+    Cache(cache::Args),
     /// Print a completion script for a shell
     Completions(manual::Completions),
     /// Print the man page
@@ -114,6 +121,7 @@ pub fn run_cli(problems: Problems) -> ! {
         Command::Solve(args) => solve::run(args, problems),
         Command::Check(args) => check::run(args, problems),
         Command::Verify(args) => verify::run(args, problems),
+        Command::Grade(args) => grade::run(args, problems),
         Command::Regen(args) => regen::run(args, problems),
         Command::Validate(args) => validate::run(args, problems),
         Command::Gen(args) => generate::run(args, problems),
@@ -122,6 +130,7 @@ pub fn run_cli(problems: Problems) -> ! {
         Command::Bench(args) => bench::run(args, problems),
         Command::Compare(args) => compare::run(args, problems),
         Command::Report(args) => report::run(args, problems),
+        Command::Cache(args) => cache::run(args),
         Command::Completions(args) => args.run(command(&problems)),
         Command::Man(args) => args.run(command(&problems)),
     };

@@ -10,6 +10,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use encoding_rs::Encoding;
 
 use super::console;
+use super::executing::Executing;
 use crate::engine::{Called, Request};
 use crate::exec::{Builder, Languages, Limits};
 use crate::judge::{self, AnswerSource, Solver};
@@ -87,6 +88,8 @@ pub struct Batch {
     #[arg(long, help_heading = "General")]
     pub fail_fast: bool,
     #[command(flatten)]
+    pub executing: Executing,
+    #[command(flatten)]
     pub reporting: Reporting,
     #[command(flatten)]
     pub general: General,
@@ -114,10 +117,7 @@ impl Reporting {
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Outside programs")]
-pub struct Running {
-    /// Solve with this command, source file or folder of sources. It is not sandboxed
-    #[arg(long, value_name = "CMD")]
-    pub exec: Vec<String>,
+pub struct Limiting {
     /// CPU time for each run [default: the package's, or 10s; 2s for stress]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub time_limit: Option<Duration>,
@@ -130,6 +130,36 @@ pub struct Running {
     /// The program reads NAME.in and writes NAME.out
     #[arg(long, value_name = "NAME", value_parser = file_stem)]
     file_io: Option<String>,
+}
+
+impl Limiting {
+    /// Changes `rules` as far as the options say.
+    pub fn apply(&self, rules: &mut Rules) {
+        rules.time_limit = self.time_limit.unwrap_or(rules.time_limit);
+        rules.memory_limit = self.memory_limit.unwrap_or(rules.memory_limit);
+        rules.output_limit = self.output_limit.unwrap_or(rules.output_limit);
+        if let Some(name) = &self.file_io {
+            rules.io =
+                Io { input: Some(format!("{name}.in")), output: Some(format!("{name}.out")) };
+        }
+    }
+
+    pub fn refuse_unenforced(&self) -> io::Result<()> {
+        if self.memory_limit.is_some() && !Limits::MEMORY_IS_ENFORCED {
+            return Err(io::Error::other("--memory-limit cannot be enforced on this system"));
+        }
+        Ok(())
+    }
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Outside programs")]
+pub struct Running {
+    /// Solve with this command, source file or folder of sources. It is not confined
+    #[arg(long, value_name = "CMD")]
+    pub exec: Vec<String>,
+    #[command(flatten)]
+    pub limiting: Limiting,
     /// Run programs in this folder [default: an empty one for each run]
     #[arg(long, value_name = "DIR", conflicts_with = "file_io")]
     workdir: Option<PathBuf>,
@@ -150,36 +180,24 @@ impl Running {
     }
 
     pub fn warn_if_unused(&self, solvers: &[Solver]) {
-        let is_limited =
-            self.time_limit.is_some() || self.memory_limit.or(self.output_limit).is_some();
-        if matches!(solvers, [Solver::BuiltIn]) && (is_limited || self.file_io.is_some()) {
+        let Limiting { time_limit, memory_limit, output_limit, file_io } = &self.limiting;
+        let is_limited = time_limit.is_some() || memory_limit.or(*output_limit).is_some();
+        if matches!(solvers, [Solver::BuiltIn]) && (is_limited || file_io.is_some()) {
             console::warning("limits and --file-io apply only to a program given with --exec");
         }
     }
 
-    /// Changes `rules` as far as the options say.
-    pub fn apply(&self, rules: &mut Rules) {
-        rules.time_limit = self.time_limit.unwrap_or(rules.time_limit);
-        rules.memory_limit = self.memory_limit.unwrap_or(rules.memory_limit);
-        rules.output_limit = self.output_limit.unwrap_or(rules.output_limit);
-        if let Some(name) = &self.file_io {
-            rules.io =
-                Io { input: Some(format!("{name}.in")), output: Some(format!("{name}.out")) };
-        }
-    }
-
-    pub fn builder(&self) -> io::Result<Builder> {
-        if self.memory_limit.is_some() && !Limits::MEMORY_IS_ENFORCED {
-            return Err(io::Error::other("--memory-limit cannot be enforced on this system"));
-        }
+    pub fn builder(&self, context: &judge::Context) -> io::Result<Builder> {
+        self.limiting.refuse_unenforced()?;
         if let Some(folder) = self.workdir.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(io::Error::other(format!(
                 "--workdir {} is not a folder",
                 folder.display()
             )));
         }
-        let workdir = self.workdir.as_deref().map(std::path::absolute).transpose()?;
-        Ok(Builder { languages: Languages::load(self.languages.as_deref())?, workdir })
+        let mut builder = context.builder(&Languages::load(self.languages.as_deref())?);
+        builder.workdir = self.workdir.as_deref().map(std::path::absolute).transpose()?;
+        Ok(builder)
     }
 }
 
@@ -334,7 +352,7 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 /// Judges mean 2^20 bytes by M and by MB alike.
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     let has_unit = text.ends_with(|c: char| c.is_ascii_alphabetic());
     let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
     bytes

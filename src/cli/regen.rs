@@ -79,7 +79,7 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
     running.refuse_several()?;
     let given = if batch.reporting.overwrite { Consent::Replace } else { Consent::CreateOnly };
     let change_rules = |rules: &mut Rules| {
-        running.apply(rules);
+        running.limiting.apply(rules);
         judging.apply(rules);
     };
     let needs = Needs {
@@ -110,7 +110,7 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
     let needs_limit = writing
         .layout
         .is_some_and(|layout| layout.format.is_some_and(|own| own != PackageFormat::Icpc));
-    session.infers_time_limit = needs_limit && running.time_limit.is_none();
+    session.infers_time_limit = needs_limit && running.limiting.time_limit.is_none();
     let mut tally = Tally::default();
     let work = session.for_each_package(|session, engine| {
         regenerate(session, engine, &writing, given).map(|done| tally.add(done))
@@ -243,9 +243,7 @@ fn prepare_package(
     writing: &Writing,
 ) -> io::Result<Arrangement> {
     let Some(definition) = &engine.package.definition else { return Ok(Arrangement::default()) };
-    if let Some(reason) = definition.unsupported.first() {
-        return Err(io::Error::other(reason.clone()));
-    }
+    definition.refuse_unsupported()?;
     let (name, losses) = (&definition.name, losses(definition, writing.layout)?);
     if !losses.is_empty() && !writing.accept_loss {
         return Err(io::Error::other(format!(
@@ -260,7 +258,8 @@ fn prepare_package(
     let which = if writing.out.is_some() { Inputs::Missing } else { Inputs::All };
     let mut notes = Vec::new();
     let arrangement = session.rebuild(engine, |engine, listener| {
-        make_valid_inputs(engine, which, writing.allow_empty, &mut *listener)?;
+        let needs_solution = writing.running.exec.is_empty();
+        make_valid_inputs(engine, which, writing.allow_empty, needs_solution, &mut *listener)?;
         if writing.out.is_none() {
             return Ok(Arrangement::default());
         }
@@ -274,7 +273,7 @@ fn prepare_package(
     })?;
     session.about.notes.append(&mut notes);
     engine.package.drop_repeats();
-    if writing.running.time_limit.is_none() {
+    if writing.running.limiting.time_limit.is_none() {
         allow_for_slow_machine(&mut engine.package);
     }
     Ok(arrangement)

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::Outcome;
 use super::board::Board;
 use super::options::Reporting;
 use super::recorder::{Recorder, load_run};
+use super::{Outcome, grade};
 use crate::problem::registry::Problems;
 use crate::regression::merge;
 
@@ -31,10 +31,14 @@ pub fn run(Args { runs, quiet, reporting }: Args, problems: Problems) -> Outcome
         Recorder::of_saved_runs(&reporting, runs.iter().map(PathBuf::as_path), &problems)?;
     let mut run = merge(runs.iter().map(|path| load_run(path)).collect::<Result<_, _>>()?)?;
     run.about.label = reporting.label.or(run.about.label);
-    let mut board = Board::new(quiet);
-    for package in &run.about.packages {
-        package.solutions.iter().try_for_each(|solution| board.add_row(package, solution))?;
-        board.finish_package(package)?;
+    if run.about.ranking().is_some() {
+        grade::print(&run.about, quiet)?;
+    } else {
+        let mut board = Board::new(quiet);
+        for package in &run.about.packages {
+            package.solutions.iter().try_for_each(|solution| board.add_row(package, solution))?;
+            board.finish_package(package)?;
+        }
     }
     recorder.finish_run(&run, quiet)
 }

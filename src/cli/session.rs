@@ -9,16 +9,14 @@ use std::time::{Instant, SystemTime};
 use super::options::{Batch, General, Reporting, Running};
 use super::recorder::Recorder;
 use super::{Outcome, console, progress};
-use crate::engine::{Engine, Lineup, Pace, Request, finished};
+use crate::engine::{Engine, Lineup, Pace, Request, finished, is_local};
 use crate::exec::Languages;
 use crate::jobs::verify::infer_time_limit;
 use crate::judge::{Context, Solver, Verdict};
-use crate::package::{self, Bound, Package, Rules, Search, Shard, is_stream, naming::Convention};
+use crate::package::{self, Package, Rules, Search, Shard, is_stream, naming::Convention};
 use crate::problem::registry::Problems;
 use crate::record::{About, Event, Share, Stop};
 use crate::report::Report;
-use crate::store::scratch::ScratchError;
-use crate::support::cancel::Cancelled;
 use crate::support::{interrupt, lock, machine};
 use crate::text::hash::Hash;
 use crate::text::show;
@@ -61,8 +59,16 @@ impl Session {
         needs: Needs,
     ) -> anyhow::Result<Session> {
         let start = Instant::now();
-        let Batch { reading, input_pattern, output_pattern, shard, fail_fast, reporting, general } =
-            batch;
+        let Batch {
+            reading,
+            input_pattern,
+            output_pattern,
+            shard,
+            fail_fast,
+            executing,
+            reporting,
+            general,
+        } = batch;
         let mut context = general.context(problems, reading.problem.as_deref())?;
         let reader = &mut context.reader;
         reader.encoding = reading.encoding;
@@ -100,6 +106,10 @@ impl Session {
         let mut recorder =
             Recorder::new(&reporting, reporting.replacing(), read, &reader.problems)?;
         recorder.fail_fast = fail_fast;
+        executing.set_up_cache(&mut context);
+        if packages.iter().flatten().any(|package| package.definition.is_some()) {
+            executing.confine_or_warn(&mut context, paths);
+        }
         // A read from a stream may wait for ever, and so could not wind down.
         if !paths.iter().any(|path| is_stream(path)) {
             interrupt::wind_down(&context.cancellation);
@@ -170,7 +180,7 @@ impl Session {
             });
             progress::clear();
             match done {
-                Err(error) if !is_alone && concerns_one_package(&error) => {
+                Err(error) if !is_alone && is_local(&error) => {
                     self.about.failures.push(error.to_string())
                 }
                 done => done?,
@@ -182,10 +192,7 @@ impl Session {
     fn engine_for(&mut self, package: Package) -> io::Result<Engine> {
         let mut engine = Engine::new(self.context.clone(), package);
         if let Some(definition) = &engine.package.definition {
-            let is_timed = definition
-                .solutions
-                .iter()
-                .any(|own| own.expectation.bounds(Bound::Lower).next().is_some());
+            let is_timed = definition.has_timed_solution();
             let name = definition.name.clone();
             if self.infers_time_limit && definition.timing.limit.is_none() && is_timed {
                 let cause = "no accepted solution runs in time, so no time limit can be inferred; give --time-limit";
@@ -250,6 +257,29 @@ impl Session {
         result
     }
 
+    /// Shows how far the builds and runs of one package have come. It tells which events were its own.
+    pub fn run_meter(&self) -> impl Fn(Event) -> bool + Send + use<> {
+        let state = Arc::new(Mutex::new((0.0, String::new())));
+        let is_shown = progress::is_wanted(self.quiet);
+        if is_shown {
+            let state = state.clone();
+            progress::show(move || lock(&state).clone());
+        }
+        move |event: Event| {
+            match event {
+                Event::Compiling { program, .. } if is_shown => {
+                    lock(&state).1 = format!("compiling {}", show::fit(program, 40))
+                }
+                Event::Progress { done, total } if is_shown => {
+                    let share = done as f64 / total.max(1) as f64;
+                    *lock(&state) = (share, format!("{done} of {total} runs"))
+                }
+                _ => {}
+            }
+            matches!(event, Event::Compiling { .. } | Event::Progress { .. })
+        }
+    }
+
     /// Builds the programs for one package.
     pub fn lineup<'e>(
         &mut self,
@@ -259,7 +289,12 @@ impl Session {
     ) -> io::Result<Lineup<'e>> {
         self.about.program = running.program().or(self.about.program.take());
         let request = Request { solutions: &running.exec, ..request };
-        let lineup = Lineup::build(engine, || running.builder(), request, &mut self.announcer())?;
+        let lineup = Lineup::build(
+            engine,
+            || running.builder(&engine.context),
+            request,
+            &mut self.announcer(),
+        )?;
         if request.rival.is_none() {
             running.warn_if_unused(&lineup.solvers);
         }
@@ -321,6 +356,10 @@ impl Session {
                 Some(if interrupt::is_interrupted() { Stop::Interrupted } else { Stop::FailFast });
         }
         about.notes.append(&mut self.recorder.notes);
+        about.reused = context.executor.reused();
+        if let Some(cause) = context.executor.trouble().filter(|_| !self.quiet) {
+            console::warning(&format!("nothing was cached for later runs: {cause}"));
+        }
         let tidied = lock(&context.reader.tidied);
         if let Some(listed) = show::listing("input", tidied.iter().cloned()) {
             about.notes.push(format!(
@@ -348,9 +387,4 @@ impl Session {
         self.conclude(work)?;
         self.recorder.finish(&self.about, self.quiet)
     }
-}
-
-/// Whether the other packages of a run can still be done after `error`.
-pub fn concerns_one_package(error: &io::Error) -> bool {
-    !Cancelled::caused(error) && !ScratchError::caused(error)
 }

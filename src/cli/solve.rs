@@ -39,7 +39,7 @@ pub fn run(Args { mut paths, running, batch }: Args, problems: Problems) -> Outc
         paths.push("-".into());
     }
     running.refuse_several()?;
-    let change_rules = |rules: &mut Rules| running.apply(rules);
+    let change_rules = |rules: &mut Rules| running.limiting.apply(rules);
     let needs = Needs { change_rules: Some(&change_rules), ..Needs::default() };
     let mut session = Session::open("solve", &paths, batch, problems, needs)?;
     let inputs =

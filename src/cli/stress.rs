@@ -11,6 +11,7 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::ensure;
 
 use super::console::{self, Out};
+use super::executing::Executing;
 use super::options::{General, Judging, Running, duration};
 use super::{Exit, Outcome, progress};
 use crate::engine::{build_all, interactor_for};
@@ -32,7 +33,7 @@ const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(2);
 const SHOWN: usize = 20_000;
 
 #[derive(clap::Args)]
-#[command(group(clap::ArgGroup::new("reference_or_interactor").args(["reference_exec", "interactor"]).multiple(true)), mut_arg("exec", |exec| exec.required(true)), after_help = "\
+#[command(group(clap::ArgGroup::new("reference_or_interactor").args(["reference_exec", "interactor"]).multiple(true)), mut_arg("exec", |exec| exec.required(true)), mut_arg("unconfined", |arg| arg.hide(true)), after_help = "\
 Examples:
   dpbatch stress snake --exec sol.cpp --out failing.in
   dpbatch stress --exec sol.cpp --reference-exec brute.py --generator gen.py
@@ -67,24 +68,27 @@ pub struct Args {
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
+    executing: Executing,
+    #[command(flatten)]
     general: General,
 }
 
 pub fn run(args: Args, problems: Problems) -> Outcome {
     args.running.refuse_several()?;
-    let context = args.general.context(problems, args.problem.as_deref())?;
+    let mut context = args.general.context(problems, args.problem.as_deref())?;
+    args.executing.set_up_cache(&mut context);
     // Staging nothing shows, before the search, that the place can be written.
     if let Some(path) = &args.out {
         stage(path, Version::Absent, &Blob::default())?;
     }
     let mut rules = Rules { time_limit: DEFAULT_TIME_LIMIT, ..Rules::default() };
-    args.running.apply(&mut rules);
+    args.running.limiting.apply(&mut rules);
     args.judging.apply(&mut rules);
     let seed = args.seed.unwrap_or_else(|| {
         SystemTime::UNIX_EPOCH.elapsed().map_or(1, |now| now.as_micros() as u64 % 1_000_000_000)
     });
 
-    let (builder, judging) = (args.running.builder()?, &args.judging);
+    let (builder, judging) = (args.running.builder(&context)?, &args.judging);
     let commands = [
         args.running.exec.first(),
         args.generator.as_ref(),

@@ -8,7 +8,7 @@ use super::listing::Listing;
 use super::options::{Batch, Choosing};
 use super::session::{Needs, Session};
 use crate::engine::{Engine, Pace, build_all};
-use crate::exec::{Builder, Languages, Recipe};
+use crate::exec::{Languages, Recipe};
 use crate::jobs::rebuild::{Generators, Inputs, make_inputs};
 use crate::jobs::validate::{validate, validate_by_programs};
 use crate::judge::Validator;
@@ -108,7 +108,7 @@ pub fn run(
 type Placed = (Option<usize>, Validator);
 
 fn build_given(session: &Session, command: &str, languages: Languages) -> io::Result<Placed> {
-    let builder = Builder { languages, workdir: None };
+    let builder = session.context.builder(&languages);
     let recipe = Some(builder.recipe(command)?);
     let (_, [program]) =
         build_all(&session.context, &builder, &[], [recipe], &mut session.announcer())?;
@@ -134,7 +134,7 @@ fn build_own(session: &Session, engine: &Engine, choice: &Choice) -> io::Result<
         )));
     }
     let recipes: Vec<Recipe> = chosen.iter().map(|(_, own)| own.code.recipe()).collect();
-    let builder = Builder { languages: definition.languages.clone(), workdir: None };
+    let builder = session.context.builder(&definition.languages);
     let (built, []) =
         build_all(&session.context, &builder, &recipes, [], &mut session.announcer())?;
     let mut validators = Vec::new();

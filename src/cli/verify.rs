@@ -3,26 +3,25 @@
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::board::Board;
+use super::executing::Executing;
 use super::options::{Choosing, General, Reporting, duration};
 use super::recorder::Recorder;
-use super::session::{Session, concerns_one_package};
+use super::session::Session;
 use super::{Outcome, progress};
-use crate::engine::Engine;
+use crate::engine::{Engine, is_local};
 use crate::exec::Languages;
 use crate::jobs::verify::Verify;
 use crate::package::{Choice, Location, Package, Shard};
 use crate::problem::registry::Problems;
-use crate::record::{Event, Expected, PackageResult, Remark};
+use crate::record::{Event, Expected, PackageResult};
 use crate::support::cancel::Cancelled;
-use crate::support::{interrupt, lock};
-use crate::text::show;
+use crate::support::interrupt;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,7 +30,7 @@ Examples:
   dpbatch verify contest --report contest.html
   dpbatch verify problem.zip --only 'wrong_answer/*' --all-tests")]
 pub struct Args {
-    /// Problem packages, as folders or zips, or folders of them. Their programs are not sandboxed
+    /// Problem packages, as folders or zips, or folders of them
     #[arg(value_name = "PACKAGE", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -44,6 +43,8 @@ pub struct Args {
     /// Stop at the first failure
     #[arg(long, help_heading = "General")]
     fail_fast: bool,
+    #[command(flatten)]
+    executing: Executing,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
@@ -64,7 +65,8 @@ struct Options {
 }
 
 pub fn run(args: Args, problems: Problems) -> Outcome {
-    let Args { paths, options, languages, choosing, fail_fast, reporting, general } = args;
+    let Args { paths, options, languages, choosing, fail_fast, executing, reporting, general } =
+        args;
     let (languages, choice) = (Languages::load(languages.as_deref())?, choosing.choice());
     let mut locations = Vec::new();
     for path in &paths {
@@ -90,7 +92,9 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         );
     }
 
-    let context = general.context(problems, None)?;
+    let mut context = general.context(problems, None)?;
+    executing.set_up_cache(&mut context);
+    executing.confine_or_warn(&mut context, &paths);
     let inputs = packages.iter().flatten().flat_map(|package| &package.files.inputs);
     let read = inputs.flat_map(|input| input.sources()).map(|source| &*source.path);
     let mut recorder =
@@ -142,18 +146,16 @@ fn verify_all(
                 all_tests: options.all_tests,
                 time_limit: options.time_limit,
                 names_versions: session.recorder.has_reports(),
+                is_grading: false,
             };
             let mut engine = Engine::new(session.context.clone(), package);
             verify_one(session, &verify, &mut engine, &mut board)
         });
         progress::clear();
         let result = match verified {
-            Err(error) if count > 1 && concerns_one_package(&error) => PackageResult {
-                name: location.name(),
-                path: location.path().display().to_string(),
-                remarks: vec![Remark::error(error.to_string(), "")],
-                ..PackageResult::default()
-            },
+            Err(error) if count > 1 && is_local(&error) => {
+                PackageResult::failed(location.name(), location.path(), error)
+            }
             verified => verified?,
         };
         board.finish_package(&result)?;
@@ -171,22 +173,11 @@ fn verify_one(
     engine: &mut Engine,
     board: &mut Board,
 ) -> io::Result<PackageResult> {
-    let state = Arc::new(Mutex::new((0.0, String::new())));
-    if progress::is_wanted(session.quiet) {
-        let state = state.clone();
-        progress::show(move || lock(&state).clone());
-    }
+    let meter = session.run_meter();
     let bytes_read = session.context.reader.bytes_read.clone();
     let before = bytes_read.load(Relaxed);
     let result = verify.run(engine, |event: Event| match event {
-        Event::Compiling { program, .. } => {
-            lock(&state).1 = format!("compiling {}", show::fit(program, 40));
-            Ok(())
-        }
-        Event::Progress { done, total } => {
-            *lock(&state) = (done as f64 / total.max(1) as f64, format!("{done} of {total} runs"));
-            Ok(())
-        }
+        _ if meter(event) => Ok(()),
         Event::Graded(package, solution) => {
             board.add_row(package, solution)?;
             let stops = session.recorder.fail_fast && solution.expectation != Expected::Met;

@@ -35,12 +35,17 @@ pub struct Request<'a> {
     pub wants_scores: bool,
     /// Whether no output will be judged, so that the package's checker need not be built.
     pub judges_nothing: bool,
+    /// Whether the runs of the package's programs may come from the cache, as its builds do.
+    pub reuses_runs: bool,
+    /// Whether solutions come from elsewhere, so that only what judges them is wanted.
+    pub wants_only_jury: bool,
 }
 
 pub struct Lineup<'e> {
     pub solvers: Vec<Solver>,
     pub rival: Option<Submission>,
     pub judge: Judge<'e>,
+    pub dialogue: Option<Arc<Dialogue>>,
     pub grader: Option<Grader>,
 }
 
@@ -57,6 +62,7 @@ impl<'e> Lineup<'e> {
             solvers: vec![Solver::BuiltIn],
             rival: None,
             judge: Judge::new(context, request.answers),
+            dialogue: None,
             grader: None,
         };
         let called = [request.checker, request.interactor].map(|own| own.map(|own| own.command));
@@ -67,11 +73,10 @@ impl<'e> Lineup<'e> {
         {
             return Ok(lineup);
         }
-        if let Some(reason) = definition.and_then(|own| own.unsupported.first()) {
-            return Err(io::Error::other(reason.clone()));
-        }
         let mut builder = builder()?;
+        builder.reuses_runs = request.reuses_runs;
         if let Some(definition) = definition {
+            definition.refuse_unsupported()?;
             builder.languages = definition.languages.clone();
         }
 
@@ -84,7 +89,7 @@ impl<'e> Lineup<'e> {
         };
         let mut solutions: Vec<Recipe> =
             request.solutions.iter().map(|own| as_judged(own)).collect::<Result<_, _>>()?;
-        if solutions.is_empty() {
+        if solutions.is_empty() && !request.wants_only_jury {
             solutions.extend(definition.and_then(|own| Some(own.main_solution()?.code.recipe())));
         }
         let judging = definition.map(|own| &own.judging);
@@ -131,7 +136,7 @@ impl<'e> Lineup<'e> {
                 leaves_output,
             }));
         }
-        if dialogue.is_some() && solutions.is_empty() {
+        if dialogue.is_some() && solutions.is_empty() && !request.wants_only_jury {
             return Err(io::Error::other(
                 "a built-in solver cannot talk to an interactor; name a solution with --exec",
             ));
@@ -153,7 +158,7 @@ impl<'e> Lineup<'e> {
                 None => settle_checker(engine, program, request.answers, trusted)?,
             };
         }
-        Ok(Lineup { rival: rival.map(submit), grader: grader.map(Grader::new), ..lineup })
+        Ok(Lineup { rival: rival.map(submit), dialogue, grader: grader.map(Grader::new), ..lineup })
     }
 }
 

@@ -18,8 +18,10 @@ use smallvec::SmallVec;
 
 pub use self::entries::{by_case, each_case, whole_test, with_solved_row};
 pub use self::lineup::{Called, Lineup, Request, build_all, interactor_for, jury_of};
+pub use self::prepare::in_slots;
 use crate::judge::{Attempt, Context, Solver};
 use crate::package::{Package, Test, Tests};
+use crate::store::scratch::ScratchError;
 use crate::support::cancel::Cancelled;
 pub use crate::support::slots::Arrival;
 
@@ -175,4 +177,9 @@ pub fn finished<R>(result: io::Result<R>) -> io::Result<Option<R>> {
         Err(error) if Cancelled::caused(&error) => Ok(None),
         result => result.map(Some),
     }
+}
+
+/// Whether other packages and other solutions can still be done after `error`.
+pub fn is_local(error: &io::Error) -> bool {
+    !Cancelled::caused(error) && !ScratchError::caused(error)
 }

@@ -1,9 +1,10 @@
 //! What comes before any test: building the programs, and finding out how to call the checker.
 
+use std::cmp::Reverse;
 use std::io;
 
 use super::{Arrival, Engine};
-use crate::exec::{Builder, Built, Program, Recipe};
+use crate::exec::{Builder, Built, Effort, Program, Recipe};
 use crate::judge::checker::{self, Checker, Sample};
 use crate::judge::{AnswerSource, Context, Judge, Solver};
 use crate::package::Test;
@@ -13,27 +14,51 @@ use crate::support::slots;
 /// The tests that are tried, for each source of answers, before a checker is given up on.
 const MOST_SAMPLES: usize = 10;
 
-/// Builds the `recipes` side by side.
+/// Builds the `recipes` side by side, the longest first.
 pub fn build(
     context: &Context,
     builder: &Builder,
     recipes: &[&Recipe],
     listener: &mut impl Listener,
 ) -> io::Result<Vec<Built>> {
-    for recipe in recipes {
-        if let Some(language) = recipe.compiles() {
-            listener(Event::Compiling { program: &recipe.name, language })?;
+    let (mut programs, mut left) = (Vec::new(), Vec::from_iter(0..recipes.len()));
+    left.sort_by_key(|&at| Reverse(recipes[at].bulk()));
+    for effort in [Effort::Recall, Effort::Patient, Effort::Full] {
+        if effort == Effort::Patient {
+            for recipe in (0..recipes.len()).filter(|at| left.contains(at)).map(|at| recipes[at]) {
+                let Some(language) = recipe.compiles() else { continue };
+                listener(Event::Compiling { program: &recipe.name, language })?;
+            }
+        }
+        let work = |&at: &usize| builder.try_build(&*context.executor, recipes[at], effort);
+        let built = in_slots(context, &left, &mut |_: Event| Ok(()), work)?;
+        for (at, built) in std::mem::take(&mut left).into_iter().zip(built) {
+            match built {
+                Some(built) => programs.push((at, built)),
+                None => left.push(at),
+            }
         }
     }
-    let mut programs = Vec::new();
-    let work = |recipe: &&Recipe| (builder.build(&*context.executor, recipe), 0);
-    slots::in_order(context.pool.threads().min(recipes.len()), recipes.iter(), work, |arrival| {
-        if let Arrival::InTurn(program) = arrival {
-            programs.push(program?);
-        }
-        io::Result::Ok(())
-    })?;
-    Ok(programs)
+    programs.sort_by_key(|&(at, _)| at);
+    Ok(programs.into_iter().map(|(_, built)| built).collect())
+}
+
+/// Does `work` on each of `jobs`, one to a slot, and gives the results in order.
+pub fn in_slots<J: Sync, R: Send>(
+    context: &Context,
+    jobs: &[J],
+    listener: &mut impl Listener,
+    work: impl Fn(&J) -> io::Result<R> + Sync,
+) -> io::Result<Vec<R>> {
+    let (slots, mut results) = (context.pool.threads().min(jobs.len()), Vec::new());
+    let keep = |arrival: Arrival<io::Result<R>>| {
+        let Arrival::InTurn(result) = arrival else { return Ok(()) };
+        results.push(result?);
+        listener(Event::Progress { done: results.len() as u64, total: jobs.len() as u64 })?;
+        io::Result::Ok(context.cancellation.check()?)
+    };
+    slots::in_order(slots, jobs.iter(), |job| (work(job), 0), keep)?;
+    Ok(results)
 }
 
 /// Finds the style of `program` on the tests' answers. Where those may be missing or stale, the

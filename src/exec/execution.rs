@@ -2,9 +2,13 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
 
-use super::{End, Interacted, Interaction, Limits, Usage};
+use serde::Serialize;
+
+use super::{Confinement, End, Interacted, Interaction, Limits, Reuse, Usage};
 use crate::store::blob::Blob;
 use crate::text::show;
 
@@ -17,6 +21,16 @@ pub trait Executor: Send + Sync {
     fn run(&self, execution: &Execution) -> io::Result<Finished>;
 
     fn interact(&self, interaction: &Interaction) -> io::Result<Interacted>;
+
+    /// The result, if it is known without a run.
+    fn recall(&self, _execution: &Execution) -> io::Result<Option<Finished>> {
+        Ok(None)
+    }
+
+    /// How many bytes of results later runs of dpbatch could recall.
+    fn lasting_room(&self) -> u64 {
+        0
+    }
 }
 
 /// Each run has a private folder, which holds only `files`, `folders` and `links` at its start.
@@ -24,21 +38,29 @@ pub trait Executor: Send + Sync {
 pub struct Execution {
     /// What errors call the program.
     pub name: String,
-    /// The absolute path of the program, then its arguments.
+    /// The program, then its arguments.
     pub words: Vec<Word>,
+    /// Further arguments, which make it quicker and change nothing else.
+    pub shortcut: Vec<OsString>,
     pub stdin: Blob,
     pub files: Vec<(String, Blob)>,
     pub folders: Vec<String>,
     /// Symbolic links, with their absolute targets.
     pub links: Vec<(String, PathBuf)>,
-    /// The files of the private folder to read back at the end. `name/` stands for all in a folder.
+    /// The files of the private folder to read back at the end. `name/` stands for all below a
+    /// folder, and `/` for all.
     pub collect: Vec<String>,
     /// Where to run, in place of the private folder.
     pub workdir: Option<PathBuf>,
-    /// The copy of its sources, and the folder that its messages should name in place of that.
-    pub shown_sources: Option<(PathBuf, PathBuf)>,
+    /// The scratch folder with the program's own files, which is another in each run of dpbatch.
+    pub own_folder: Option<PathBuf>,
+    /// The folder that its messages should name in place of the copy of its sources.
+    pub origin: Option<PathBuf>,
     pub limits: Limits,
     pub sharing: Sharing,
+    pub confinement: Option<Arc<Confinement>>,
+    /// `None` if it must really be run.
+    pub reuse: Option<Reuse>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,9 +68,21 @@ pub enum Word {
     Literal(OsString),
     /// The absolute path of this name in the private folder.
     Private(String),
+    /// With nothing between them.
+    Joined(Vec<Word>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+impl Word {
+    pub fn resolve(&self, private_folder: &Path) -> OsString {
+        match self {
+            Word::Literal(text) => text.clone(),
+            Word::Private(name) => private_folder.join(name).into(),
+            Word::Joined(parts) => parts.iter().map(|part| part.resolve(private_folder)).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Sharing {
     /// Other runs may go on meanwhile.
     SideBySide,
@@ -62,15 +96,19 @@ impl Execution {
         Execution {
             name: name.into(),
             words: words.into_iter().map(Word::Literal).collect(),
+            shortcut: Vec::new(),
             stdin: Blob::default(),
             files: Vec::new(),
             folders: Vec::new(),
             links: Vec::new(),
             collect: Vec::new(),
             workdir: None,
-            shown_sources: None,
+            own_folder: None,
+            origin: None,
             limits,
             sharing: Sharing::SideBySide,
+            confinement: None,
+            reuse: None,
         }
     }
 
@@ -90,6 +128,9 @@ pub struct Finished {
     pub collected: Vec<(String, Blob)>,
     /// The names of some of what the program made in its private folder.
     pub made: Vec<String>,
+    pub ended_at: SystemTime,
+    /// Whether it comes from an earlier run of dpbatch.
+    pub is_reused: bool,
 }
 
 impl Finished {

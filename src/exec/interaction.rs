@@ -1,5 +1,7 @@
 //! A solution and an interactor at once, each reading what the other prints.
 
+use serde::{Deserialize, Serialize};
+
 use super::{End, Execution, Finished};
 
 /// The standard input of each execution is not used.
@@ -20,7 +22,7 @@ pub struct Interacted {
     pub exchange: String,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Side {
     Solution,
     Interactor,

@@ -1,17 +1,21 @@
 //! The table of languages: ours, in `languages.toml`, with the user's changes on top.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 
+use super::installation::find_tool;
 use crate::text::clean::decode;
 
 const BUILT_IN: &str = include_str!("languages.toml");
 const PLACEHOLDERS: [&str; 8] =
     ["sources", "main", "flags", "program", "build", "class", "memory_mb", "stack_kb"];
+
+/// The keys that hold only for our own compiler and its like.
+const ABOUT_THE_COMPILER: [&str; 3] = ["dependency_flags", "reads_only_sources", "precompiled"];
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,6 +27,12 @@ pub struct Language {
     pub extensions: Vec<String>,
     pub compile: Template,
     pub run: Template,
+    /// Added to `compile`, these make it print every file that it reads, as rules for `make`.
+    pub dependency_flags: Template,
+    /// Whether `compile` reads none of the user's files but the sources that it is given.
+    pub reads_only_sources: bool,
+    /// Sets of standard headers that are worth precompiling, the most useful first.
+    pub precompiled: Vec<String>,
     /// The environment variables that name another compiler or interpreter, and that add flags.
     pub tool_variable: Option<String>,
     pub flags_variable: Option<String>,
@@ -62,6 +72,11 @@ impl Language {
             .is_some_and(|extension| self.extensions.iter().any(|own| extension == &**own))
     }
 
+    /// Whether it needs its sources as it runs.
+    pub fn runs_sources(&self) -> bool {
+        self.run.0.iter().any(|word| word.contains("{main}") || word.contains("{sources}"))
+    }
+
     pub fn uses(&self, placeholder: &str) -> bool {
         self.compile.0.iter().chain(&self.run.0).any(|word| word.contains(placeholder))
     }
@@ -94,6 +109,9 @@ impl Languages {
         let mut tables = Vec::new();
         for (key, changed) in parse(changes)? {
             let mut table = ours.remove(&key).unwrap_or_default();
+            if has_another_compiler(&table, &changed) {
+                table.retain(|key, _| !ABOUT_THE_COMPILER.contains(&key));
+            }
             table.extend(changed);
             tables.push((key, table));
         }
@@ -129,7 +147,7 @@ impl Languages {
 
     /// Has `tool` take the place of `usual`, if it is installed.
     pub fn prefer(&mut self, tool: &str, usual: &str) {
-        if super::command::find_tool(tool).is_some() {
+        if find_tool(tool).is_some() {
             let templates =
                 self.0.iter_mut().flat_map(|language| [&mut language.compile, &mut language.run]);
             let tools = templates.filter_map(|template| template.0.first_mut());
@@ -147,9 +165,25 @@ impl Languages {
 
     /// Whether `name` is the compiler or the interpreter of some language.
     pub fn has_tool(&self, name: &str) -> bool {
-        let templates = self.0.iter().flat_map(|language| [&language.compile, &language.run]);
-        templates.filter_map(|template| template.0.first()).any(|tool| tool == name)
+        self.tools().any(|tool| tool == name)
     }
+
+    pub(super) fn installed_tools(&self) -> Vec<PathBuf> {
+        self.tools().collect::<BTreeSet<_>>().into_iter().filter_map(find_tool).collect()
+    }
+
+    fn tools(&self) -> impl Iterator<Item = &str> {
+        let templates = self.0.iter().flat_map(|language| [&language.compile, &language.run]);
+        templates.filter_map(|template| Some(template.0.first()?.as_str()))
+    }
+}
+
+/// `g++-13` and `clang++` are taken to be like `g++`.
+fn has_another_compiler(ours: &toml::Table, changed: &toml::Table) -> bool {
+    let [ours, theirs] =
+        [ours, changed].map(|table| table.get("compile")?.as_str()?.split_whitespace().next());
+    changed.contains_key("compile")
+        && !ours.zip(theirs).is_some_and(|(ours, own)| own.contains(ours))
 }
 
 fn usual_file() -> Option<PathBuf> {

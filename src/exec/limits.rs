@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::confinement::{MOST_PROCESSES, MOST_THREADS};
 use super::platform;
 use crate::text::show;
 
@@ -48,7 +49,7 @@ impl Limits {
         wall: Duration::from_secs(180),
         idle: Duration::from_secs(10),
         memory: 2 << 30,
-        output: 16 << 20,
+        output: 512 << 20,
         overflow: Overflow::Stopped,
     };
 }
@@ -65,6 +66,11 @@ impl Usage {
     pub fn cpu(&self) -> Duration {
         Duration::from_nanos(self.cpu_ns)
     }
+
+    /// A run that ran out of wall time while it was busy, and not asleep, was kept from the CPU.
+    pub fn was_busy(&self) -> bool {
+        self.cpu_ns > self.wall_ns / 50
+    }
 }
 
 /// How a run ended. A limit that was passed counts before the signal that it led to.
@@ -77,6 +83,8 @@ pub enum End {
     OverWall,
     OverMemory,
     OverOutput,
+    /// It was confined, and had more processes or threads than it may.
+    OverProcesses,
 }
 
 impl End {
@@ -95,6 +103,9 @@ impl End {
                 format!("used more than {} of memory", show::bytes(limits.memory as f64))
             }
             End::OverOutput => format!("wrote more than {}", show::bytes(limits.output as f64)),
+            End::OverProcesses => {
+                format!("had more than {MOST_PROCESSES} processes or {MOST_THREADS} threads")
+            }
         }
     }
 }

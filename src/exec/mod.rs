@@ -1,29 +1,28 @@
 //! Building outside programs, and running them under limits.
 //!
 //! A run is data, an [`Execution`]. Compilers, generators, solutions and checkers all go through
-//! one [`Executor`], so that limits and private folders exist once.
+//! one [`Executor`], so that limits, private folders, confinement and the cache exist once.
 
 mod build;
-mod bundle;
-mod command;
-mod compiler;
+mod caching;
+mod confinement;
 mod execution;
+mod installation;
 mod interaction;
-mod java;
 mod language;
 pub mod launcher;
 mod limits;
-mod placeholders;
 mod platform;
 mod program;
-mod sources;
 #[cfg(test)]
 pub mod stand_in;
 
-pub use build::{BuildError, Builder, Built, Recipe};
-pub use bundle::{Bundle, Method};
+pub use build::{BuildError, Builder, Built, Bundle, Effort, Method, Recipe, Workshop};
+pub use caching::{CacheSettings, Caching, Reuse, Reused};
+pub use confinement::{Confinement, Hidden};
 pub use execution::{Execution, Executor, Finished, Sharing, Word};
 pub use interaction::{Interacted, Interaction, Side};
 pub use language::{Language, Languages};
 pub use limits::{End, Limits, Overflow, Usage};
+pub use platform::check_confinement;
 pub use program::{Program, Toolchain};

@@ -3,11 +3,15 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::command::Arguments;
-use super::{End, Execution, Executor, Finished, Language, Limits};
+use super::build::command::Arguments;
+use super::caching::{Dependencies, Purpose};
+use super::installation::{self, find_tool};
+use super::{Confinement, End, Execution, Executor, Finished, Language, Limits, Reuse, platform};
 use crate::store::blob::Blob;
-use crate::store::scratch::ScratchFolder;
+use crate::store::digest::{self, Digest};
+use crate::store::scratch::{self, ScratchFolder};
 
 /// The most stack that a virtual machine is told to take. Java refuses more than 1 GiB.
 const MOST_MANAGED_STACK: u64 = 512 << 20;
@@ -23,11 +27,35 @@ pub struct Program {
     pub(super) files: Vec<(String, Blob)>,
     pub(super) arguments: Arguments,
     pub(super) workdir: Option<PathBuf>,
-    pub(super) shown_sources: Option<(PathBuf, PathBuf)>,
+    pub(super) origin: Option<PathBuf>,
     pub(super) extra_memory: u64,
     pub(super) out_of_memory: Option<String>,
-    /// Holds what was compiled.
-    pub(super) build: Option<ScratchFolder>,
+    pub(super) build: Option<Installed>,
+    pub(super) fingerprint: Option<Digest>,
+    pub(super) confinement: Option<Arc<Confinement>>,
+    pub(super) reuse: Option<Reuse>,
+}
+
+/// A program's own files, in a scratch folder.
+pub(super) struct Installed {
+    folder: ScratchFolder,
+    pub digest: Digest,
+}
+
+impl Installed {
+    pub fn new(files: &[(String, Blob)]) -> io::Result<Installed> {
+        let (folder, mut digests) = (ScratchFolder::new()?, Vec::new());
+        for (name, contents) in files {
+            platform::write_runnable(folder.path(), name, contents).map_err(scratch::failure)?;
+            digests.push((name, contents.digest()?));
+        }
+        digests.sort();
+        Ok(Installed { folder, digest: digest::of_value(&digests) })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
 }
 
 /// The compiler or the interpreter of a program.
@@ -39,7 +67,7 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    pub(super) fn new(language: &Language, tool: &OsString) -> Toolchain {
+    pub(super) fn new(language: &Language, tool: &Path) -> Toolchain {
         let version_argument = language.version_argument.as_deref().unwrap_or("--version").into();
         Toolchain { language: language.name.clone(), tool: tool.into(), version_argument }
     }
@@ -52,7 +80,10 @@ impl Toolchain {
     /// The same, with what the tool says of its version.
     pub fn describe(&self, executor: &dyn Executor) -> io::Result<String> {
         let words = [self.tool.clone().into(), self.version_argument.clone().into()];
-        let run = executor.run(&Execution::new(&self.language, words, Limits::JURY))?;
+        let reads = installation::records(std::slice::from_ref(&self.tool));
+        let reuse = Some(Reuse::new(Purpose::Preparation(Dependencies::Known), reads));
+        let run = executor
+            .run(&Execution { reuse, ..Execution::new(&self.language, words, Limits::JURY) })?;
         let said = String::from_utf8_lossy(&run.stdout.head(1000)?).into_owned() + &run.stderr;
         Ok(match said.lines().find(|line| !line.is_empty()).filter(|_| run.end == End::Exited(0)) {
             Some(version) => format!("{}, {}", self.name(), version.trim()),
@@ -79,9 +110,17 @@ impl Program {
             files: self.files.clone(),
             links: self.arguments.links.clone(),
             workdir: self.workdir.clone(),
-            shown_sources: self.shown_sources.clone(),
+            own_folder: self.build.as_ref().map(|build| build.path().into()),
+            origin: self.origin.clone(),
+            confinement: self.confinement.clone(),
+            reuse: self.reuse.clone(),
             ..Execution::new(&self.name, words, limits)
         }
+    }
+
+    /// It is the same for programs that were built to the same bytes. `None` if it is run where it lies.
+    pub fn fingerprint(&self) -> Option<Digest> {
+        self.fingerprint
     }
 
     /// The position in an execution's words at which the program's own arguments start.
@@ -91,7 +130,7 @@ impl Program {
     pub fn arguments_start(&self) -> Option<usize> {
         let is_installed = |program: &OsString| {
             let name = Path::new(program).file_name().and_then(|name| name.to_str());
-            name.and_then(super::command::find_tool).is_some()
+            name.and_then(find_tool).is_some()
         };
         match &self.start[..] {
             [program] if self.build.is_none() && is_installed(program) => {

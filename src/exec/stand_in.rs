@@ -57,6 +57,8 @@ impl Finished {
             stderr: String::new(),
             collected: Vec::new(),
             made: Vec::new(),
+            ended_at: std::time::SystemTime::UNIX_EPOCH,
+            is_reused: false,
         }
     }
 

@@ -4,6 +4,7 @@ pub mod bench;
 pub mod check;
 pub mod explain;
 pub mod generate;
+pub mod grade;
 pub mod rebuild;
 pub mod regen;
 pub mod scores;

@@ -39,7 +39,8 @@ impl<'e> Scores<'e> {
     /// One for each solver that was judged on every test. A fault of the grader is an error.
     pub fn finish(self, lineup: &Lineup) -> io::Result<Vec<Score>> {
         let (mut scores, inputs) = (Vec::new(), &self.engine.package.files.inputs);
-        let grader = lineup.grader.as_ref().map(|grader| (grader, &*self.engine.context.executor));
+        let grader =
+            lineup.grader.as_ref().map(|grader| (grader, &*self.engine.context.executor as _));
         for solver in &lineup.solvers {
             let result = |test: usize| {
                 self.results

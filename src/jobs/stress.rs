@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::engine::finished;
-use crate::exec::{End, Limits, Program, Word};
+use crate::exec::{End, Executor, Limits, Program, Word};
 use crate::judge::checker::Sample;
 use crate::judge::{Context, Judge, Judgement, Submission, Verdict};
 use crate::package::{LoadedInput, Rules};

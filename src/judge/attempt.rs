@@ -95,10 +95,10 @@ impl Attempt {
             Outcome::Ran(run) => (run.verdict, &*run.message, Cost::Process(run.usage)),
             Outcome::Refused(verdict, message) => (*verdict, &**message, Cost::None),
         };
-        let mut judgement =
-            Judgement { verdict, message: message.into(), cost, ..Judgement::default() };
+        let (message, is_reused) = (message.into(), self.run().is_some_and(|run| run.is_reused));
+        let mut judgement = Judgement { verdict, message, cost, is_reused, ..Judgement::default() };
         if let Some(output) = self.output()? {
-            let (answer, is_whole) = preview(Box::new(output.reader()))?;
+            let (answer, is_whole) = preview(Box::new(output.unbuffered()))?;
             judgement.answer = Some(answer);
             if self.input_hash.is_some() && !is_whole {
                 judgement.answer_hash = Some(TokenHash::of(Box::new(output.reader()))?);

@@ -55,6 +55,7 @@ impl Session<'_> {
                 self.take_turns(&pass_input, &input.answer, feedback)?
             };
             exchanges.push(pass.exchange);
+            run.is_reused = pass.solution.is_reused;
             // The limits hold for each pass by itself.
             let (most, own) = (run.usage, pass.solution.usage);
             run.usage = Usage {

@@ -14,6 +14,8 @@ mod solver;
 mod validator;
 mod verdict;
 
+use std::sync::Arc;
+
 pub use answers::Answers;
 pub use attempt::{Attempt, Outcome};
 pub use by_case::CaseAnswers;
@@ -24,8 +26,8 @@ pub use solver::Solver;
 pub use validator::{Validator, Validity};
 pub use verdict::{Cost, Feedback, Judgement, Ruling, Verdict};
 
-use crate::exec::Executor;
 use crate::exec::launcher::Launchers;
+use crate::exec::{Builder, Caching, Languages, Workshop};
 use crate::package::Reader;
 use crate::support::cancel::Cancellation;
 use crate::support::pool::Pool;
@@ -34,19 +36,27 @@ use crate::support::pool::Pool;
 pub struct Context {
     pub reader: Reader,
     pub pool: Pool,
-    pub executor: Box<dyn Executor>,
+    pub executor: Box<Caching>,
+    pub workshop: Arc<Workshop>,
     pub cancellation: Cancellation,
 }
 
 impl Context {
+    /// One that confines nothing.
     pub fn new(reader: Reader, pool: Pool) -> Context {
         let cancellation = Cancellation::default();
-        Context { reader, pool, executor: Box::new(Launchers::new(&cancellation)), cancellation }
+        let executor = Box::new(Caching::new(Launchers::new(&cancellation)));
+        Context { reader, pool, executor, workshop: Arc::default(), cancellation }
+    }
+
+    pub fn builder(&self, languages: &Languages) -> Builder {
+        Builder::new(languages.clone(), self.workshop.clone())
     }
 
     #[cfg(test)]
-    pub fn stand_in(threads: usize, executor: impl Executor + 'static) -> Context {
+    pub fn stand_in(threads: usize, executor: impl crate::exec::Executor + 'static) -> Context {
         let pool = Pool::new(std::num::NonZeroUsize::new(threads));
-        Context { executor: Box::new(executor), ..Context::new(Reader::default(), pool) }
+        let executor = Box::new(Caching::new(executor));
+        Context { executor, ..Context::new(Reader::default(), pool) }
     }
 }

@@ -180,7 +180,7 @@ impl<'c> Judge<'c> {
                 }
             }
         };
-        Ok(Ruling { expected: Some(preview(Box::new(answer.reader()))?.0), ..ruling })
+        Ok(Ruling { expected: Some(preview(Box::new(answer.unbuffered()))?.0), ..ruling })
     }
 
     /// An output, read as the answers are.

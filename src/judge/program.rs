@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::dialogue::{Dialogue, Session};
 use super::{Context, Ruling, Verdict};
-use crate::exec::{End, Execution, Finished, Limits, Program, Sharing, Usage};
+use crate::exec::{End, Execution, Executor, Finished, Limits, Program, Sharing, Usage};
 use crate::package::{Io, LoadedInput, Rules};
 use crate::store::blob::Blob;
 
@@ -32,6 +32,8 @@ pub struct ProgramRun {
     pub output: Option<Blob>,
     /// That of a checker that took part in the run, which leaves no output to judge.
     pub ruling: Option<Ruling>,
+    /// Whether it was made by an earlier run of dpbatch.
+    pub is_reused: bool,
     /// Whether the other runs on the machine may be why it was too slow.
     pub(super) is_narrow_miss: bool,
 }
@@ -46,6 +48,7 @@ impl ProgramRun {
             message,
             output: None,
             ruling: None,
+            is_reused: false,
             is_narrow_miss: false,
         }
     }
@@ -91,6 +94,7 @@ impl Submission {
         let finished = context.executor.run(&execution)?;
         let mut run = ProgramRun {
             is_narrow_miss: is_narrow_miss(&finished, rules),
+            is_reused: finished.is_reused,
             ..ProgramRun::of(input, finished.usage)
         };
         match (failure_of(&finished, &self.program, rules), &rules.io.output) {
@@ -174,11 +178,8 @@ pub(super) fn is_narrow_miss(run: &Finished, rules: &Rules) -> bool {
         End::Exited(_) | End::Signalled(_) => {
             cpu > rules.time_limit && cpu <= rules.time_limit.mul_f64(CROWDING)
         }
-        // Busy, not asleep, and so kept from the CPU.
-        End::OverWall => {
-            run.usage.cpu_ns > run.usage.wall_ns / 50 && cpu <= rules.time_limit.mul_f64(CROWDING)
-        }
-        End::OverCpu | End::OverMemory | End::OverOutput => false,
+        End::OverWall => run.usage.was_busy() && cpu <= rules.time_limit.mul_f64(CROWDING),
+        End::OverCpu | End::OverMemory | End::OverOutput | End::OverProcesses => false,
     }
 }
 
@@ -196,7 +197,9 @@ pub(super) fn failure_of(
         End::OverCpu | End::OverWall => over(Verdict::TimeLimit, run.end),
         End::Exited(0) => None,
         _ if program.ran_out_of_memory(run) => over(Verdict::MemoryLimit, End::OverMemory),
-        End::Exited(_) | End::Signalled(_) => Some((Verdict::RuntimeError, run.describe(&limits))),
+        End::Exited(_) | End::Signalled(_) | End::OverProcesses => {
+            Some((Verdict::RuntimeError, run.describe(&limits)))
+        }
     }
 }
 

@@ -129,6 +129,8 @@ pub struct Judgement<'a> {
     pub answer_hash: Option<Hash>,
     pub message: Cow<'a, str>,
     pub cost: Cost,
+    /// Whether the solution's run comes from the cache.
+    pub is_reused: bool,
 }
 
 impl Judgement<'_> {

@@ -9,6 +9,13 @@ use super::tree::Tree;
 use crate::exec::{Bundle, Language, Languages, Method, Recipe};
 use crate::store::blob::Blob;
 
+/// The extensions of the languages that the format has and our table does not.
+pub const OTHER_LANGUAGES: &[&str] = &[
+    "a68", "adb", "apl", "cl", "cob", "cr", "cs", "d", "dart", "erl", "ex", "f90", "fs", "fth",
+    "hs", "jl", "lisp", "lua", "m", "ml", "mod", "nim", "odin", "php", "pl", "pm", "rb", "rkt",
+    "scala", "sim", "sno", "ss", "st", "swift", "ts", "vb", "viva", "zig",
+];
+
 /// Files by their relative paths.
 pub type Files = Vec<(String, Blob)>;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::code::Files;
 use super::tree::Tree;
-use super::{Additions, Code, Expectation, Group, Judging, PackageFormat, Rules, Source};
+use super::{Additions, Bound, Code, Expectation, Group, Judging, PackageFormat, Rules, Source};
 use crate::exec::Languages;
 use crate::store::blob::Blob;
 
@@ -136,6 +136,25 @@ impl Definition {
     /// Every file that it holds, by its path within it.
     pub fn all_files(&self) -> io::Result<Vec<(String, Source)>> {
         self.tree.all_files()
+    }
+
+    /// Solutions and generators keep the judge's flags, as their times and their bytes count.
+    pub(super) fn favour_quick_builds(&mut self) {
+        let Judging { checker, final_checker, .. } = &mut self.judging;
+        let validators = self.validators.iter_mut().map(|validator| &mut validator.code);
+        for code in validators.chain(checker).chain(final_checker) {
+            code.bundle.optimize_less_if_testlib();
+        }
+    }
+
+    /// Whether a time limit can be inferred from its solutions.
+    pub fn has_timed_solution(&self) -> bool {
+        self.solutions.iter().any(|own| own.expectation.bounds(Bound::Lower).next().is_some())
+    }
+
+    /// Fails if it asks for something that would change a verdict, and is not followed.
+    pub fn refuse_unsupported(&self) -> io::Result<()> {
+        self.unsupported.first().map_or(Ok(()), |reason| Err(io::Error::other(reason.clone())))
     }
 
     /// The solution whose outputs are the answers: the model, or else the first that must be right.

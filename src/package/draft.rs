@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::finder::{Finder, split};
+use super::finder::{Finder, split, stem};
 use super::loader::Loader;
-use super::scheme::Scheme;
+use super::scheme::{Points, Scheme, Subtask};
 use super::tree::{Node, Tree, fault};
 use super::{
-    Access, Additions, Class, Definition, Expectation, Format, Input, Judging, Membership, Package,
-    PackageFormat, Requirement, Rules, Scoring, Solution, Source, TestDefinition, Tidying, Timing,
-    Validator,
+    Access, Additions, Class, Definition, Expectation, Format, Found, Input, Judging, Membership,
+    Package, PackageFormat, Requirement, Rules, Scoring, Solution, Source, TestDefinition, Tidying,
+    Timing, Validator,
 };
 use crate::exec::Languages;
 use crate::text::show;
@@ -139,6 +139,10 @@ impl<'a> Draft<'a> {
         let ((source, real_input), (answer, _)) = (self.source(input)?, self.source(answer)?);
         let given = self.definition.path.components().count();
         self.inputs.push(Input { source, format: Format::Judge { expected: Some(answer) }, given });
+        Ok(self.define_test(real_input))
+    }
+
+    fn define_test(&mut self, real_input: PathBuf) -> &mut TestDefinition {
         self.definition.tests.push(TestDefinition {
             rules: self.rules.clone(),
             validator_arguments: vec![Vec::new(); self.definition.validators.len()],
@@ -147,7 +151,7 @@ impl<'a> Draft<'a> {
             shows_answer: false,
             making: None,
         });
-        Ok(self.definition.tests.last_mut().expect("just pushed"))
+        self.definition.tests.last_mut().expect("just pushed")
     }
 
     /// The file, and where it is without links.
@@ -187,9 +191,13 @@ impl<'a> Draft<'a> {
         self.add_solution(&source, Expectation::of(Requirement::right(&source.name)), true)
     }
 
-    pub fn finish(mut self, mut scheme: Scheme) -> io::Result<Package> {
+    pub fn finish(mut self, scheme: Scheme) -> io::Result<Package> {
         self.refuse_missing_inputs()?;
         self.note_unlisted_inputs()?;
+        self.assemble(scheme)
+    }
+
+    fn assemble(mut self, mut scheme: Scheme) -> io::Result<Package> {
         if scheme.subtasks.len() > MOST_SUBTASKS {
             let most = show::grouped(MOST_SUBTASKS as u64);
             return Err(self.refuse("subtasks", format_args!("there may be at most {most}")));
@@ -258,24 +266,44 @@ impl<'a> Draft<'a> {
 
     fn refuse_missing_inputs(&self) -> io::Result<()> {
         if self.inputs.is_empty() {
-            let cause = self.definition.unsupported.first().cloned();
-            return Err(
-                cause.map_or_else(|| fault(&self.config, "it has no tests"), io::Error::other)
-            );
+            self.definition.refuse_unsupported()?;
+            return Err(fault(&self.config, "it has no tests"));
         }
         let tests = self.inputs.iter().zip(&self.definition.tests);
         let missing =
             tests.filter(|(input, test)| input.source.is_missing() && test.making.is_none());
         let names: Vec<_> =
             missing.map(|(input, _)| input.relative_path().display().to_string()).collect();
-        match show::listing("missing input", names.into_iter()) {
-            // A judger of its own may need other files than its configuration implies.
-            Some(_) if !self.definition.unsupported.is_empty() => {
-                Err(io::Error::other(self.definition.unsupported[0].clone()))
-            }
-            Some(listed) => Err(fault(&self.config, format_args!("it names {listed}"))),
-            None => Ok(()),
+        let Some(listed) = show::listing("missing input", names.into_iter()) else { return Ok(()) };
+        // A judger of its own may need other files than its configuration implies.
+        self.definition.refuse_unsupported()?;
+        Err(fault(&self.config, format_args!("it names {listed}")))
+    }
+}
+
+impl Package {
+    /// The loose tests at `path` as a problem, in which they share 100 points equally.
+    pub fn of_equal_tests(path: &Path, files: Found, languages: &Languages) -> io::Result<Package> {
+        if let Some(table) = files.inputs.iter().find(|input| input.is_table()) {
+            return Err(fault(
+                &table.source.path,
+                "a table's rows cannot be graded; save each as a file",
+            ));
         }
+        let tree = Tree::on_disk(path)?;
+        let mut draft = Draft::new(&tree, PackageFormat::Loose, &tree.top(), languages);
+        if !path.is_dir() {
+            draft.definition.name = stem(&draft.definition.name).into();
+        }
+        (draft.rules, draft.definition.notes_on_tests) =
+            (Rules::default(), files.overlooked().notes());
+        let count = draft.count("tests", files.inputs.len())?;
+        for input in files.inputs {
+            draft.define_test(input.source.path.clone());
+            draft.inputs.push(input);
+        }
+        let points = Points::Each(vec![100.0 / count as f64; count]);
+        draft.assemble(Scheme::scored(vec![Subtask::new("tests", (0..count).collect(), points)]))
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod archive;
 mod code;
+mod contestants;
 pub mod convert;
 mod definition;
 mod draft;
@@ -33,6 +34,7 @@ mod yaml;
 use std::collections::{HashMap, HashSet};
 
 pub use code::{Additions, Code};
+pub use contestants::{Contestant, Contestants, HandedIn, comparable};
 pub use definition::{
     Definition, Making, Probe, ProbeKind, Scoring, Solution, TestDefinition, Timing, Validator,
 };

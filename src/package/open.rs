@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::formats::{has_marker, icpc, is_marker};
 use super::tree::{Node, Tree, fault};
-use super::{Package, PackageFormat, Rules, Search, SearchError, archive, order};
+use super::{Definition, Package, PackageFormat, Rules, Search, SearchError, archive, order};
 use crate::exec::Languages;
 use crate::support::path::{ZIP_EXTENSIONS, has_extension};
 
@@ -70,12 +70,15 @@ impl Location {
 
     pub fn read(&self, languages: &Languages) -> io::Result<Package> {
         let (format, config) = self.contents.as_ref().map_err(|cause| fault(self.path(), cause))?;
-        match self.tree.find(HYDRO_TESTS)?.filter(|folder| config.path.starts_with(&folder.path)) {
-            Some(folder) => Ok(format
-                .read(&self.tree.below(&folder), config, languages)?
-                .into_part_of(&self.tree)),
-            None => format.read(&self.tree, config, languages),
-        }
+        let inner = self.tree.find(HYDRO_TESTS)?;
+        let mut package = match inner.filter(|folder| config.path.starts_with(&folder.path)) {
+            Some(folder) => {
+                format.read(&self.tree.below(&folder), config, languages)?.into_part_of(&self.tree)
+            }
+            None => format.read(&self.tree, config, languages)?,
+        };
+        package.definition.iter_mut().for_each(Definition::favour_quick_builds);
+        Ok(package)
     }
 }
 
@@ -139,7 +142,7 @@ fn search_below(
             search_below(tree.below(node), depth + 1, in_zips, found)?;
         } else if tree.is_zipped() {
             continue;
-        } else if has_marker(path) {
+        } else if path.is_dir() && has_marker(path) {
             // A contest may be a folder of links to its problems.
             let linked = Tree::on_disk(path)?;
             found.extend(Location::at(&linked, &linked.list(&linked.top())?));

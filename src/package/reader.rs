@@ -21,6 +21,9 @@ use crate::text::hash::Hash;
 use crate::text::numbers::Numbers;
 use crate::text::show;
 
+/// A larger file is read from its place each time.
+const MOST_IN_MEMORY: u64 = 256 << 10;
+
 #[derive(Default)]
 pub struct Reader {
     pub problems: Problems,
@@ -103,19 +106,20 @@ impl Reader {
     /// The input as it is stored, or a row's case in the judge's format.
     fn own_bytes(&self, test: Test) -> io::Result<Result<Blob, Refusal>> {
         let bytes = if test.row.is_none() && test.broken.is_none() {
-            self.open(test.input)
+            let loaded = test.input.source.load(MOST_IN_MEMORY);
+            loaded.inspect(|bytes| _ = self.bytes_read.fetch_add(bytes.len(), Relaxed))
         } else {
             match self.text(test) {
-                Ok(text) => Ok(Box::new(text) as Bytes),
+                Ok(text) => Blob::read_from(text),
                 Err(refusal) => return Ok(Err(refusal)),
             }
         };
-        Ok(load(bytes)?.map_err(|error| test.unreadable(error)))
+        Ok(sorted(bytes)?.map_err(|error| test.unreadable(error)))
     }
 
     /// An answer file, read as its input is. The inner error is the file's.
     pub fn load_answer(&self, file: &Source, tidying: Tidying) -> io::Result<io::Result<Blob>> {
-        match load(file.open())? {
+        match sorted(file.load(MOST_IN_MEMORY))? {
             Ok(raw) if tidying == Tidying::On => {
                 Ok(Ok(tidied(&raw, self.encoding)?.unwrap_or(raw)))
             }
@@ -243,8 +247,8 @@ impl Reader {
 }
 
 /// Tells a failure of the scratch space, the outer error, from one of the file.
-fn load(bytes: io::Result<Bytes>) -> io::Result<io::Result<Blob>> {
-    match bytes.and_then(Blob::read_from) {
+fn sorted(loaded: io::Result<Blob>) -> io::Result<io::Result<Blob>> {
+    match loaded {
         Err(error) if ScratchError::caused(&error) => Err(error),
         loaded => Ok(loaded),
     }

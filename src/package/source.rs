@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
 use super::archive;
-use crate::store::scratch::ScratchFolder;
+use crate::store::blob::Blob;
 use crate::text::clean::Bytes;
 
 /// Whether an argument can be read only once: standard input, a pipe or a device.
@@ -43,11 +42,9 @@ pub enum Access {
 
 #[derive(Clone)]
 pub struct Made {
-    /// In the scratch space.
-    pub file: PathBuf,
+    pub contents: Blob,
     /// How it differs from the package's own file. `None` if that is missing.
     pub difference: Option<String>,
-    pub _folder: Arc<ScratchFolder>,
 }
 
 impl Source {
@@ -68,7 +65,16 @@ impl Source {
             Access::Missing => Err(io::ErrorKind::NotFound.into()),
             Access::Refused(reason) | Access::Unmade(reason) => Err(io::Error::other(&**reason)),
             Access::Empty => Ok(Box::new(io::empty())),
-            Access::Made(made) => Ok(Box::new(File::open(&made.file)?)),
+            Access::Made(made) => Ok(Box::new(made.contents.unbuffered())),
+        }
+    }
+
+    /// A plain file of more than `most_in_memory` bytes is left where it is.
+    pub fn load(&self, most_in_memory: u64) -> io::Result<Blob> {
+        match &self.access {
+            Access::File | Access::Link => Blob::of_path(&self.path, most_in_memory),
+            Access::Made(made) => Ok(made.contents.clone()),
+            _ => Blob::read_from(self.open()?),
         }
     }
 
@@ -77,7 +83,7 @@ impl Source {
         match &self.access {
             Access::Stdin => None,
             Access::Zipped(entry) => Some(entry.size()),
-            Access::Made(made) => made.file.metadata().ok().map(|metadata| metadata.len()),
+            Access::Made(made) => Some(made.contents.len()),
             _ => Some(self.path.metadata().map_or(0, |metadata| metadata.len())),
         }
     }

@@ -122,7 +122,7 @@ impl Tree {
         Ok(nodes)
     }
 
-    fn list_all(&self, folder: &Node) -> io::Result<Vec<Node>> {
+    pub fn list_all(&self, folder: &Node) -> io::Result<Vec<Node>> {
         if let Some(Access::Refused(reason)) = &folder.access {
             return Err(fault(&folder.path, reason));
         }

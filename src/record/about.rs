@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Mark, PackageResult, Score};
+use crate::exec::Reused;
 use crate::text::hash::Hash;
 use crate::text::show;
 
@@ -51,6 +52,9 @@ pub struct About {
     pub scores: Vec<Score>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub marks: Vec<Mark>,
+    /// `None` if nothing came from the cache.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reused: Option<Reused>,
 }
 
 /// Why a run ended before all its tests were done.

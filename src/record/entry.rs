@@ -173,6 +173,11 @@ impl<'a> Entry<'a> {
         self.judgement()?.expected.as_ref()
     }
 
+    #[inline]
+    pub fn is_reused(&self) -> bool {
+        self.judgement().is_some_and(|judgement| judgement.is_reused)
+    }
+
     pub fn score(&self) -> Option<f64> {
         self.judgement()?.score
     }

@@ -1,6 +1,7 @@
 //! What a run found out about a problem package as a whole.
 
 use std::fmt;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -114,12 +115,35 @@ impl Expected {
 }
 
 impl PackageResult {
+    /// For one that could not be read or judged.
+    pub fn failed(name: String, path: &Path, cause: impl ToString) -> PackageResult {
+        let remarks = vec![Remark::error(cause.to_string(), "")];
+        PackageResult { name, path: path.display().to_string(), remarks, ..Default::default() }
+    }
+
     pub fn errors(&self) -> impl Iterator<Item = &Remark> {
         self.remarks.iter().filter(|remark| remark.severity == Severity::Error)
     }
 }
 
 impl SolutionResult {
+    /// For one that was run on no test.
+    pub fn unjudged(name: &str, verdict: Verdict, reason: &str) -> SolutionResult {
+        SolutionResult {
+            name: name.into(),
+            verdict,
+            score: None,
+            expectation: if verdict == Verdict::NotRun {
+                Expected::NotRun
+            } else {
+                Expected::Unmet
+            },
+            reason: reason.into(),
+            slowest_ns: None,
+            groups: Vec::new(),
+        }
+    }
+
     /// Without the folder that all solutions are in.
     pub fn short_name(&self) -> &str {
         short_name(&self.name)

@@ -50,6 +50,8 @@ struct Row<'a> {
     saving: Option<Saving>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     trial: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    cached: bool,
 }
 
 impl Serialize for Entry<'_> {
@@ -75,6 +77,7 @@ impl Serialize for Entry<'_> {
             solution: self.solution().map(Cow::Borrowed),
             group: test.group.as_deref().map(Cow::Borrowed),
             trial: self.is_trial(),
+            cached: self.is_reused(),
             score: self.score(),
             saving: if let Finding::Regenerated(_, saving) = self.finding {
                 Some(saving)
@@ -104,6 +107,7 @@ impl<'de> Deserialize<'de> for Entry<'static> {
             expected: row.expected.map(Cow::into_owned),
             answer_hash: row.answer_hash,
             message: row.message,
+            is_reused: row.cached,
             cost: match (row.usage, row.time_ns) {
                 (Some(usage), _) => Cost::Process(usage),
                 (None, Some(nanos)) => Cost::Solving { nanos },

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::inputs::per_input;
 use super::{against_rival, differences, log_time};
+use crate::exec::Reused;
 use crate::package::order;
 use crate::record::{
     Entry, Finding, Objection, PackageResult, Remark, Run, Share, Speed, TrendPoint,
@@ -115,6 +116,7 @@ fn join(mut runs: Vec<Run>) -> Run {
         about.failures.extend(run.about.failures);
         about.scores.extend(run.about.scores);
         about.marks.extend(run.about.marks);
+        about.reused = about.reused.into_iter().chain(run.about.reused).reduce(Reused::plus);
         run.about
             .packages
             .into_iter()

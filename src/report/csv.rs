@@ -118,7 +118,8 @@ impl Format for Csv {
         row.text(entry.solution().unwrap_or_default());
         row.text(entry.test.group.as_deref().unwrap_or_default());
         row.text(&entry.score().map(show::score).unwrap_or_default());
-        row.blank_up_to(COLUMNS.len());
+        let cached = entry.usage().map(|_| if entry.is_reused() { "true" } else { "false" });
+        row.0.push_field(cached.unwrap_or_default().as_bytes());
         Ok(self.writer.write_byte_record(&row.0)?)
     }
 

@@ -196,6 +196,7 @@ fn facts(about: &About, summary: &Summary) -> Vec<(&'static str, String)> {
     ];
     facts.extend(about.judged_by.clone().map(|judge| ("Judged by", judge)));
     facts.extend(summary.peak_memory().map(|bytes| ("Peak memory", show::bytes(bytes as f64))));
+    facts.extend(about.reused.map(|reused| ("Reused from the cache", reused.to_string())));
     facts.extend(about.shard.map(|shard| ("Shard", format!("{} of {}", shard.index, shard.count))));
     facts
 }

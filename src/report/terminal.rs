@@ -64,6 +64,9 @@ pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
         let _ = write!(text, ", {} of solutions", show::count(summary.trials(), "result"));
     }
     text.push('\n');
+    if let Some(reused) = about.reused {
+        let _ = writeln!(text, "Reused {reused} from the cache; --fresh reuses nothing");
+    }
 
     if !summary.standings().is_empty() {
         let is_text = |name| ["solution", "first failure"].contains(&name);

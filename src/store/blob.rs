@@ -1,12 +1,15 @@
-//! Bytes kept for later: in memory while they are few, in a temporary file beyond that.
+//! Bytes kept for later: in memory while they are few, in a file beyond that.
 //!
 //! tempfile's `SpooledTempFile` has one cursor, and here several threads read one input at once.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use super::scratch;
+use super::digest::{self, Digest};
+use super::scratch::{self, ScratchFolder, SharedFolder};
+use super::stamp::Stamp;
 
 const MEMORY_LIMIT: usize = 4 << 20;
 const CHUNK: usize = 64 << 10;
@@ -22,7 +25,7 @@ pub struct Spool {
 
 impl Spool {
     pub fn finish(self) -> Blob {
-        Blob(Arc::new(self))
+        Blob::new(Place::Spool(self))
     }
 
     fn spill(&mut self) -> io::Result<()> {
@@ -51,10 +54,35 @@ impl Write for Spool {
 }
 
 /// Bytes that no longer change. A clone shares them.
-#[derive(Clone, Default)]
-pub struct Blob(Arc<Spool>);
+#[derive(Clone)]
+pub struct Blob(Arc<Contents>);
+
+struct Contents {
+    place: Place,
+    digest: OnceLock<Digest>,
+}
+
+enum Place {
+    Spool(Spool),
+    /// A file of the cache, held open since it may be evicted.
+    Cached {
+        file: File,
+        path: PathBuf,
+        length: u64,
+    },
+    /// A file that is opened for each reading, which fails if it no longer has its stamp.
+    Named {
+        path: PathBuf,
+        stamp: Stamp,
+        _folder: Option<Arc<ScratchFolder>>,
+    },
+}
 
 impl Blob {
+    fn new(place: Place) -> Blob {
+        Blob(Arc::new(Contents { place, digest: OnceLock::new() }))
+    }
+
     pub fn read_from(mut bytes: impl Read) -> io::Result<Blob> {
         let mut spool = Spool::default();
         io::copy(&mut bytes, &mut spool)?;
@@ -66,33 +94,128 @@ impl Blob {
         Spool { file: Some(file), spilled: length, recent: Vec::new() }.finish()
     }
 
+    /// One of the user's files. It stays where it is if it has more than `most_in_memory` bytes.
+    pub fn of_path(path: &Path, most_in_memory: u64) -> io::Result<Blob> {
+        let (file, mut head) = (File::open(path)?, Vec::with_capacity(256));
+        if (&file).take(most_in_memory + 1).read_to_end(&mut head)? as u64 <= most_in_memory {
+            return Ok(head.into());
+        }
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Blob::read_from(head.chain(file));
+        }
+        Ok(Blob::new(Place::Named {
+            path: path.into(),
+            stamp: Stamp::of(&metadata),
+            _folder: None,
+        }))
+    }
+
+    /// `known` is its digest, if that has been checked.
+    pub(super) fn cached(file: File, path: PathBuf, known: Option<Digest>) -> io::Result<Blob> {
+        let place = Place::Cached { length: file.metadata()?.len(), file, path };
+        Ok(Blob(Arc::new(Contents { place, digest: known.map(Into::into).unwrap_or_default() })))
+    }
+
+    /// The same bytes, holding neither an open file nor more than `most_in_memory` of memory.
+    pub fn set_aside(self, most_in_memory: u64, folder: &SharedFolder) -> io::Result<Blob> {
+        match &self.0.place {
+            Place::Named { .. } => return Ok(self),
+            Place::Spool(Spool { file: None, .. }) if self.len() <= most_in_memory => {
+                return Ok(self);
+            }
+            _ => {}
+        }
+        let folder = folder.get()?;
+        let write = || {
+            let (mut file, path) = tempfile::NamedTempFile::new_in(folder.path())?.keep()?;
+            self.write_to(&mut file)?;
+            // Windows settles the time of a file when it is closed.
+            drop(file);
+            io::Result::Ok((Stamp::of(&path.metadata()?), path))
+        };
+        let (stamp, path) = write().map_err(scratch::failure)?;
+        let place = Place::Named { path, stamp, _folder: Some(folder) };
+        Ok(Blob(Arc::new(Contents { place, digest: self.0.digest.clone() })))
+    }
+
     pub fn len(&self) -> u64 {
-        self.0.spilled + self.0.recent.len() as u64
+        match &self.0.place {
+            Place::Spool(spool) => spool.spilled + spool.recent.len() as u64,
+            Place::Cached { length, .. } => *length,
+            Place::Named { stamp, .. } => stamp.length,
+        }
     }
 
     /// Roughly the memory held, with an open file counting as much as a full buffer.
     pub fn weight(&self) -> usize {
-        if self.0.file.is_some() { MEMORY_LIMIT } else { self.0.recent.len() }
+        match &self.0.place {
+            Place::Named { .. } => 0,
+            _ => self.in_memory().map_or(MEMORY_LIMIT, <[u8]>::len),
+        }
+    }
+
+    fn in_memory(&self) -> Option<&[u8]> {
+        match &self.0.place {
+            Place::Spool(Spool { file: None, recent, .. }) => Some(recent),
+            _ => None,
+        }
+    }
+
+    /// It is worked out once.
+    pub fn digest(&self) -> io::Result<Digest> {
+        if let Some(known) = self.0.digest.get() {
+            return Ok(*known);
+        }
+        let digest = match self.in_memory() {
+            Some(bytes) => digest::of_bytes(bytes)?,
+            None => digest::of_bytes(self.reader())?,
+        };
+        Ok(*self.0.digest.get_or_init(|| digest))
     }
 
     pub fn reader(&self) -> BufReader<impl Read + Send + use<>> {
-        let capacity = self.len().min(CHUNK as u64) as usize;
-        BufReader::with_capacity(capacity, Cursor { blob: self.clone(), position: 0 })
+        BufReader::with_capacity(self.len().min(CHUNK as u64) as usize, self.unbuffered())
+    }
+
+    /// For reading only its start.
+    pub fn unbuffered(&self) -> impl Read + Send + use<> {
+        Cursor { blob: self.clone(), position: 0, opened: None }
     }
 
     /// At most the first `most` bytes.
     pub fn head(&self, most: u64) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.reader().take(most).read_to_end(&mut bytes)?;
+        let mut bytes = Vec::with_capacity(self.len().min(most) as usize);
+        self.unbuffered().take(most).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
     pub fn write_to(&self, out: &mut (impl Write + ?Sized)) -> io::Result<()> {
-        io::copy(&mut self.reader(), out).map(drop)
+        match self.in_memory() {
+            Some(bytes) => out.write_all(bytes),
+            None => io::copy(&mut self.reader(), out).map(drop),
+        }
+    }
+
+    /// Puts it at `path` for reading only, as it may be one file with the cache's.
+    pub fn share_as(&self, path: &Path) -> io::Result<()> {
+        match &self.0.place {
+            Place::Cached { path: own, .. } if fs::hard_link(own, path).is_ok() => Ok(()),
+            _ => self.write_to(&mut File::create(path)?),
+        }
     }
 
     pub fn has_same_bytes(&self, other: &Blob) -> io::Result<bool> {
+        if let (Some(ours), Some(theirs)) = (self.0.digest.get(), other.0.digest.get()) {
+            return Ok(ours == theirs);
+        }
         Ok(self.len() == other.len() && same_bytes(self.reader(), other.reader())?)
+    }
+}
+
+impl Default for Blob {
+    fn default() -> Blob {
+        Spool::default().finish()
     }
 }
 
@@ -111,24 +234,54 @@ impl From<&str> for Blob {
 struct Cursor {
     blob: Blob,
     position: u64,
+    opened: Option<File>,
 }
 
 impl Read for Cursor {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let Spool { file, spilled, recent } = &*self.blob.0;
-        let count = match file {
-            Some(file) if self.position < *spilled => {
-                let wanted = (spilled - self.position).min(out.len() as u64) as usize;
-                #[cfg(unix)]
-                let read = std::os::unix::fs::FileExt::read_at;
-                #[cfg(windows)]
-                let read = std::os::windows::fs::FileExt::seek_read;
-                read(file, &mut out[..wanted], self.position)?
+        let position = self.position;
+        let count = match &self.blob.0.place {
+            Place::Spool(Spool { file: Some(file), spilled, .. }) if position < *spilled => {
+                read_at(file, position..*spilled, out)?
             }
-            _ => (&recent[(self.position - spilled) as usize..]).read(out)?,
+            Place::Spool(Spool { spilled, recent, .. }) => {
+                (&recent[(position - spilled) as usize..]).read(out)?
+            }
+            Place::Cached { file, length, .. } => read_at(file, position..*length, out)?,
+            Place::Named { path, stamp, .. } => {
+                let changed = || io::Error::other(Changed(path.clone()));
+                let file = match &mut self.opened {
+                    Some(file) => file,
+                    none => none.insert(File::open(path).map_err(|_| changed())?),
+                };
+                let count = read_at(file, position..stamp.length, out)?;
+                if Stamp::of(&file.metadata()?) != *stamp {
+                    return Err(changed());
+                }
+                count
+            }
         };
         self.position += count as u64;
         Ok(count)
+    }
+}
+
+fn read_at(file: &File, left: std::ops::Range<u64>, out: &mut [u8]) -> io::Result<usize> {
+    #[cfg(unix)]
+    let read = std::os::unix::fs::FileExt::read_at;
+    #[cfg(windows)]
+    let read = std::os::windows::fs::FileExt::seek_read;
+    let wanted = (left.end - left.start).min(out.len() as u64) as usize;
+    read(file, &mut out[..wanted], left.start)
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{} was changed during the run", .0.display())]
+pub struct Changed(PathBuf);
+
+impl Changed {
+    pub fn caused(error: &io::Error) -> bool {
+        error.get_ref().is_some_and(|cause| cause.is::<Changed>())
     }
 }
 
@@ -157,6 +310,17 @@ mod tests {
         let blob = spool.finish();
         assert!(blob.has_same_bytes(&blob).unwrap());
         assert!(blob.head(u64::MAX).unwrap() == bytes);
+    }
+
+    #[test]
+    fn a_file_that_is_saved_again_is_never_read_under_its_old_digest() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, "first").unwrap();
+        let blob = Blob::of_path(file.path(), 2).unwrap();
+        assert_eq!(blob.digest().unwrap(), Blob::from("first").digest().unwrap());
+        fs::write(&file, "second").unwrap();
+        let error = blob.write_to(&mut io::sink()).unwrap_err();
+        assert!(error.to_string().ends_with("was changed during the run"), "{error}");
     }
 
     #[test]

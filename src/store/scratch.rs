@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 use std::path::{self, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::{env, io};
 
 use crate::support::interrupt::Cleanup;
+use crate::support::lock;
 
 /// A failure of the scratch space. It ends the run, and is never a verdict or an answer.
 #[derive(Debug, thiserror::Error)]
@@ -46,5 +48,18 @@ impl ScratchFolder {
     /// An absolute path.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+}
+
+/// A scratch folder that is made when it is first needed, and lasts until its last user goes.
+#[derive(Default)]
+pub struct SharedFolder(Mutex<Option<Arc<ScratchFolder>>>);
+
+impl SharedFolder {
+    pub fn get(&self) -> io::Result<Arc<ScratchFolder>> {
+        match &mut *lock(&self.0) {
+            Some(folder) => Ok(folder.clone()),
+            none => Ok(none.insert(Arc::new(ScratchFolder::new()?)).clone()),
+        }
     }
 }

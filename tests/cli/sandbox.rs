@@ -16,7 +16,8 @@ pub const BOARD: &str = "5\n-2 0 0 1 -2\n0 2 0 0 0\n-4 -3 -2 -3 -7\n1 0 0 0 0\n0
 pub const ALL_REPORTS: &str =
     "--report r.csv --report r.json --report r.md --report r.html --report r.xml";
 
-pub struct Sandbox(tempfile::TempDir);
+/// The folder, and a cache of its own outside it.
+pub struct Sandbox(tempfile::TempDir, tempfile::TempDir);
 
 #[derive(Debug)]
 pub struct Ran {
@@ -67,13 +68,17 @@ impl Sandbox {
     }
 
     pub fn with(files: &[(&str, &str)]) -> Sandbox {
-        let sandbox = Sandbox(tempfile::tempdir().unwrap());
+        let sandbox = Sandbox(tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, text)| sandbox.write(name, text));
         sandbox
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.1.path().join("cache")
     }
 
     pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
@@ -143,6 +148,9 @@ impl Sandbox {
             .args(shlex::split(arguments).unwrap())
             .current_dir(self.0.path())
             .env("XDG_CONFIG_HOME", self.path("config"))
+            .env("DPBATCH_CACHE", self.cache())
+            // Too small for precompiled headers, which take seconds to make.
+            .env("DPBATCH_CACHE_SIZE", "256M")
             .env_remove("DPBATCH_LANGUAGES")
             .env_remove("RUSTFLAGS")
             .env_remove("CLICOLOR_FORCE");

@@ -1,10 +1,10 @@
 //! dpbatch's side of one launcher.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufReader};
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
-use super::protocol::{ARGUMENT, Failure, Reply, Request};
+use super::protocol::{ARGUMENT, Failure, Reply, Request, receive, send};
 use super::workspace::Workspace;
 use crate::exec::{Execution, Finished, platform};
 use crate::support::interrupt::Cleanup;
@@ -62,17 +62,15 @@ impl Launcher {
     }
 
     pub fn run(&mut self, execution: &Execution) -> io::Result<Finished> {
-        let reply = self.ask(&self.workspace.prepare(execution)?);
+        let request = self.workspace.prepare(execution)?;
+        let reply = self.ask(&request);
         self.workspace.conclude(execution, reply)
     }
 
     fn ask(&mut self, request: &Request) -> Reply {
         let mut exchange = || {
-            let mut line = serde_json::to_string(request).ok()? + "\n";
-            lock(&self.requests.0).as_mut()?.write_all(line.as_bytes()).ok()?;
-            line.clear();
-            self.replies.read_line(&mut line).ok()?;
-            serde_json::from_str(&line).ok()
+            send(lock(&self.requests.0).as_mut()?, request).ok()?;
+            receive(&mut self.replies).ok()
         };
         exchange().unwrap_or(Err(Failure::Stopped))
     }

@@ -1,16 +1,17 @@
 //! The private folder of a run: filling it, reading from it, and emptying it for the next.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, DirEntry, File, Permissions};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::iter;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use crate::exec::confinement::MOST_FILES;
 use crate::exec::{Execution, platform};
 use crate::store::blob::Blob;
 use crate::support::path::folder_of;
 
 /// How many of the names that a program made are told of.
 const MOST_MADE: usize = 8;
-const MOST_COLLECTED: usize = 1000;
 
 pub struct PrivateFolder {
     pub path: PathBuf,
@@ -31,11 +32,7 @@ impl PrivateFolder {
             fs::create_dir_all(self.path.join(name))?;
         }
         for (name, contents) in &execution.files {
-            let path = self.path.join(name);
-            if name.contains('/') {
-                fs::create_dir_all(folder_of(&path))?;
-            }
-            contents.write_to(&mut File::create(path)?)?;
+            platform::write_runnable(&self.path, name, contents)?;
         }
         for (name, target) in &execution.links {
             if !execution.collect.contains(name) && !self.path.join(name).exists() {
@@ -45,23 +42,24 @@ impl PrivateFolder {
         Ok(())
     }
 
-    /// `name` itself, or the names within it if it ends in a slash.
+    /// `name` itself, or the names below it if it ends in a slash.
     pub fn files_named(&self, name: &str) -> Vec<String> {
-        let Some(folder) = name.strip_suffix('/').map(|folder| self.path.join(folder)) else {
-            return vec![name.into()];
+        let Some(folder) = name.strip_suffix('/') else { return vec![name.into()] };
+        let paths = walk(&self.path.join(folder)).take(MOST_FILES).flatten().map(|own| own.path());
+        let within = |path: PathBuf| {
+            Some(path.strip_prefix(&self.path).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/"))
         };
-        let entries =
-            fs::read_dir(&folder).into_iter().filter(|_| !folder.is_symlink()).flatten().flatten();
-        entries
-            .take(MOST_COLLECTED)
-            .map(|entry| format!("{name}{}", entry.file_name().display()))
-            .collect()
+        let mut names: Vec<String> = paths.filter_map(within).collect();
+        names.sort();
+        names
     }
 
     /// The contents of `name`, unless it is anything but a regular file. A link is not followed.
     pub fn collect(&self, name: &str) -> io::Result<Option<Blob>> {
         let path = self.path.join(name);
-        if !path.symlink_metadata().is_ok_and(|found| found.is_file()) {
+        let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != self.path);
+        if folders.any(Path::is_symlink) || !path.symlink_metadata().is_ok_and(|own| own.is_file())
+        {
             return Ok(None);
         }
         let Ok(file) = File::open(&path) else { return Ok(None) };
@@ -95,4 +93,40 @@ impl PrivateFolder {
         *self = PrivateFolder::create(folder_of(&self.path), self.serial + 1)?;
         Ok(made)
     }
+}
+
+/// Whether a confined program keeps more in its folder than it may, or hides how much.
+pub fn is_overfull(folder: &Path, most_bytes: u64) -> bool {
+    let mut bytes = 0;
+    walk(folder).enumerate().any(|(files_before, entry)| {
+        match entry.and_then(|own| own.metadata()) {
+            Ok(metadata) => {
+                bytes += metadata.len();
+                bytes > most_bytes || files_before >= MOST_FILES
+            }
+            // It may be removing things meanwhile.
+            Err(error) => {
+                !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+            }
+        }
+    })
+}
+
+/// All that is below `folder`, without following any link in it.
+fn walk(folder: &Path) -> impl Iterator<Item = io::Result<DirEntry>> + use<> {
+    let (mut waiting, mut entries) = (vec![folder.to_owned()], None::<fs::ReadDir>);
+    iter::from_fn(move || {
+        loop {
+            if let Some(entry) = entries.as_mut().and_then(Iterator::next) {
+                let folder =
+                    entry.iter().filter(|own| own.file_type().is_ok_and(|own| own.is_dir()));
+                waiting.extend(folder.map(DirEntry::path));
+                return Some(entry);
+            }
+            match fs::read_dir(waiting.pop()?) {
+                Ok(next) => entries = Some(next),
+                Err(error) => return Some(Err(error)),
+            }
+        }
+    })
 }

@@ -23,7 +23,8 @@ use crate::support::cancel::Cancellation;
 use crate::support::lock;
 
 pub struct Launchers {
-    idle: Mutex<Vec<Launcher>>,
+    /// A launcher that has confined a program can start no other kind, so those are kept second.
+    idle: [Mutex<Vec<Launcher>>; 2],
     /// The way to each launcher, idle or busy.
     all: Arc<Mutex<Vec<Requests>>>,
     /// Shared by ordinary runs, and held outright by one that must run alone.
@@ -38,7 +39,7 @@ impl Launchers {
         let to_close = all.clone();
         cancellation.on_cancel(move || lock(&to_close).iter().for_each(Requests::close));
         Launchers {
-            idle: Mutex::default(),
+            idle: Default::default(),
             all,
             machine: RwLock::default(),
             cancellation: cancellation.clone(),
@@ -51,9 +52,10 @@ impl Launchers {
         work()
     }
 
-    fn with_launcher<R>(&self, work: impl FnOnce(&mut Launcher) -> io::Result<R>) -> io::Result<R> {
+    fn launch(&self, execution: &Execution) -> io::Result<Finished> {
         self.cancellation.check()?;
-        let spare = lock(&self.idle).pop();
+        let idle = &self.idle[usize::from(execution.confinement.is_some())];
+        let spare = lock(idle).pop();
         let mut launcher = match spare {
             Some(launcher) => launcher,
             None => {
@@ -64,9 +66,9 @@ impl Launchers {
                 launcher
             }
         };
-        let result = work(&mut launcher);
+        let result = launcher.run(execution);
         match result {
-            Ok(_) => lock(&self.idle).push(launcher),
+            Ok(_) => lock(idle).push(launcher),
             Err(_) => self.cancellation.check()?,
         }
         result
@@ -75,7 +77,7 @@ impl Launchers {
 
 impl Executor for Launchers {
     fn run(&self, execution: &Execution) -> io::Result<Finished> {
-        self.in_turn(execution.sharing, || self.with_launcher(|launcher| launcher.run(execution)))
+        self.in_turn(execution.sharing, || self.launch(execution))
     }
 
     fn interact(&self, interaction: &Interaction) -> io::Result<Interacted> {

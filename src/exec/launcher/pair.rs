@@ -15,7 +15,7 @@ use std::thread::{self, Scope};
 use std::time::Duration;
 
 use super::client::command;
-use super::protocol::{Failure, REQUEST, Reply, Request};
+use super::protocol::{Failure, REQUEST, Reply, Request, receive, send};
 use super::workspace::Workspace;
 use crate::exec::{Execution, Interacted, Interaction, Side, platform};
 use crate::store::scratch;
@@ -42,17 +42,17 @@ pub fn interact(interaction: &Interaction, cancellation: &Cancellation) -> io::R
             from_solution.try_clone()?.take(u64::MAX),
         ];
         let solution =
-            Connected::start(&ours, &interaction.solution, from_interactor, to_interactor)?;
+            Connected::start(&mut ours, &interaction.solution, from_interactor, to_interactor)?;
         let interactor =
-            Connected::start(&theirs, &interaction.interactor, from_solution, to_solution)?;
+            Connected::start(&mut theirs, &interaction.interactor, from_solution, to_solution)?;
 
         let (sender, replies) = mpsc::channel();
         let sides = [(Side::Solution, solution.replies), (Side::Interactor, interactor.replies)];
         for ((side, replies), mut unread) in sides.into_iter().zip(unread) {
             let sender = sender.clone();
             scope.spawn(move || {
-                let reply: Reply = serde_json::from_reader(BufReader::new(replies))
-                    .unwrap_or(Err(Failure::Stopped));
+                let reply: Reply =
+                    receive(BufReader::new(replies)).unwrap_or(Err(Failure::Stopped));
                 let _ = sender.send((side, reply));
                 drop(sender);
                 io::copy(&mut unread, &mut io::sink())
@@ -99,14 +99,16 @@ struct Connected {
 
 impl Connected {
     fn start(
-        workspace: &Workspace,
+        workspace: &mut Workspace,
         execution: &Execution,
         stdin: PipeReader,
         stdout: PipeWriter,
     ) -> io::Result<Connected> {
         let request = workspace.path().join(REQUEST);
-        let text = serde_json::to_vec(&Request { stdin: None, ..workspace.prepare(execution)? })?;
-        fs::write(&request, text).map_err(scratch::failure)?;
+        let message = Request { stdin: None, ..workspace.prepare(execution)? };
+        fs::File::create(&request)
+            .and_then(|file| send(file, &message))
+            .map_err(scratch::failure)?;
         let (replies, _process) = Cleanup::guard(|| {
             let mut child =
                 command(workspace)?.stdin(stdin).stdout(stdout).stderr(Stdio::piped()).spawn()?;

@@ -1,20 +1,23 @@
-//! What dpbatch and a launcher say to each other, one line of JSON each way for a run.
+//! What dpbatch and a launcher say to each other, one message each way for a run.
 
 use std::ffi::OsString;
+use std::io::{self, Read, Write};
 use std::time::SystemTime;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::exec::platform::Cage;
 use crate::exec::{End, Limits, Usage};
 
 /// The first argument that makes dpbatch a launcher. The second is its scratch folder.
 pub const ARGUMENT: &str = "--launcher";
-/// The file in the scratch folder whose start is the standard output of the last run.
+/// The file in the scratch folder that holds the standard output of the last run, if that is long.
 pub const STDOUT: &str = "stdout";
 /// The file there that holds the one request of a launcher that is one of a [pair](super::pair).
 pub const REQUEST: &str = "request";
 
-/// Paths are absolute. They are not `PathBuf`s, which JSON takes only if they are UTF-8.
+/// Paths are absolute. They are not `PathBuf`s, which serde takes only if they are UTF-8.
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub words: Vec<OsString>,
@@ -24,6 +27,7 @@ pub struct Request {
     /// The files that the limit on output holds for.
     pub outputs: Vec<OsString>,
     pub limits: Limits,
+    pub cage: Option<Cage>,
 }
 
 pub type Reply = Result<Ended, Failure>;
@@ -33,8 +37,14 @@ pub struct Ended {
     pub end: End,
     pub at: SystemTime,
     pub usage: Usage,
-    pub stdout_length: u64,
+    pub stdout: Stdout,
     pub stderr: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Stdout {
+    Short(Vec<u8>),
+    InFile { length: u64 },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +55,21 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn scratch(error: std::io::Error) -> Failure {
+    pub fn scratch(error: io::Error) -> Failure {
         Failure::Scratch(error.to_string())
     }
+}
+
+/// A message is its length and then its bytes, in one write.
+pub fn send(mut pipe: impl Write, message: &impl Serialize) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    pipe.write_all(&[&bytes.len().to_ne_bytes()[..], &bytes].concat())?;
+    pipe.flush()
+}
+
+pub fn receive<M: DeserializeOwned>(mut pipe: impl Read) -> io::Result<M> {
+    let (mut length, mut bytes) = ([0; size_of::<usize>()], Vec::new());
+    pipe.read_exact(&mut length)?;
+    pipe.take(usize::from_ne_bytes(length) as u64).read_to_end(&mut bytes)?;
+    postcard::from_bytes(&bytes).map_err(io::Error::other)
 }

@@ -1,15 +1,15 @@
 //! The launcher's side: it starts each program that it is asked to, and holds it to its limits.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant, SystemTime};
+use std::{io, iter};
 
 use super::capture::Capture;
-use super::protocol::{Ended, Failure, REQUEST, Reply, Request, STDOUT};
-use crate::exec::platform::{self, Tree};
+use super::folder::is_overfull;
+use super::protocol::{Ended, Failure, REQUEST, Reply, Request, STDOUT, receive, send};
+use crate::exec::platform::{self, Launch, Tree};
 use crate::exec::{End, Overflow, Usage};
 use crate::support::interrupt;
 
@@ -22,37 +22,31 @@ pub fn serve(scratch: &Path) -> io::Result<()> {
     let signalled = interrupt::raised_by_signals();
     platform::become_launcher();
     let only_request = scratch.join(REQUEST);
-    if let Ok(request) = fs::read(&only_request) {
+    if let Ok(request) = File::open(&only_request) {
         let is_called_off =
             || signalled.load(Relaxed) || platform::stderr_is_closed() || !only_request.exists();
-        let reply = run(scratch, &serde_json::from_slice(&request)?, &is_called_off);
-        let replied = io::stderr().write_all(&serde_json::to_vec(&reply)?);
-        return replied.inspect_err(|_| _ = fs::remove_dir_all(scratch));
+        let reply = run(scratch, &receive(request)?, &is_called_off);
+        return send(io::stderr(), &reply).inspect_err(|_| _ = fs::remove_dir_all(scratch));
     }
     let is_called_off = || signalled.load(Relaxed) || platform::parent_is_gone();
-    let served = io::stdin().lines().try_for_each(|line| {
-        let reply = run(scratch, &serde_json::from_str(&line?)?, &is_called_off);
-        io::stdout().write_all(format!("{}\n", serde_json::to_string(&reply)?).as_bytes())
-    });
+    let mut requests = iter::from_fn(|| receive(io::stdin()).ok());
+    let served = requests
+        .try_for_each(|request| send(io::stdout(), &run(scratch, &request, &is_called_off)));
     let _ = fs::remove_dir_all(scratch);
     served
 }
 
 fn run(scratch: &Path, request: &Request, is_called_off: &dyn Fn() -> bool) -> Reply {
-    // Writing over the last run's output is much cheaper than making a new file.
-    let stdout =
-        File::options().write(true).create(true).truncate(false).open(scratch.join(STDOUT));
-    let mut capture = Capture::new(stdout.map_err(Failure::scratch)?, request.limits.output);
-    let mut command = Command::new(&request.words[0]);
-    command.args(&request.words[1..]).current_dir(&request.folder);
-    command.stderr(Stdio::piped());
-    if let Some(stdin) = &request.stdin {
-        command.stdin(File::open(stdin).map_err(Failure::scratch)?).stdout(Stdio::piped());
-    }
-
+    let mut capture = Capture::new(scratch.join(STDOUT), request.limits.output);
+    let launch = Launch {
+        words: &request.words,
+        folder: request.folder.as_ref(),
+        stdin: request.stdin.as_ref().map(File::open).transpose().map_err(Failure::scratch)?,
+        stack_bytes: request.limits.memory,
+        cage: request.cage.as_ref(),
+    };
     let start = Instant::now();
-    let mut tree = Tree::spawn(&mut command, request.limits.memory)
-        .map_err(|error| Failure::CannotStart(error.to_string()))?;
+    let mut tree = Tree::spawn(launch).map_err(|error| Failure::CannotStart(error.to_string()))?;
     let stopped = watch(&mut tree, &mut capture, scratch, request, is_called_off);
     let (wall_ns, at) = (start.elapsed().as_nanos() as u64, SystemTime::now());
     let finished = tree.finish(&mut |stream, bytes| capture.add(stream, bytes));
@@ -62,7 +56,7 @@ fn run(scratch: &Path, request: &Request, is_called_off: &dyn Fn() -> bool) -> R
     let usage = Usage { wall_ns, ..used };
     let end = passed_limit(request, &capture, &usage).or(stopped).unwrap_or(end);
     let end = if end == End::Exited(0) && capture.is_overflowing() { End::OverOutput } else { end };
-    Ok(Ended { end, at, usage, stdout_length: capture.stdout_length, stderr: capture.stderr() })
+    Ok(Ended { end, at, usage, stderr: capture.stderr(), stdout: capture.into_stdout() })
 }
 
 /// Waits until the program exits, or else tells the limit that it has passed.
@@ -88,6 +82,9 @@ fn watch(
                 Err(Failure::Stopped)
             };
         }
+        if request.cage.is_some() && platform::is_crowded() {
+            return Ok(Some(End::OverProcesses));
+        }
         refuse_if_full(scratch)?;
         let usage = tree.usage();
         if let Some(end) = passed_limit(request, capture, &usage) {
@@ -104,13 +101,14 @@ fn watch(
 }
 
 fn passed_limit(request: &Request, capture: &Capture, usage: &Usage) -> Option<End> {
-    let Request { limits, outputs, .. } = request;
+    let Request { limits, outputs, cage, .. } = request;
     let is_too_long =
         |path| fs::symlink_metadata(path).is_ok_and(|file| file.len() > limits.output);
     if usage.memory_bytes > limits.memory {
         Some(End::OverMemory)
     } else if (capture.is_overflowing() && limits.overflow == Overflow::Stopped)
         || outputs.iter().any(is_too_long)
+        || cage.as_ref().is_some_and(|cage| is_overfull(cage.writable.as_ref(), cage.most_bytes))
     {
         Some(End::OverOutput)
     } else if usage.cpu() > limits.cpu {

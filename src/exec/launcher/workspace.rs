@@ -1,19 +1,27 @@
 //! The scratch space of one launcher: what a run is given, and what it leaves.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, Seek};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::folder::PrivateFolder;
-use super::protocol::{Ended, Failure, Reply, Request, STDOUT};
-use crate::exec::{End, Execution, Finished, Word};
-use crate::store::blob::Blob;
+use super::protocol::{Ended, Failure, Reply, Request, STDOUT, Stdout};
+use crate::exec::confinement::SPARE_BYTES;
+use crate::exec::platform::Cage;
+use crate::exec::{Confinement, End, Execution, Finished};
+use crate::store::blob::{Blob, Changed};
 use crate::store::scratch::{self, ScratchFolder};
 
 /// An output up to this long is copied to memory. A longer one stays in its file.
 const COPIED_BYTES: u64 = 1 << 20;
+const STDIN: &str = "stdin";
+/// ext4 flushes a file that was cut to nothing, so an empty input has a file of its own.
+const NO_STDIN: &str = "empty";
 
 pub struct Workspace {
+    /// Writing over the last input is much cheaper than making a new file.
+    stdin: File,
     folder: PrivateFolder,
     scratch: ScratchFolder,
 }
@@ -22,37 +30,54 @@ impl Workspace {
     pub fn new() -> io::Result<Workspace> {
         let scratch = ScratchFolder::new()?;
         let folder = PrivateFolder::create(scratch.path(), 1).map_err(scratch::failure)?;
-        Ok(Workspace { folder, scratch })
+        let create = |name| File::create_new(scratch.path().join(name)).map_err(scratch::failure);
+        Ok(Workspace { stdin: create(NO_STDIN).and(create(STDIN))?, folder, scratch })
     }
 
     pub fn path(&self) -> &Path {
         self.scratch.path()
     }
 
-    pub fn prepare(&self, execution: &Execution) -> io::Result<Request> {
-        self.folder.fill(execution).map_err(scratch::failure)?;
-        let private = |name: &String| self.folder.path.join(name).into_os_string();
-        let word = |word: &Word| match word {
-            Word::Literal(text) => text.clone(),
-            Word::Private(name) => private(name),
-        };
+    pub fn prepare(&mut self, execution: &Execution) -> io::Result<Request> {
+        self.folder.fill(execution).map_err(blamed)?;
+        let stdin = self.save_stdin(&execution.stdin).map_err(blamed)?;
+        let private = &self.folder.path;
+        let words = execution.words.iter().map(|word| word.resolve(private));
+        let outputs = execution.collect.iter().filter(|name| !name.ends_with('/'));
         Ok(Request {
-            words: execution.words.iter().map(word).collect(),
-            folder: execution.workdir.as_ref().unwrap_or(&self.folder.path).into(),
-            stdin: Some(self.save_stdin(&execution.stdin).map_err(scratch::failure)?.into()),
-            outputs: execution.collect.iter().map(private).collect(),
+            words: words.chain(execution.shortcut.iter().cloned()).collect(),
+            folder: execution.workdir.as_ref().unwrap_or(private).into(),
+            cage: execution.confinement.as_ref().map(|own| self.cage(own, execution, &stdin)),
+            stdin: Some(stdin.into()),
+            outputs: outputs.map(|name| private.join(name).into()).collect(),
             limits: execution.limits,
         })
     }
 
+    /// A program may open its input again, as `/dev/stdin`.
+    fn cage(&self, confinement: &Confinement, execution: &Execution, stdin: &PathBuf) -> Cage {
+        let readable = confinement.readable.iter().chain(&execution.own_folder).chain([stdin]);
+        let own = ["HOME", "TMPDIR"].map(|name| (name.into(), self.folder.path.clone().into()));
+        let given: u64 = execution.files.iter().map(|(_, contents)| contents.len()).sum();
+        Cage {
+            readable: readable.map(OsString::from).collect(),
+            writable: self.folder.path.clone().into(),
+            environment: confinement.environment.iter().cloned().chain(own).collect(),
+            most_bytes: execution.limits.output.saturating_add(given + SPARE_BYTES),
+        }
+    }
+
     /// A file and not a pipe, as on a judge, since programs seek in their input and map it.
-    fn save_stdin(&self, stdin: &Blob) -> io::Result<PathBuf> {
-        // ext4 flushes a file that was cut to nothing, so an empty input has a file of its own.
-        let path = self.path().join(if stdin.len() == 0 { "empty" } else { "stdin" });
-        let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
-        stdin.write_to(&mut file)?;
-        file.set_len(stdin.len())?;
-        Ok(path)
+    fn save_stdin(&mut self, stdin: &Blob) -> io::Result<PathBuf> {
+        if stdin.len() == 0 {
+            return Ok(self.path().join(NO_STDIN));
+        }
+        self.stdin.rewind()?;
+        stdin.write_to(&mut self.stdin)?;
+        if self.stdin.metadata()?.len() != stdin.len() {
+            self.stdin.set_len(stdin.len())?;
+        }
+        Ok(self.path().join(STDIN))
     }
 
     pub fn conclude(&mut self, execution: &Execution, reply: Reply) -> io::Result<Finished> {
@@ -70,9 +95,12 @@ impl Workspace {
     }
 
     fn gather(&mut self, execution: &Execution, ended: Ended) -> io::Result<Finished> {
-        let Ended { end, usage, stdout_length, mut stderr, .. } = ended;
-        if let Some((copy, shown)) = &execution.shown_sources {
-            stderr = stderr.replace(&*copy.to_string_lossy(), &shown.to_string_lossy());
+        let Ended { end, at, usage, stdout, mut stderr } = ended;
+        // Scratch folders mean nothing to the user, and are others in each run.
+        for folder in execution.own_folder.iter().chain([&self.folder.path]) {
+            if !stderr.is_empty() {
+                stderr = stderr.replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "");
+            }
         }
         let mut collected = Vec::new();
         if matches!(end, End::Exited(_)) {
@@ -80,17 +108,23 @@ impl Workspace {
                 collected.extend(self.folder.collect(&name)?.map(|blob| (name, blob)));
             }
         }
-        let (stdout, made) = (self.take_stdout(stdout_length)?, self.folder.reset(execution)?);
-        Ok(Finished { end, usage, stdout, stderr, collected, made })
+        let (stdout, made) = (self.take_stdout(stdout)?, self.folder.reset(execution)?);
+        Ok(Finished { end, usage, stdout, stderr, collected, made, ended_at: at, is_reused: false })
     }
 
-    fn take_stdout(&self, length: u64) -> io::Result<Blob> {
+    fn take_stdout(&self, stdout: Stdout) -> io::Result<Blob> {
+        let length = match stdout {
+            Stdout::Short(bytes) => return Ok(bytes.into()),
+            Stdout::InFile { length } => length,
+        };
         let path = self.path().join(STDOUT);
-        let file = File::open(&path)?;
-        if length <= COPIED_BYTES {
-            return Blob::read_from(file.take(length));
-        }
+        let blob = Blob::of_file(File::open(&path)?, length);
         fs::remove_file(&path)?;
-        Ok(Blob::of_file(file, length))
+        Ok(if length <= COPIED_BYTES { blob.head(length)?.into() } else { blob })
     }
+}
+
+/// Copying fails for the scratch space, unless the file that is copied has changed.
+fn blamed(error: io::Error) -> io::Error {
+    if Changed::caused(&error) { error } else { scratch::failure(error) }
 }

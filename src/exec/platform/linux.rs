@@ -1,27 +1,31 @@
 //! Measuring a running tree of processes through `/proc`.
 
-use std::collections::HashMap;
-use std::fs;
+use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
+use std::{fs, iter};
 
 use rustix::process::{self, Pid};
 
 use crate::exec::Usage;
 
-/// Every process below this one, parents first.
-pub fn descendants() -> Vec<Pid> {
-    let mut found = vec![process::getpid()];
-    let mut next = 0;
-    while let Some(pid) = found.get(next) {
+/// This process and every one below it, parents first, each with the number of its threads.
+pub fn family() -> impl Iterator<Item = (Pid, u64)> {
+    let mut waiting = VecDeque::from([process::getpid()]);
+    iter::from_fn(move || {
+        let (pid, mut threads) = (waiting.pop_front()?, 0);
         for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
             let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-            found.extend(
+            waiting.extend(
                 children.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)),
             );
+            threads += 1;
         }
-        next += 1;
-    }
-    found.split_off(1)
+        Some((pid, threads))
+    })
+}
+
+pub fn descendants() -> Vec<Pid> {
+    family().skip(1).map(|(pid, _)| pid).collect()
 }
 
 /// What proc_pid_stat(5) says of one process.

@@ -14,7 +14,9 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions
 
 #[cfg(target_os = "linux")]
 use super::linux::{Meter, descendants};
-use super::{Printed, Stream};
+#[cfg(target_os = "linux")]
+use super::spawn::spawn;
+use super::{Launch, Printed, Stream};
 use crate::exec::{End, Usage};
 
 pub const SEES_USAGE: bool = cfg!(target_os = "linux");
@@ -50,10 +52,6 @@ pub fn stderr_is_closed() -> bool {
 pub fn widen_pipe(_pipe: &impl std::os::fd::AsFd) {
     #[cfg(target_os = "linux")]
     let _ = rustix::pipe::fcntl_setpipe_size(_pipe, 1 << 20);
-}
-
-pub fn make_executable(file: &std::fs::File) -> io::Result<()> {
-    file.set_permissions(PermissionsExt::from_mode(0o700))
 }
 
 /// The margin is for space that another run frees just after a write has failed.
@@ -107,8 +105,17 @@ fn allow_stack(bytes: u64) {
     let _ = process::setrlimit(Resource::Stack, Rlimit { current, ..limit });
 }
 
+#[cfg(not(target_os = "linux"))]
+fn spawn(launch: Launch) -> io::Result<(Pid, Vec<(Stream, OwnedFd)>)> {
+    let mut child = apart(&mut launch.command()).spawn()?;
+    let stdout = child.stdout.take().map(|pipe| (Stream::Stdout, OwnedFd::from(pipe)));
+    let stderr = child.stderr.take().map(|pipe| (Stream::Stderr, OwnedFd::from(pipe)));
+    Ok((Pid::from_child(&child), stdout.into_iter().chain(stderr).collect()))
+}
+
 pub struct Tree {
     root: Pid,
+    is_caged: bool,
     /// Becomes readable when the root exits.
     exit: Option<OwnedFd>,
     /// Those that are still open.
@@ -118,25 +125,16 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn spawn(command: &mut Command, stack_bytes: u64) -> io::Result<Tree> {
-        allow_stack(stack_bytes);
-        // Having a hook makes this a true fork, whose peak memory starts at the launcher's few
-        // private pages. A faster spawn would start it at all that the launcher has mapped.
-        #[cfg(target_os = "linux")]
-        // SAFETY: the hook makes one system call, and touches no lock and no allocator.
-        unsafe {
-            command.pre_exec(|| Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?));
-        }
-        let mut child = apart(command).spawn()?;
-        let stdout = child.stdout.take().map(|pipe| (Stream::Stdout, OwnedFd::from(pipe)));
-        let stderr = child.stderr.take().map(|pipe| (Stream::Stderr, OwnedFd::from(pipe)));
-        let pipes: Vec<_> = stdout.into_iter().chain(stderr).collect();
+    pub fn spawn(launch: Launch) -> io::Result<Tree> {
+        allow_stack(launch.stack_bytes);
+        let is_caged = launch.cage.is_some();
+        let (root, pipes) = spawn(launch)?;
         for (_, pipe) in &pipes {
             rustix::io::ioctl_fionbio(pipe, true)?;
         }
-        let root = Pid::from_child(&child);
         Ok(Tree {
             root,
+            is_caged,
             pipes,
             #[cfg(target_os = "linux")]
             exit: process::pidfd_open(root, process::PidfdFlags::empty()).ok(),
@@ -227,8 +225,11 @@ impl Tree {
                 break;
             }
         }
-        let end =
-            status.code().map_or_else(|| End::Signalled(status.signal().unwrap_or(0)), End::Exited);
+        let end = match status.signal() {
+            Some(libc::SIGXFSZ) if self.is_caged => End::OverOutput,
+            Some(signal) => End::Signalled(signal),
+            None => End::Exited(status.code().unwrap_or(0)),
+        };
         Ok((end, usage))
     }
 }

@@ -12,7 +12,7 @@ use std::{fs, ptr, thread};
 use windows_sys::Win32::System::JobObjects::*;
 use windows_sys::Win32::System::Threading::{CREATE_SUSPENDED, WaitForSingleObject};
 
-use super::{Printed, Stream};
+use super::{Launch, Printed, Stream};
 use crate::exec::{End, Usage};
 
 pub const SEES_USAGE: bool = true;
@@ -35,10 +35,6 @@ pub fn stderr_is_closed() -> bool {
 }
 
 pub fn widen_pipe<P>(_pipe: &P) {}
-
-pub fn make_executable(_file: &std::fs::File) -> io::Result<()> {
-    Ok(())
-}
 
 /// Not seen during a run: the program then ends at its limits, and the launcher after it.
 pub fn parent_is_gone() -> bool {
@@ -87,7 +83,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn spawn(command: &mut Command, _stack_bytes: u64) -> io::Result<Tree> {
+    pub fn spawn(launch: Launch) -> io::Result<Tree> {
         // SAFETY: null asks for an unnamed job with default security, and the handle is ours alone.
         let job =
             unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
@@ -97,7 +93,7 @@ impl Tree {
             JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
         let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
         // It must be in the job before it can start a child or use any memory.
-        let mut root = command.creation_flags(CREATE_SUSPENDED).spawn()?;
+        let mut root = launch.command().creation_flags(CREATE_SUSPENDED).spawn()?;
         // SAFETY: both handles are open, and `limits` has the type and the size of its class.
         let started = unsafe {
             SetInformationJobObject(job.as_raw_handle(), class, ptr::from_ref(&limits).cast(), size)

@@ -2,14 +2,12 @@
 
 use std::io;
 
-use super::{Shelf, in_slots, mismatch};
-use crate::engine::{Engine, Lineup, Request};
-use crate::exec::Builder;
+use super::{made, mismatch};
+use crate::engine::{Engine, Lineup, Request, in_slots, is_local};
 use crate::judge::Solver;
 use crate::package::{Access, Package, Rules};
 use crate::record::Listener;
-use crate::store::scratch::ScratchError;
-use crate::support::cancel::Cancelled;
+use crate::store::scratch::SharedFolder;
 
 /// A main solution that is too slow here still gives the answers. Judging then shows its time.
 const EXTRA_TIME: u32 = 10;
@@ -41,24 +39,22 @@ pub fn make_answers(engine: &mut Engine, listener: &mut impl Listener) -> io::Re
     }
     let Some(main) = definition.main_solution().map(|own| &own.code.name) else { return Ok(()) };
 
-    let builder = || Ok(Builder { languages: definition.languages.clone(), workdir: None });
-    let request = Request { judges_nothing: true, ..Request::default() };
-    let made = match Lineup::build(engine, builder, request, listener) {
+    let builder = || Ok(engine.context.builder(&definition.languages));
+    let request = Request { judges_nothing: true, reuses_runs: true, ..Request::default() };
+    let answers = match Lineup::build(engine, builder, request, listener) {
         Ok(lineup) => {
-            let shelf = Shelf::new()?;
-            in_slots(engine, &tests, listener, |&test| answer(engine, &lineup, main, &shelf, test))?
+            let shelf = SharedFolder::default();
+            in_slots(&engine.context, &tests, listener, |&test| {
+                answer(engine, &lineup, main, &shelf, test)
+            })?
         }
-        Err(error) if Cancelled::caused(&error) || ScratchError::caused(&error) => {
-            return Err(error);
+        Err(error) if !is_local(&error) => return Err(error),
+        Err(_) => {
+            let cause = format!("it cannot be made without {main}, which cannot be run");
+            vec![Access::Unmade(cause.into()); tests.len()]
         }
-        Err(_) => vec![
-            Access::Unmade(
-                format!("it cannot be made without {main}, which cannot be run").into()
-            );
-            tests.len()
-        ],
     };
-    for (test, access) in tests.into_iter().zip(made) {
+    for (test, access) in tests.into_iter().zip(answers) {
         engine.package.files.inputs[test].expected_mut().expect("it is missing").access = access;
     }
     Ok(())
@@ -68,7 +64,7 @@ fn answer(
     engine: &Engine,
     lineup: &Lineup,
     main: &str,
-    shelf: &Shelf,
+    shelf: &SharedFolder,
     position: usize,
 ) -> io::Result<Access> {
     let Solver::Program(submission) = &lineup.solvers[0] else { unreachable!("it has been built") };
@@ -92,5 +88,5 @@ fn answer(
     {
         return Ok(Access::Unmade(format!("what {main} gives {cause}").into()));
     }
-    shelf.keep(position, &output, None)
+    made(output, None, shelf)
 }

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use super::in_slots;
-use crate::engine::{Engine, build_all};
-use crate::exec::{Builder, Built, End, Finished, Limits, Recipe};
+use crate::engine::{Engine, build_all, in_slots};
+use crate::exec::{Built, End, Execution, Executor, Finished, Limits, Recipe};
 use crate::package::tidy::tidied;
 use crate::package::{Code, Making, Tidying};
 use crate::record::Listener;
 use crate::store::blob::Blob;
+use crate::support::{alike, lock};
 
 const LIMITS: Limits = Limits {
     cpu: Duration::from_secs(120),
@@ -27,8 +28,8 @@ pub type Generated = Result<Blob, String>;
 #[derive(Default)]
 pub struct Generators {
     built: HashMap<usize, Built>,
-    /// When one last ran.
-    pub(super) last_run: Option<SystemTime>,
+    /// When one last ran in each repetition, which may have been in an earlier run of dpbatch.
+    last_runs: Mutex<HashMap<u8, SystemTime>>,
 }
 
 pub(super) fn making(engine: &Engine, position: usize) -> Option<&Making> {
@@ -57,36 +58,33 @@ impl Generators {
         let codes =
             others.iter().copied().chain(needed.iter().map(|&at| &definition.generators[at]));
         let recipes: Vec<Recipe> = codes.map(Code::recipe).collect();
-        let builder = Builder { languages: definition.languages.clone(), workdir: None };
+        let builder = engine.context.builder(&definition.languages);
         let (mut built, []) = build_all(&engine.context, &builder, &recipes, [], listener)?;
         self.built.extend(needed.into_iter().zip(built.split_off(others.len())));
         Ok(built)
     }
 
     /// Makes the input of each of `tests`, and gives what `take` makes of it, in any order.
+    /// Each `repetition` is a run of its own, in a later second than the one before it.
     pub(super) fn run<R: Send>(
         &mut self,
         engine: &Engine,
         tests: &[usize],
+        repetition: u8,
         listener: &mut impl Listener,
         take: impl Fn(usize, Generated) -> io::Result<R> + Sync,
     ) -> io::Result<Vec<(usize, R)>> {
         self.build(engine, tests, &[], listener)?;
         // One command may write the files of several tests.
-        let (mut runs, mut by_command) = (Vec::<Vec<usize>>::new(), HashMap::new());
-        for &test in tests {
-            let position = match making(engine, test) {
-                Some(Making::Run { generator, arguments, files }) if !files.is_empty() => {
-                    *by_command.entry((generator, arguments)).or_insert(runs.len())
-                }
-                _ => runs.len(),
-            };
-            runs.resize_with(runs.len().max(position + 1), Vec::new);
-            runs[position].push(test);
-        }
-        let results = in_slots(engine, &runs, listener, |tests| {
+        let runs = alike(tests.iter().copied(), |test| match making(engine, test) {
+            Some(Making::Run { generator, arguments, files }) if !files.is_empty() => {
+                Ok((generator, arguments))
+            }
+            _ => Err(test),
+        });
+        let results = in_slots(&engine.context, &runs, listener, |tests| {
             let mut results = Vec::new();
-            for (&test, mut made) in tests.iter().zip(self.run_once(engine, tests)?) {
+            for (&test, mut made) in tests.iter().zip(self.run_once(engine, tests, repetition)?) {
                 if let Ok(input) = &mut made
                     && engine.package.file_test(test).rules.tidying == Tidying::On
                     && let Some(tidy) = tidied(input, None)?
@@ -97,14 +95,16 @@ impl Generators {
             }
             Ok(results)
         })?;
-        if !runs.is_empty() {
-            self.last_run = Some(SystemTime::now());
-        }
         Ok(results.into_iter().flatten().collect())
     }
 
     /// `tests` have the same command.
-    fn run_once(&self, engine: &Engine, tests: &[usize]) -> io::Result<Vec<Generated>> {
+    fn run_once(
+        &self,
+        engine: &Engine,
+        tests: &[usize],
+        repetition: u8,
+    ) -> io::Result<Vec<Generated>> {
         let files_of = |&test: &usize| match making(engine, test) {
             Some(Making::Run { files, .. }) => &files[..],
             _ => &[],
@@ -127,7 +127,7 @@ impl Generators {
         let mut execution = program.execution(LIMITS);
         execution.add_arguments(arguments);
         execution.collect = tests.iter().flat_map(files_of).cloned().collect();
-        let run: Finished = engine.context.executor.run(&execution)?;
+        let run = self.execute(&*engine.context.executor, execution, repetition)?;
         let input = |files: &[String]| match files {
             _ if run.end != End::Exited(0) => {
                 Err(format!("{command} failed: {}", run.describe(&LIMITS)))
@@ -139,6 +139,28 @@ impl Generators {
             }
         };
         Ok(tests.iter().map(files_of).map(input).collect())
+    }
+
+    fn execute(
+        &self,
+        executor: &dyn Executor,
+        mut execution: Execution,
+        repetition: u8,
+    ) -> io::Result<Finished> {
+        execution.reuse.iter_mut().for_each(|reuse| reuse.repetition = repetition);
+        let run = match executor.recall(&execution)? {
+            Some(run) => run,
+            None => {
+                let before = repetition.checked_sub(1);
+                let last_run = before.and_then(|own| lock(&self.last_runs).get(&own).copied());
+                last_run.into_iter().for_each(wait_for_the_second_after);
+                executor.run(&execution)?
+            }
+        };
+        let mut last_runs = lock(&self.last_runs);
+        let last_run = last_runs.entry(repetition).or_insert(run.ended_at);
+        *last_run = run.ended_at.max(*last_run);
+        Ok(run)
     }
 }
 
@@ -153,4 +175,15 @@ pub(super) fn describe(engine: &Engine, test: usize) -> String {
         (Some(Making::Copy(source)), _) => source.name().into(),
         _ => String::new(),
     }
+}
+
+/// A generator that is seeded with the time repeats until the clock's seconds change.
+fn wait_for_the_second_after(time: SystemTime) {
+    // `time()` reads a coarse clock, which may lag by a tick.
+    const LAG: Duration = Duration::from_millis(20);
+    let since_epoch =
+        |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    let next = Duration::from_secs(since_epoch(time).as_secs() + 1) + LAG;
+    let left = next.saturating_sub(since_epoch(SystemTime::now()));
+    std::thread::sleep(left.min(Duration::from_secs(2)));
 }

@@ -4,8 +4,7 @@ use std::io::{self, BufRead, BufReader};
 
 use sha2::{Digest, Sha256};
 
-use super::in_slots;
-use crate::engine::Engine;
+use crate::engine::{Engine, in_slots};
 use crate::package::{Access, Source};
 use crate::record::Listener;
 
@@ -44,7 +43,7 @@ pub fn published_mismatches(
     files.retain(|(file, _)| {
         !file.is_missing() && !matches!(file.access, Access::Made(_) | Access::Unmade(_))
     });
-    let causes = in_slots(engine, &files, listener, |&(file, published)| {
+    let causes = in_slots(&engine.context, &files, listener, |&(file, published)| {
         let cause = mismatch(published, BufReader::with_capacity(1 << 16, file.open()?))?;
         Ok(cause.map(|cause| format!("{}: it {cause}", file.name())))
     })?;

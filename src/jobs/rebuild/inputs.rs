@@ -3,12 +3,13 @@
 use std::io;
 
 use super::generators::{Generated, describe, making};
-use super::{Generators, Shelf, in_slots, mismatch};
-use crate::engine::Engine;
+use super::{Generators, made, mismatch};
+use crate::engine::{Engine, in_slots};
 use crate::exec::Built;
 use crate::judge::{Validator, Validity};
 use crate::package::{Access, Making};
 use crate::record::Listener;
+use crate::store::scratch::SharedFolder;
 use crate::text::compare::Comparison;
 use crate::text::pieces::Spacing;
 
@@ -40,10 +41,9 @@ pub fn make_inputs(
     if tests.is_empty() {
         return Ok(());
     }
-    let shelf = Shelf::new()?;
-    let made = generators
-        .run(engine, &tests, listener, |test, made| replacement(engine, &shelf, test, made))?;
-    for (test, access) in made {
+    let shelf = SharedFolder::default();
+    let replace = |test, generated| replacement(engine, &shelf, test, generated);
+    for (test, access) in generators.run(engine, &tests, 0, listener, replace)? {
         access
             .into_iter()
             .for_each(|access| engine.package.files.inputs[test].source.access = access);
@@ -54,12 +54,12 @@ pub fn make_inputs(
 /// What takes the place of the test's file. `None` if that is right as it is.
 fn replacement(
     engine: &Engine,
-    shelf: &Shelf,
+    shelf: &SharedFolder,
     position: usize,
-    made: Generated,
+    generated: Generated,
 ) -> io::Result<Option<Access>> {
     let test = engine.package.file_test(position);
-    let input = match made {
+    let input = match generated {
         Ok(input) => input,
         Err(cause) => return Ok(Some(Access::Unmade(cause.into()))),
     };
@@ -70,7 +70,7 @@ fn replacement(
         return Ok(Some(Access::Unmade(cause.into())));
     }
     if test.input.source.is_missing() {
-        return shelf.keep(position, &input, None).map(Some);
+        return made(input, None, shelf).map(Some);
     }
     let stored = engine.context.reader.load_input(test)??.bytes;
     if stored.has_same_bytes(&input)? {
@@ -81,10 +81,10 @@ fn replacement(
     let line = difference.map_or(1, |difference| difference.line);
     let difference =
         format!("{} gives another input, from line {line} on", describe(engine, position));
-    shelf.keep(position, &input, Some(difference)).map(Some)
+    made(input, Some(difference), shelf).map(Some)
 }
 
-/// Marks each input that is not fit to be saved or solved. `built` are the package's validators.
+/// Marks each input that is not fit to be saved or solved. `built` starts with the validators.
 pub fn validate_inputs(
     engine: &mut Engine,
     built: Vec<Built>,
@@ -98,7 +98,7 @@ pub fn validate_inputs(
         validators.push(Validator::of(program, own));
     }
     let tests: Vec<usize> = (0..engine.package.files.inputs.len()).collect();
-    let faults = in_slots(engine, &tests, listener, |&position| {
+    let faults = in_slots(&engine.context, &tests, listener, |&position| {
         let test = engine.package.file_test(position);
         let Ok(input) = engine.context.reader.input_to_validate(test)? else { return Ok(None) };
         let is_generated = matches!(test.input.source.access, Access::Made(_))

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::time::{Duration, SystemTime};
 
 use super::generators::{describe, making};
 use super::hashes::sha256;
@@ -35,11 +34,8 @@ pub fn repeats(
             || matches!(making(engine, *test), Some(Making::Copy(_)));
         source(*test).fault().is_none() && !(is_made(test) && is_known)
     });
-    if tests.iter().any(is_made) {
-        wait_for_another_second(generators);
-    }
     // The hash of each input that is not the one in use.
-    let first = generators.run(engine, &tests, listener, |test, made| {
+    let first = generators.run(engine, &tests, 1, listener, |test, made| {
         let in_use = engine.context.reader.load_input(engine.package.file_test(test))??.bytes;
         Ok(match made {
             Ok(input) if input.has_same_bytes(&in_use)? => None,
@@ -56,13 +52,10 @@ pub fn repeats(
         .filter(|(test, hash)| hash.is_ok() && !is_made(test))
         .map(|own| own.0)
         .collect();
-    if !stored.is_empty() {
-        wait_for_another_second(generators);
-    }
     let hash =
         |_, made: Result<_, _>| made.ok().map(|input: Blob| sha256(input.reader())).transpose();
     let second: HashMap<_, _> =
-        generators.run(engine, &stored, listener, hash)?.into_iter().collect();
+        generators.run(engine, &stored, 2, listener, hash)?.into_iter().collect();
     let fault = |(test, hash): (usize, Result<String, String>)| {
         let (name, command) = (source(test).name(), describe(engine, test));
         match hash {
@@ -76,18 +69,4 @@ pub fn repeats(
         }
     };
     Ok(others.into_iter().map(fault).collect())
-}
-
-/// A generator that is seeded with the time repeats until the clock's seconds change.
-fn wait_for_another_second(generators: &Generators) {
-    // `time()` reads a coarse clock, which may lag by a tick.
-    const LAG: Duration = Duration::from_millis(20);
-    let since_epoch =
-        |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-    if let Some(last_run) = generators.last_run {
-        let next = Duration::from_secs(since_epoch(last_run).as_secs() + 1) + LAG;
-        std::thread::sleep(
-            next.saturating_sub(since_epoch(SystemTime::now())).min(Duration::from_secs(2)),
-        );
-    }
 }

@@ -129,7 +129,7 @@ impl<'a> Regen<'a> {
     fn assess_input(&self, test: Test<'a, '_>) -> io::Result<Option<Assessed<'a>>> {
         let source = &test.input.source;
         let Access::Made(made) = &source.access else { return Ok(None) };
-        let contents = Blob::read_from(source.open()?)?;
+        let contents = made.contents.clone();
         let mut judgement =
             Judgement { answer: Some(preview(source.open()?)?.0), ..Judgement::default() };
         let mut action = Action::Create;

@@ -38,6 +38,10 @@ pub struct Candidate<'a> {
     /// The runs that it needs if all that are unknown pass, in order.
     pub queue: VecDeque<usize>,
     pub running: usize,
+    /// The CPU time of its last run.
+    pub last_ns: u64,
+    /// Whether its results have come from the cache so far, as those that it needs next may too.
+    pub is_replaying: bool,
     started: HashSet<usize>,
     /// The kinds of failure that each group has had. Only a new one can change what is needed.
     failures: HashSet<(&'a str, Verdict)>,
@@ -52,6 +56,8 @@ impl<'a> Candidate<'a> {
             trials: vec![None; tests],
             queue: VecDeque::new(),
             running: 0,
+            last_ns: 0,
+            is_replaying: true,
             started: HashSet::new(),
             failures: HashSet::new(),
         }
@@ -78,6 +84,7 @@ impl<'a> Candidate<'a> {
             let (group, verdict) = (work.group_of(test), trial.verdict());
             has_changed |= verdict == Verdict::TimeLimit
                 || (!verdict.is_accepted() && self.failures.insert((group, verdict)));
+            (self.last_ns, self.is_replaying) = (trial.cpu_ns(), trial.judgement.is_reused);
             self.trials[test] = Some(trial);
         }
         has_changed
@@ -98,7 +105,8 @@ impl<'a> Candidate<'a> {
     }
 
     fn walk(&self, work: &Work, jury: &Jury) -> io::Result<Walk> {
-        let grader = jury.grader.as_ref().map(|grader| (grader, &*work.engine.context.executor));
+        let grader =
+            jury.grader.as_ref().map(|grader| (grader, &*work.engine.context.executor as _));
         let result = |test: usize| {
             self.trials[test].as_ref().map(|trial| (trial.verdict(), trial.judgement.score))
         };
@@ -138,10 +146,8 @@ impl<'a> Candidate<'a> {
             let is_clear = |test: &usize| {
                 self.trials[*test].as_ref().is_some_and(|own| work.is_clearly_slow(own, limit))
             };
-            if !requirement
-                .tests(self.trials.len())
-                .any(|test| tests.contains(&test) && is_clear(&test))
-            {
+            let clear: HashSet<usize> = tests.iter().copied().filter(is_clear).collect();
+            if !requirement.tests(self.trials.len()).any(|test| clear.contains(&test)) {
                 tests.extend(through_first(requirement.tests(self.trials.len()), is_clear));
             }
         }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::Work;
-use super::contents::{alike, digest};
+use super::contents::input_digest;
 use super::trial::Jury;
 use crate::judge::{Ruling, Validator, Validity, Verdict};
-use crate::package::{Answer, Probe, ProbeKind, Rules};
+use crate::package::{Probe, ProbeKind, Rules};
 use crate::record::Remark;
 use crate::store::blob::Blob;
+use crate::support::alike;
 use crate::text::show;
 
 const JUNK: &str = "this-is-no-answer !?\n";
@@ -50,22 +51,15 @@ impl<'a> Work<'a> {
         }
     }
 
-    fn input(&self, case: Case) -> io::Result<Blob> {
-        match self.probe(case) {
-            Some(probe) => Ok(probe.input.clone()),
-            None => Ok(self
-                .engine
-                .context
-                .reader
-                .input_to_validate(self.engine.package.file_test(case))??),
-        }
+    fn input(&self, case: Case) -> Blob {
+        self.probe(case).map_or_else(|| self.contents.input(case), |probe| probe.input.clone())
     }
 
     /// The sets of cases that are the same to the validator at `position`.
     pub fn validations(&self, position: usize) -> io::Result<Vec<Vec<Case>>> {
-        let mut inputs = self.contents.inputs.clone();
+        let mut inputs = self.contents.input_digests.clone();
         for probe in &self.definition.probes {
-            inputs.push(digest(probe.input.reader(), Some(&probe.rules))?);
+            inputs.push(input_digest(&probe.input, &probe.rules)?);
         }
         let tests = &self.engine.package.files.inputs;
         let is_there = |case: Case| tests.get(case).is_none_or(|own| own.source.fault().is_none());
@@ -83,7 +77,7 @@ impl<'a> Work<'a> {
         let (rules, arguments) = self.settings(case);
         validator.check(
             &*self.engine.context.executor,
-            &self.input(case)?,
+            &self.input(case),
             rules,
             &arguments[position],
         )
@@ -98,8 +92,8 @@ impl<'a> Work<'a> {
         }
         let key = |test| {
             (
-                self.contents.inputs[test],
-                self.contents.answers[test],
+                self.contents.input_digests[test],
+                self.contents.answer_digests[test],
                 &self.settings(test).0.checker_arguments,
             )
         };
@@ -121,20 +115,14 @@ impl<'a> Work<'a> {
         let rules = self.settings(case).0;
         let (own, answer) = match self.probe(case).map(|probe| &probe.kind) {
             Some(ProbeKind::Output { output, answer, .. }) => (output.clone(), answer.clone()),
-            _ => {
-                let Answer::File(file) = self.engine.package.file_test(case).answer() else {
-                    unreachable!("a test is a file")
-                };
-                let answer = self.engine.context.reader.load_answer(file, rules.tidying)??;
-                (answer.clone(), answer)
-            }
+            _ => (self.contents.answer(case), self.contents.answer(case)),
         };
         let output = match offer {
             Offer::Own => own,
             Offer::Junk => JUNK.into(),
             Offer::Nothing => Blob::default(),
         };
-        jury.judge.compare(rules, || self.input(case), &output, &answer)
+        jury.judge.compare(rules, || Ok(self.input(case)), &output, &answer)
     }
 
     fn input_path(&self, case: Case) -> String {

@@ -50,6 +50,19 @@ impl Results<'_> {
             .or_else(|| self.unmet_overall(expectation))
     }
 
+    pub fn first_failure(&self) -> Option<String> {
+        let test = self.first(self.walk.reached.iter().copied(), |verdict| !verdict.passed())?;
+        Some(self.described(test))
+    }
+
+    /// As in `wrong-answer on 1.in: …`.
+    fn described(&self, test: usize) -> String {
+        let judgement = &self.trials[test].as_ref().expect("it has been run").judgement;
+        let colon = if judgement.message.is_empty() { "" } else { ": " };
+        let (verdict, name) = (judgement.verdict.name(), self.work.test_name(test));
+        format!("{verdict} on {name}{colon}{}", judgement.message)
+    }
+
     fn first(
         &self,
         mut tests: impl Iterator<Item = usize>,
@@ -59,14 +72,7 @@ impl Results<'_> {
     }
 
     fn at(&self, test: usize, expected: &str) -> Unmet {
-        let judgement = &self.trials[test].as_ref().expect("it has been run").judgement;
-        let (verdict, name) = (judgement.verdict.name(), self.work.test_name(test));
-        let message = if judgement.message.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", judgement.message)
-        };
-        let reason = format!("expected {expected}, and got {verdict} on {name}{message}");
+        let reason = format!("expected {expected}, and got {}", self.described(test));
         Unmet { reason, advice: MEND, test: Some(test) }
     }
 

@@ -16,19 +16,21 @@ mod timing;
 mod trial;
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::candidate::{Candidate, Stage};
 use self::contents::Contents;
-use self::result::{not_run, shown_groups};
+use self::result::shown_groups;
 use self::schedule::{Progress, Role};
 use crate::engine::workers::work_through;
 use crate::engine::{Engine, finished};
 use crate::exec::Builder;
 use crate::jobs::rebuild::make_missing;
-use crate::judge::Verdict;
+use crate::judge::checker::Checker;
+use crate::judge::{Dialogue, Verdict};
 use crate::package::{Bound, Choice, Definition, Solution};
-use crate::record::{Event, LimitOrigin, Listener, PackageResult, Remark};
+use crate::record::{Event, LimitOrigin, Listener, PackageResult, Remark, SolutionResult};
 use crate::text::show;
 
 pub struct Verify<'a> {
@@ -41,7 +43,12 @@ pub struct Verify<'a> {
     pub time_limit: Option<Duration>,
     /// Whether each toolchain is asked for its version.
     pub names_versions: bool,
+    /// Whether the solutions are contestants', whose failures are theirs and not the package's.
+    pub is_grading: bool,
 }
+
+/// A checker or an interactor that is no part of the package.
+pub type UsersJury = (Option<Checker>, Option<Arc<Dialogue>>);
 
 /// What all the jobs of one package share.
 struct Work<'a> {
@@ -56,6 +63,7 @@ struct Work<'a> {
     has_all_validators: bool,
     keeps_feedback: bool,
     names_versions: bool,
+    is_grading: bool,
 }
 
 impl<'a> Work<'a> {
@@ -81,7 +89,7 @@ impl Verify<'_> {
         mut listener: impl Listener,
     ) -> io::Result<PackageResult> {
         let mut generators = make_missing(engine, &mut listener)?;
-        let mut result = self.judge(engine, &mut listener)?;
+        let mut result = self.judge(engine, None, &mut listener)?;
         if self.checks_data {
             let remarks = finished(making::remarks(engine, &mut generators, &mut listener))?;
             result.remarks.extend(remarks.unwrap_or_default());
@@ -90,7 +98,13 @@ impl Verify<'_> {
         Ok(result)
     }
 
-    fn judge(&self, engine: &Engine, listener: impl Listener) -> io::Result<PackageResult> {
+    /// The same for a package that lacks no test, and without checking how its tests are made.
+    pub fn judge(
+        &self,
+        engine: &Engine,
+        users_jury: Option<UsersJury>,
+        listener: impl Listener,
+    ) -> io::Result<PackageResult> {
         let definition =
             engine.package.definition.as_ref().expect("only a problem package is verified");
         let mut requirements =
@@ -105,13 +119,14 @@ impl Verify<'_> {
             engine,
             keeps_own_limits: self.time_limit.is_none() && definition.timing.limit.is_some(),
             definition,
-            builder: Builder { languages: definition.languages.clone(), workdir: None },
+            builder: engine.context.builder(&definition.languages),
             contents: Contents::read(engine, definition)?,
             all_tests: self.all_tests,
             checks_data: self.checks_data,
             has_all_validators: validators.len() == definition.validators.len(),
             keeps_feedback: requirements.any(|requirement| requirement.message.is_some()),
             names_versions: self.names_versions,
+            is_grading: self.is_grading,
         };
         let (stage, origin) = match (self.time_limit, definition.timing.limit) {
             (Some(limit), _) => (Stage::Judging(limit), LimitOrigin::Given),
@@ -131,28 +146,31 @@ impl Verify<'_> {
                 .into_iter()
                 .map(|group| definition.groups[group].name.clone())
                 .collect(),
-            solutions: shown.map(|own| not_run(&own.solution.code, Verdict::NotRun, "")).collect(),
+            solutions: shown
+                .map(|own| SolutionResult::unjudged(&own.solution.code.name, Verdict::NotRun, ""))
+                .collect(),
             remarks: [obstacles, self.first_remarks(&work)].concat(),
             ..PackageResult::default()
         };
 
         let mut progress = Progress::new(&work, candidates, stage, result, listener);
+        progress.users_jury = users_jury;
         if can_judge {
             let judging = &definition.judging;
-            progress.builds.extend(judging.checker.as_ref().map(|code| (Role::Checker, code)));
+            progress.to_recall.extend(judging.checker.as_ref().map(|code| (Role::Checker, code)));
             progress
-                .builds
+                .to_recall
                 .extend(judging.final_checker.as_ref().map(|code| (Role::FinalChecker, code)));
-            progress.builds.extend(judging.grader.as_ref().map(|code| (Role::Grader, code)));
+            progress.to_recall.extend(judging.grader.as_ref().map(|code| (Role::Grader, code)));
             let solutions = progress.candidates.iter().enumerate();
-            progress.builds.extend(
+            progress.to_recall.extend(
                 solutions.map(|(position, own)| (Role::Candidate(position), &own.solution.code)),
             );
             progress.assemble_jury()?;
         }
         let validators = validators.into_iter().filter(|_| self.checks_data);
         progress
-            .builds
+            .to_recall
             .extend(validators.map(|(position, own)| (Role::Validator(position), &own.code)));
         let context = &engine.context;
         finished(work_through(&mut progress, context.pool.threads(), &context.cancellation))?;
@@ -259,6 +277,7 @@ pub fn judge_solutions(
         all_tests: false,
         time_limit: None,
         names_versions: false,
+        is_grading: false,
     };
     let result = verify.run(engine, |event: Event| {
         if matches!(event, Event::Compiling { .. }) { listener(event) } else { Ok(()) }

@@ -34,27 +34,14 @@ pub fn shown_groups(definition: &Definition) -> Vec<usize> {
     definition.groups[0].subgroups().flat_map(parts).collect()
 }
 
-pub fn not_run(code: &Code, verdict: Verdict, reason: &str) -> SolutionResult {
-    SolutionResult {
-        name: code.name.clone(),
-        verdict,
-        score: None,
-        expectation: if verdict == Verdict::NotRun { Expected::NotRun } else { Expected::Unmet },
-        reason: reason.into(),
-        slowest_ns: None,
-        groups: Vec::new(),
-    }
-}
-
-fn unbuilt(code: &Code, error: &BuildError) -> Remark {
-    let path = code.path.display();
+fn unbuilt(code: &Code, error: &BuildError, is_grading: bool) -> Remark {
+    let (path, advice) =
+        (code.path.display(), if is_grading { "" } else { "--skip leaves it out." });
     match error {
         BuildError::Rejected { .. } => {
             Remark::error(format!("{path}: it does not build: {}", error.brief()), "Mend it.")
         }
-        _ => {
-            Remark::error(format!("{path}: it was not run, since {error}"), "--skip leaves it out.")
-        }
+        _ => Remark::error(format!("{path}: it was not run, since {error}"), advice),
     }
 }
 
@@ -82,7 +69,11 @@ impl Work<'_> {
             verdict: overall.verdict,
             score: score(overall.score).filter(|_| overall.verdict.class().is_some()),
             expectation: if unmet.is_some() { Expected::Unmet } else { Expected::Met },
-            reason: unmet.as_ref().map(|unmet| unmet.reason.clone()).unwrap_or_default(),
+            reason: match &unmet {
+                Some(unmet) => unmet.reason.clone(),
+                None if self.is_grading => results.first_failure().unwrap_or_default(),
+                None => String::new(),
+            },
             slowest_ns: trials.iter().flatten().map(Trial::cpu_ns).max(),
             groups: shown_groups(definition).into_iter().map(group).collect(),
         };
@@ -154,7 +145,7 @@ impl Work<'_> {
             return Ok(None);
         }
         let context = &self.engine.context;
-        let input = submission.load(context, self.engine.package.file_test(test))??;
+        let input = self.loaded_input(test);
         submission.exchange(context, &self.rules_for(candidate, test, Stage::Judging(limit)), input)
     }
 
@@ -172,12 +163,15 @@ impl<L: Listener> Progress<'_, L> {
             }
             let own = match (&candidate.state, &self.jury, self.stage) {
                 (State::Unbuilt(error), ..) => Concluded {
-                    result: not_run(
-                        &candidate.solution.code,
+                    result: SolutionResult::unjudged(
+                        &candidate.solution.code.name,
                         Verdict::of_unbuilt(error),
                         &error.brief(),
                     ),
-                    remarks: vec![unbuilt(&candidate.solution.code, error)],
+                    remarks: match error {
+                        BuildError::Rejected { .. } if self.work.is_grading => Vec::new(),
+                        _ => vec![unbuilt(&candidate.solution.code, error, self.work.is_grading)],
+                    },
                     counts: Vec::new(),
                 },
                 (_, Some(jury), Stage::Judging(limit)) => {
@@ -196,7 +190,9 @@ impl<L: Listener> Progress<'_, L> {
         self.emit_entries()?;
         let mut remarks = std::mem::take(&mut self.result.remarks);
         self.unbuilt.sort_by_key(|(_, code, _)| &code.name);
-        remarks.extend(self.unbuilt.iter().map(|(_, code, error)| unbuilt(code, error)));
+        remarks.extend(
+            self.unbuilt.iter().map(|(_, code, error)| unbuilt(code, error, work.is_grading)),
+        );
         if work.checks_data && is_whole {
             let are_built =
                 !self.unbuilt.iter().any(|(role, ..)| matches!(role, Role::Validator(_)));
@@ -218,7 +214,9 @@ impl<L: Listener> Progress<'_, L> {
             });
             let above = work.margin_above(&self.candidates, limit);
             let limit = TimeLimit { nanos: limit.as_nanos() as u64, origin, below, above };
-            remarks.extend(work.thin_margins(&limit).into_iter().filter(|_| is_whole));
+            remarks.extend(
+                work.thin_margins(&limit).into_iter().filter(|_| is_whole && !work.is_grading),
+            );
             self.result.time_limit = Some(limit);
         } else if self.jury.is_some() && is_waiting && is_whole {
             reason = "there is no time limit";
@@ -239,15 +237,15 @@ impl<L: Listener> Progress<'_, L> {
                     remarks.extend(concluded.remarks);
                     self.result.solutions.push(concluded.result);
                 }
-                None if is_whole => self.result.solutions.push(not_run(
-                    &candidate.solution.code,
+                None if is_whole => self.result.solutions.push(SolutionResult::unjudged(
+                    &candidate.solution.code.name,
                     Verdict::NotRun,
                     reason,
                 )),
                 None => {}
             }
         }
-        if self.result.solutions.len() == work.definition.solutions.len() {
+        if self.result.solutions.len() == work.definition.solutions.len() && !work.is_grading {
             remarks.extend(strength::indistinct_groups(&self.result));
         }
         remarks.sort_by_key(|remark| remark.severity);

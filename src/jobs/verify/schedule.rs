@@ -1,22 +1,24 @@
 //! What each free slot does next: build, run a solution, or check the data.
 //!
-//! Builds come first, since they are the longest. Then each solution has one run going, which is
-//! never wasted; then come the checks of the data; and only then runs that a failure may make
-//! needless.
+//! Builds come first, since they are the longest. Then comes one run of each solution that may
+//! fail, the slowest first, since each of its runs decides whether the next is needed. What can
+//! all be done at once fills the other slots: the runs of right solutions, and the checks of the
+//! data. Only then comes work that may be wasted.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 use std::io;
 use std::sync::Arc;
 
-use super::Work;
 use super::candidate::{Candidate, Stage, State};
 use super::data::{Case, DataChecks, Offer};
 use super::result::Concluded;
 use super::timing::Slowest;
 use super::trial::{self, Jury, Trial};
-use crate::engine::jury_of;
+use super::{UsersJury, Work};
 use crate::engine::workers::{Job, Schedule};
-use crate::exec::{BuildError, Built, Program, Sharing, Toolchain};
+use crate::engine::{is_local, jury_of};
+use crate::exec::{BuildError, Built, Effort, Program, Sharing, Toolchain};
 use crate::judge::grading::Grader;
 use crate::judge::{AnswerSource, CROWDING, Judge, Ruling, Submission, Validator, Validity};
 use crate::package::{Bound, Code};
@@ -35,8 +37,12 @@ pub enum Role {
     Candidate(usize),
 }
 
-pub enum Done {
+pub type Build<'a> = (Role, &'a Code);
+
+pub enum Done<'a> {
     Built(Role, Box<Built>),
+    /// It takes more than the effort that was made.
+    NotBuilt(Build<'a>, Effort),
     Tried(usize, Vec<(usize, Trial)>),
     Validated(usize, Vec<Case>, Validity),
     Checked(Offer, Vec<Case>, Ruling),
@@ -45,7 +51,12 @@ pub enum Done {
 pub struct Progress<'a, L> {
     pub work: &'a Work<'a>,
     pub listener: L,
-    pub builds: VecDeque<(Role, &'a Code)>,
+    /// The builds that may be in the cache.
+    pub to_recall: VecDeque<Build<'a>>,
+    /// The next is the last.
+    to_compile: Vec<Build<'a>>,
+    /// Those that would be quicker once another build has made their precompiled header.
+    put_off: Vec<Build<'a>>,
     pub stage: Stage,
     pub candidates: Vec<Candidate<'a>>,
     /// For each candidate, once it is known.
@@ -56,10 +67,12 @@ pub struct Progress<'a, L> {
     pub unbuilt: Vec<(Role, &'a Code, BuildError)>,
     pub data: DataChecks,
     pub toolchains: BTreeSet<Toolchain>,
+    /// What the user has named to judge by, where the definition has no checker.
+    pub users_jury: Option<UsersJury>,
     checker: Option<Program>,
     final_checker: Option<Program>,
     grader: Option<Program>,
-    chores: VecDeque<Job<'a, Done>>,
+    chores: VecDeque<Job<'a, Done<'a>>>,
     /// The candidates and runs that have had the machine to themselves.
     confirmed: Vec<(usize, usize)>,
     to_confirm: Option<Slowest>,
@@ -78,7 +91,9 @@ impl<'a, L: Listener> Progress<'a, L> {
         Progress {
             work,
             listener,
-            builds: VecDeque::new(),
+            to_recall: VecDeque::new(),
+            to_compile: Vec::new(),
+            put_off: Vec::new(),
             stage,
             concluded: candidates.iter().map(|_| None).collect(),
             candidates,
@@ -87,6 +102,7 @@ impl<'a, L: Listener> Progress<'a, L> {
             unbuilt: Vec::new(),
             data: DataChecks::default(),
             toolchains: BTreeSet::new(),
+            users_jury: None,
             checker: None,
             final_checker: None,
             grader: None,
@@ -107,11 +123,8 @@ impl<'a, L: Listener> Progress<'a, L> {
         {
             return Ok(());
         }
-        let (checker, dialogue) = self
-            .checker
-            .take()
-            .map(|program| jury_of(program, self.final_checker.take(), judging))
-            .unwrap_or_default();
+        let own = self.checker.take().map(|own| jury_of(own, self.final_checker.take(), judging));
+        let (checker, dialogue) = own.or(self.users_jury.take()).unwrap_or_default();
         let judge = Judge { checker, ..Judge::new(&work.engine.context, AnswerSource::Stored) };
         let jury = Arc::new(Jury { judge, dialogue, grader: self.grader.take().map(Grader::new) });
         for (offer, cases) in work.offers().into_iter().filter(|_| work.checks_data) {
@@ -174,7 +187,10 @@ impl<'a, L: Listener> Progress<'a, L> {
                     _ => &judging.grader,
                 };
                 self.unbuilt.push((role, code.as_ref().expect("it was to be built"), error));
-                self.builds.retain(|(role, _)| matches!(role, Role::Validator(_)));
+                let is_needed = |(role, _): &Build| matches!(role, Role::Validator(_));
+                self.to_recall.retain(is_needed);
+                self.to_compile.retain(is_needed);
+                self.put_off.retain(is_needed);
             }
         }
         self.assemble_jury()
@@ -219,7 +235,12 @@ impl<'a, L: Listener> Progress<'a, L> {
         Ok(())
     }
 
-    fn trial(&mut self, position: usize, run: usize, sharing: Sharing) -> Option<Job<'a, Done>> {
+    fn trial(
+        &mut self,
+        position: usize,
+        run: usize,
+        sharing: Sharing,
+    ) -> Option<Job<'a, Done<'a>>> {
         let (work, jury, candidate) =
             (self.work, self.jury.clone()?, &mut self.candidates[position]);
         let State::Ready(submission) = &candidate.state else { return None };
@@ -231,45 +252,73 @@ impl<'a, L: Listener> Progress<'a, L> {
         }))
     }
 
-    fn next_trial(&mut self, most_running: usize) -> Option<Job<'a, Done>> {
-        // A solution that should be right is the least likely to make a run needless.
-        let waiting = self
-            .candidates
-            .iter()
-            .enumerate()
-            .filter(|(_, own)| !own.queue.is_empty() && own.running <= most_running);
-        let (position, _) = waiting.min_by_key(|(_, own)| {
-            (own.running > 0 && !own.solution.expectation.must_be_right(), own.running)
-        })?;
+    /// A run of the slowest of the solutions that `is_wanted`.
+    fn next_trial(&mut self, is_wanted: fn(&Candidate) -> bool) -> Option<Job<'a, Done<'a>>> {
+        let all = self.candidates.iter().enumerate();
+        let waiting = all.filter(|(_, own)| !own.queue.is_empty() && is_wanted(own));
+        let (position, _) = waiting.min_by_key(|(_, own)| (own.running, Reverse(own.last_ns)))?;
         let run = self.candidates[position].start_next()?;
         self.trial(position, run, Sharing::SideBySide)
     }
 
-    fn next_job(&mut self) -> Option<Job<'a, Done>> {
-        let work = self.work;
-        if let Some((role, code)) = self.builds.pop_front() {
-            let recipe = code.recipe();
-            if let Some(language) = recipe.compiles() {
-                // Only a result can stop a run.
-                let _ = (self.listener)(Event::Compiling { program: &code.name, language });
+    fn build(&mut self, (role, code): Build<'a>, effort: Effort) -> Job<'a, Done<'a>> {
+        let (work, recipe) = (self.work, code.recipe());
+        if let Some(language) = recipe.compiles().filter(|_| effort == Effort::Patient) {
+            // Only a result can stop a run.
+            let _ = (self.listener)(Event::Compiling { program: &code.name, language });
+        }
+        Box::new(move || {
+            match work.builder.try_build(&*work.engine.context.executor, &recipe, effort) {
+                Ok(Some(built)) => Ok(Done::Built(role, Box::new(built))),
+                Ok(None) => Ok(Done::NotBuilt((role, code), effort)),
+                Err(error) if is_local(&error) => {
+                    Ok(Done::Built(role, Box::new(Err(BuildError::Unusable(error.to_string())))))
+                }
+                Err(error) => Err(error),
             }
-            let executor = &*work.engine.context.executor;
-            return Some(Box::new(move || {
-                Ok(Done::Built(role, Box::new(work.builder.build(executor, &recipe)?)))
-            }));
+        })
+    }
+
+    fn next_job(&mut self) -> Option<Job<'a, Done<'a>>> {
+        if let Some(build) = self.to_recall.pop_front() {
+            return Some(self.build(build, Effort::Recall));
+        }
+        if let Some(build) = self.to_compile.pop() {
+            return Some(self.build(build, Effort::Patient));
         }
         if let Some(Slowest { candidate, test, .. }) = self.to_confirm.take() {
             self.confirmed.push((candidate, test));
-            return self.trial(candidate, work.contents.run_of[test], Sharing::Alone);
+            return self.trial(candidate, self.work.contents.run_of[test], Sharing::Alone);
         }
-        self.next_trial(0)
+        self.next_trial(|own| own.running == 0 && !own.solution.expectation.must_be_right())
+            .or_else(|| {
+                self.next_trial(|own| {
+                    own.solution.expectation.must_be_right()
+                        && (own.running == 0 || !own.is_replaying)
+                })
+            })
             .or_else(|| self.chores.pop_front())
-            .or_else(|| self.next_trial(usize::MAX))
+            .or_else(|| self.put_off.pop().map(|build| self.build(build, Effort::Full)))
+            .or_else(|| self.next_trial(|own| !own.is_replaying))
     }
 
-    fn add(&mut self, done: Done) -> io::Result<()> {
+    fn add(&mut self, done: Done<'a>) -> io::Result<()> {
         match done {
-            Done::Built(role, built) => self.add_program(role, *built)?,
+            Done::Built(role, built) => {
+                self.to_compile.append(&mut self.put_off);
+                self.add_program(role, *built)?
+            }
+            Done::NotBuilt(build, Effort::Recall) => {
+                // Nothing can be judged without the jury.
+                let urgency = |(role, code): &Build| {
+                    let is_jury = !matches!(role, Role::Validator(_) | Role::Candidate(_));
+                    (is_jury, code.recipe().bulk())
+                };
+                let own = urgency(&build);
+                let at = self.to_compile.partition_point(|other| urgency(other) < own);
+                self.to_compile.insert(at, build);
+            }
+            Done::NotBuilt(build, _) => self.put_off.push(build),
             Done::Tried(position, trials) => {
                 let (candidate, jury) =
                     (&mut self.candidates[position], self.jury.as_ref().expect("it has judged"));
@@ -290,7 +339,9 @@ impl<'a, L: Listener> Progress<'a, L> {
         }
         self.settle_limit()?;
         self.ended += 1;
-        let queued = self.builds.len()
+        let queued = self.to_recall.len()
+            + self.to_compile.len()
+            + self.put_off.len()
             + self.chores.len()
             + self.candidates.iter().map(|own| own.queue.len()).sum::<usize>();
         (self.listener)(Event::Progress { done: self.ended, total: self.started + queued as u64 })?;
@@ -299,13 +350,13 @@ impl<'a, L: Listener> Progress<'a, L> {
 }
 
 impl<'a, L: Listener> Schedule<'a> for Progress<'a, L> {
-    type Result = Done;
+    type Result = Done<'a>;
 
-    fn next(&mut self) -> Option<Job<'a, Done>> {
+    fn next(&mut self) -> Option<Job<'a, Done<'a>>> {
         self.next_job().inspect(|_| self.started += 1)
     }
 
-    fn record(&mut self, done: Done) -> io::Result<()> {
+    fn record(&mut self, done: Done<'a>) -> io::Result<()> {
         // A listener that has heard enough ends the programs that are still running.
         self.add(done).inspect_err(|error| {
             if Cancelled::caused(error) {

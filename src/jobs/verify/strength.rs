@@ -2,9 +2,9 @@
 
 use super::Work;
 use super::candidate::Candidate;
-use super::contents::alike;
 use crate::judge::Verdict;
 use crate::record::{PackageResult, Remark, short_name};
+use crate::support::alike;
 use crate::text::show;
 
 /// A link is a test that was shared on purpose, and so is a sample that is repeated in secret.
@@ -16,7 +16,8 @@ pub fn duplicates(work: &Work) -> Option<Remark> {
         .collect();
     files.sort_unstable();
     let is_sample = |test: usize| tests[test].is_sample;
-    let key = |test| (is_sample(test), work.contents.inputs[test], &tests[test].rules.arguments);
+    let key =
+        |test| (is_sample(test), work.contents.input_digests[test], &tests[test].rules.arguments);
     let sets = alike(files.into_iter(), key).into_iter().filter(|same| same.len() > 1);
     let named = |same: Vec<usize>| {
         same.iter().map(|&test| work.test_name(test)).collect::<Vec<_>>().join(" = ")

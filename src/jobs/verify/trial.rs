@@ -4,11 +4,13 @@ use std::io;
 use std::sync::Arc;
 
 use super::Work;
-use super::contents::alike;
+use crate::engine::is_local;
 use crate::exec::Sharing;
 use crate::judge::grading::Grader;
 use crate::judge::{Attempt, Dialogue, Judge, Judgement, Outcome, Submission, Verdict};
-use crate::package::Rules;
+use crate::package::{LoadedInput, Rules};
+use crate::store::blob::{Blob, Changed};
+use crate::support::alike;
 
 /// The package's own programs that judge.
 pub struct Jury<'a> {
@@ -34,6 +36,12 @@ impl Trial {
     }
 }
 
+impl Work<'_> {
+    pub fn loaded_input(&self, test: usize) -> LoadedInput {
+        LoadedInput { answer: self.contents.answer(test), ..self.contents.input(test).into() }
+    }
+}
+
 /// `rules` are those of the run's first test, with the time limit that is in force.
 pub fn run(
     work: &Work,
@@ -44,19 +52,38 @@ pub fn run(
     sharing: Sharing,
 ) -> io::Result<Vec<(usize, Trial)>> {
     let (context, package) = (&*work.engine.context, &work.engine.package);
-    let input = submission.load(context, package.file_test(tests[0]))??;
+    let input = work.loaded_input(tests[0]);
     let run = match sharing {
-        Sharing::SideBySide => submission.run(context, rules, input)?,
-        Sharing::Alone => submission.run_once(context, rules, input, sharing)?,
+        Sharing::SideBySide => submission.run(context, rules, input),
+        Sharing::Alone => submission.run_once(context, rules, input, sharing),
     };
+    let run = match run {
+        // A program that cannot be started keeps no other from being judged.
+        Err(error) if is_local(&error) && !Changed::caused(&error) => {
+            let (verdict, message) = (Verdict::NotRun, error.to_string().into());
+            let judgement = Judgement { verdict, message, ..Judgement::default() };
+            let trial = Trial { judgement, feedback: String::new() };
+            return Ok(tests.iter().map(|&test| (test, trial.clone())).collect());
+        }
+        run => run?,
+    };
+    let (own_ruling, output) = (run.ruling.clone(), run.output.clone());
     let attempt = Attempt { problem: None, input_hash: None, outcome: Outcome::Ran(Box::new(run)) };
     let unjudged = attempt.judgement()?.owned();
 
     let mut trials = Vec::new();
-    let key =
-        |test| (work.contents.answers[test], &package.file_test(test).rules.checker_arguments);
+    let key = |test| {
+        (work.contents.answer_digests[test], &package.file_test(test).rules.checker_arguments)
+    };
     for same in alike(tests.iter().copied(), key) {
-        let ruling = jury.judge.unscored_ruling(package.file_test(same[0]), &attempt)?;
+        let judge = |output: &Blob| {
+            let (rules, answer) = (package.file_test(same[0]).rules, work.contents.answer(same[0]));
+            jury.judge.compare(rules, || Ok(work.contents.input(same[0])), output, &answer)
+        };
+        let ruling = match &own_ruling {
+            Some(ruling) => Some(ruling.clone()),
+            None => output.as_ref().map(judge).transpose()?,
+        };
         let feedback = ruling
             .as_ref()
             .and_then(|ruling| ruling.feedback.as_ref())

@@ -69,7 +69,7 @@ pub fn convert(
         PackageFormat::Uoj => uoj::write(&mut writer)?,
         PackageFormat::Luogu => luogu::write(&mut writer)?,
         PackageFormat::Cms => cms::write(&mut writer)?,
-        PackageFormat::Polygon | PackageFormat::LibraryChecker => {
+        PackageFormat::Polygon | PackageFormat::LibraryChecker | PackageFormat::Loose => {
             unreachable!("it is not a target")
         }
     }

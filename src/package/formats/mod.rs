@@ -37,6 +37,8 @@ pub enum PackageFormat {
     Uoj,
     Cms,
     Luogu,
+    /// Tests with no configuration, which only `grade` takes for a problem.
+    Loose,
 }
 
 pub fn is_marker(file: &Path) -> bool {
@@ -85,11 +87,13 @@ impl PackageFormat {
             PackageFormat::Uoj => uoj::read(draft(), config),
             PackageFormat::Cms => cms::read(draft(), config),
             PackageFormat::Luogu => luogu::read(draft(), config),
+            PackageFormat::Loose => unreachable!("no file marks loose tests"),
         }
     }
 
     pub fn name(self) -> &'static str {
-        ["ICPC", "Polygon", "Library Checker", "Hydro", "UOJ", "CMS", "Luogu"][self as usize]
+        ["ICPC", "Polygon", "Library Checker", "Hydro", "UOJ", "CMS", "Luogu", "loose"]
+            [self as usize]
     }
 
     /// Whether its packages hold the programs that make their tests, in place of the tests.
@@ -115,7 +119,7 @@ impl PackageFormat {
             PackageFormat::Hydro => Some("as the validator of config.yaml"),
             PackageFormat::Uoj => Some("as val.cpp"),
             PackageFormat::Cms => Some("as gen/validator.py"),
-            PackageFormat::Luogu => None,
+            PackageFormat::Luogu | PackageFormat::Loose => None,
         }
     }
 }

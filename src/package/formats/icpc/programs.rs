@@ -5,17 +5,11 @@ use std::path::Path;
 
 use super::metadata::{Metadata, Version};
 use crate::exec::{Bundle, Language, Languages, Method};
-use crate::package::code::Files;
+use crate::package::code::{Files, OTHER_LANGUAGES};
 use crate::package::tree::{Node, Tree, fault};
 use crate::package::{Additions, Code, Judging, Style, Validator};
 use crate::support::path::{folder_of, has_extension};
 
-/// The extensions of the languages that the format has and our table does not.
-const OTHER_LANGUAGES: &[&str] = &[
-    "a68", "adb", "apl", "cl", "cob", "cr", "cs", "d", "dart", "erl", "ex", "f90", "fs", "fth",
-    "hs", "jl", "lisp", "lua", "m", "ml", "mod", "nim", "odin", "php", "pl", "pm", "rb", "rkt",
-    "scala", "sim", "sno", "ss", "st", "swift", "ts", "vb", "viva", "zig",
-];
 const VALID: i32 = 42;
 
 pub struct Programs<'a> {

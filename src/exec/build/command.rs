@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::{env, fs, io};
 
-use super::language::Languages;
+use crate::exec::Languages;
+use crate::exec::installation::find_tool;
 
 /// Splits `command` as a shell would, unless it is the name of a file as it stands.
 pub fn split(command: &str) -> io::Result<Vec<String>> {
@@ -18,11 +19,6 @@ pub fn split(command: &str) -> io::Result<Vec<String>> {
 
 pub fn is_bare(name: &str) -> bool {
     !name.contains(path::is_separator)
-}
-
-/// The absolute path of a compiler or an interpreter.
-pub fn find_tool(name: &str) -> Option<PathBuf> {
-    path::absolute(which::which(name).ok()?).ok()
 }
 
 /// The absolute path of the program that the user calls `name`.

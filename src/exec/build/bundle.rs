@@ -3,15 +3,15 @@
 //! A package's programs are built from a copy: it may be a zip, it may add files of its own to
 //! each solution, and nothing may be written into it.
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 
-use super::language::Language;
-use super::platform;
 use super::sources::Sources;
+use crate::exec::Language;
 use crate::store::blob::Blob;
-use crate::support::path::{folder_of, has_extension};
+use crate::support::path::has_extension;
+
+/// The folder of the copy. Messages get the bundle's origin wherever they have this name.
+pub const SOURCES: &str = "dpbatch-sources";
 
 #[derive(Clone)]
 pub struct Bundle {
@@ -36,28 +36,24 @@ pub enum Method {
 }
 
 impl Bundle {
-    pub(super) fn write_into(&self, folder: &Path) -> io::Result<()> {
-        for (name, contents) in &self.files {
-            let path = folder.join(name);
-            fs::create_dir_all(folder_of(&path))?;
-            let mut file = File::create(&path)?;
-            contents.write_to(&mut file)?;
-            // A zip may have lost the modes of the scripts.
-            if matches!(self.method, Method::Scripts) {
-                platform::make_executable(&file)?;
-            }
+    /// testlib compiles in two thirds of the time at `-O1`, and reads and checks as fast.
+    pub fn optimize_less_if_testlib(&mut self) {
+        if let Method::Language { language, .. } = &mut self.method
+            && self.files.iter().any(|(name, _)| name == "testlib.h")
+        {
+            let flags = language.compile.0.iter_mut();
+            flags.filter(|flag| *flag == "-O2").for_each(|flag| *flag = "-O1".into());
         }
-        Ok(())
     }
 
-    /// The sources, once they are in `folder`.
-    pub(super) fn sources(
-        &self,
-        folder: &Path,
-        language: &Language,
-        entry: Option<&String>,
-    ) -> Sources {
-        let paths = self.files.iter().map(|(name, _)| folder.join(name));
+    /// The files by their paths in the copy.
+    pub(super) fn copy(&self) -> Vec<(String, Blob)> {
+        self.files.iter().map(|(name, own)| (format!("{SOURCES}/{name}"), own.clone())).collect()
+    }
+
+    /// The sources, by their paths in the copy.
+    pub(super) fn sources(&self, language: &Language, entry: Option<&String>) -> Sources {
+        let paths = self.copy().into_iter().map(|(path, _)| PathBuf::from(path));
         let mut files: Vec<PathBuf> =
             paths.clone().filter(|path| language.has_extension_of(path)).collect();
         // The language may have been declared for files that are not named for it.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::language::{Language, Languages};
+use crate::exec::{Language, Languages};
 
 /// More would be a whole project given by mistake.
 const MOST_FILES: usize = 2000;

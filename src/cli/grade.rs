@@ -1,0 +1,239 @@
+//! `dpbatch grade`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::{anyhow, bail, ensure};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::board::remarks;
+use super::console::{self, Out};
+use super::executing::Executing;
+use super::options::{General, Judging, Limiting, Reporting};
+use super::recorder::Recorder;
+use super::session::Session;
+use super::{Outcome, progress};
+use crate::engine::{Engine, is_local};
+use crate::exec::Languages;
+use crate::jobs::grade::Grade;
+use crate::package::{Contestants, Location, Package, Search, Shard, comparable, order};
+use crate::problem::registry::Problems;
+use crate::record::{About, Event, PackageResult};
+use crate::report::terminal;
+use crate::support::{alike, interrupt};
+use crate::text::show;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dpbatch grade contest --submissions class --report scores.csv --report scores.html
+  dpbatch grade sum.zip tests/road --submissions class --time-limit 1s")]
+pub struct Args {
+    /// Problem packages, folders of them, or folders of loose tests that share 100 points
+    #[arg(value_name = "PACKAGE", required = true)]
+    paths: Vec<PathBuf>,
+    /// A folder or zip of CONTESTANT/PROBLEM.EXT or CONTESTANT/PROBLEM/PROBLEM.EXT
+    #[arg(long, value_name = "DIR")]
+    submissions: PathBuf,
+    /// Take only share I of N of the contestants
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    limiting: Limiting,
+    /// A TOML file of changes to how languages are built and run
+    #[arg(long, value_name = "FILE")]
+    languages: Option<PathBuf>,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    executing: Executing,
+    #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
+    general: General,
+}
+
+struct Task {
+    name: String,
+    path: PathBuf,
+    package: io::Result<Package>,
+}
+
+pub fn run(args: Args, problems: Problems) -> Outcome {
+    let Args {
+        paths,
+        submissions,
+        shard,
+        limiting,
+        languages,
+        judging,
+        executing,
+        reporting,
+        general,
+    } = args;
+    limiting.refuse_unenforced()?;
+    let languages = Languages::load(languages.as_deref())?;
+    let mut context = general.context(problems, None)?;
+    executing.set_up_cache(&mut context);
+    let hidden = [&paths[..], std::slice::from_ref(&submissions)].concat();
+    executing.confine(&mut context, &hidden).map_err(|reason| {
+        anyhow!(
+            "the contestants' programs cannot be confined, since {reason}. \
+             --unconfined runs them all the same, with all your own rights"
+        )
+    })?;
+
+    let tasks = find_tasks(&paths, &languages, &context.reader.problems)?;
+    let names: Vec<String> = tasks.iter().map(|task| task.name.clone()).collect();
+    let mut contestants = Contestants::find(&submissions, &names, &languages)?;
+    ensure!(
+        !contestants.all.is_empty(),
+        "{} has no folder of a contestant, as in {}",
+        submissions.display(),
+        submissions.join("NAME").join(format!("{}.cpp", names[0])).display()
+    );
+
+    let inputs = tasks.iter().flat_map(|task| &task.package).flat_map(|own| &own.files.inputs);
+    let read = inputs.flat_map(|input| input.sources()).map(|source| &*source.path);
+    let recorder =
+        Recorder::new(&reporting, reporting.replacing(), read, &context.reader.problems)?;
+    interrupt::wind_down(&context.cancellation);
+    let builder = context.builder(&languages);
+    let mut session = Session::new("grade", context, recorder, reporting, &general, shard);
+    session.about.program = Some("the contestants' programs".into());
+    session.about.judged_by = judging.description();
+    take_share(&mut contestants, &names, &mut session.about);
+
+    let work = tasks.into_iter().enumerate().try_for_each(|(problem, mut task)| {
+        session.context.cancellation.check()?;
+        task.package.iter_mut().for_each(|package| {
+            package.change_rules(|rules| {
+                limiting.apply(rules);
+                judging.apply(rules);
+            })
+        });
+        let grade = Grade {
+            contestants: &contestants.all,
+            problem,
+            time_limit: limiting.time_limit,
+            request: judging.request(),
+            builder: &builder,
+            names_versions: session.recorder.has_reports(),
+        };
+        grade_one(&mut session, &grade, task, names.len() == 1)
+    });
+    session.conclude(work)?;
+    print(&session.about, session.quiet)?;
+    session.recorder.finish(&session.about, session.quiet)
+}
+
+fn find_tasks(
+    paths: &[PathBuf],
+    languages: &Languages,
+    problems: &Problems,
+) -> anyhow::Result<Vec<Task>> {
+    let mut tasks = Vec::new();
+    for path in paths {
+        let locations = Location::find(path, true)?;
+        if locations.is_empty() {
+            let package = loose_problem(path, languages, problems)?;
+            let name = package.definition.as_ref().expect("it is a problem").name.clone();
+            tasks.push(Task { name, path: path.clone(), package: Ok(package) });
+        }
+        tasks.extend(locations.iter().map(|own| Task {
+            name: own.name(),
+            path: own.path().into(),
+            package: own.read(languages),
+        }));
+    }
+    let by_name = alike(0..tasks.len(), |at| comparable(&tasks[at].name));
+    if let Some(same) = by_name.iter().find(|same| same.len() > 1) {
+        let [one, other] = [same[0], same[1]].map(|at| tasks[at].path.display());
+        bail!(
+            "{one} and {other} have the same name, which is all that tells their submissions apart"
+        );
+    }
+    Ok(tasks)
+}
+
+fn loose_problem(
+    path: &Path,
+    languages: &Languages,
+    problems: &Problems,
+) -> anyhow::Result<Package> {
+    let search =
+        Search { columns: problems.columns(), paired: true, every_name: true, ..Search::default() };
+    Ok(Package::of_equal_tests(path, search.run(&[path.into()])?, languages)?)
+}
+
+/// Leaves the contestants of this shard, and notes the files that are nobody's submission.
+fn take_share(contestants: &mut Contestants, problems: &[String], about: &mut About) {
+    if !contestants.has_any_source() {
+        let example = format!("NAME/{}.cpp", problems[0]);
+        about.notes.push(format!("No file is named after a problem, as {example} would be."));
+    }
+    if let Some(share) = &mut about.shard {
+        let names = problems.iter().chain(contestants.all.iter().map(|own| &own.name));
+        share.roster.0 =
+            xxh3_64(names.fold(String::new(), |all, name| all + name + "/").as_bytes());
+        let mut numbers = 0..;
+        contestants
+            .all
+            .retain(|_| numbers.next().map(|own| own % share.count) == Some(share.index - 1));
+    }
+    let lists = contestants.all.iter().map(|own| &own.other_files);
+    for files in [&contestants.other_files].into_iter().chain(lists).filter(|own| !own.is_empty()) {
+        let names: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
+        about.notes.push(format!("Not a submission: {}", names.join(", ")));
+    }
+}
+
+/// Among several problems, one that cannot be judged is one failure.
+fn grade_one(session: &mut Session, grade: &Grade, task: Task, is_alone: bool) -> io::Result<()> {
+    let graded = task.package.and_then(|package| {
+        let (meter, inputs) = (session.run_meter(), &package.files.inputs);
+        session.about.files += inputs.len() as u64;
+        let bytes = inputs.iter().filter_map(|input| input.source.size()).sum();
+        session.context.reader.bytes_read.fetch_add(bytes, Relaxed);
+        let mut engine = Engine::new(session.context.clone(), package);
+        grade.run(
+            &mut engine,
+            |event: Event| if meter(event) { Ok(()) } else { session.recorder.hear(event) },
+        )
+    });
+    progress::clear();
+    let (result, marks) = match graded {
+        Err(error) if !is_alone && is_local(&error) => {
+            let marks = grade.ungraded(&task.name);
+            (PackageResult::failed(task.name, &task.path, error), marks)
+        }
+        graded => graded?,
+    };
+    session.about.packages.push(result);
+    session.about.marks.extend(marks);
+    Ok(())
+}
+
+/// A terminal gets the ranked table, and a pipe a line for each contestant and problem.
+pub fn print(about: &About, quiet: bool) -> io::Result<()> {
+    let mut out = Out::new();
+    if let Some(ranking) = about.ranking().filter(|_| out.is_terminal()) {
+        writeln!(out, "{}", terminal::ranking(&ranking, out.width))?;
+    } else {
+        let mut marks = Vec::from_iter(&about.marks);
+        marks.sort_by_cached_key(|mark| (order::key(mark.contestant.as_bytes()), &mark.contestant));
+        for mark in marks {
+            let score = mark.score().map(show::score).unwrap_or_default();
+            out.line([&mark.contestant, &mark.problem, mark.status(), &score].into_iter())?;
+        }
+    }
+    out.flush()?;
+    for problem in &about.packages {
+        if let Some(limit) = problem.time_limit.as_ref().filter(|_| !quiet) {
+            console::tell(&format!("{}\n", show::plain(&format!("{}: {limit}", problem.name))));
+        }
+        console::tell(&remarks(problem));
+    }
+    Ok(())
+}

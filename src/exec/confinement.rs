@@ -1,0 +1,158 @@
+//! What a program that is not the user's own may see. The platform holds it to that.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::installation::{self, VersionManager};
+use crate::support::path::resolve;
+
+pub const MOST_PROCESSES: usize = 64;
+/// Java and Go start a few threads for each core.
+pub const MOST_THREADS: u64 = 1024;
+/// What it may keep in its folder, beyond what it was given and its limit on output.
+pub const SPARE_BYTES: u64 = 64 << 20;
+pub const MOST_FILES: usize = 20_000;
+
+/// Prefixes that hold more than toolchains are open only in these folders.
+const SHARED_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
+const TOOL_FOLDERS: [&str; 7] = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include"];
+const SYSTEM: [&str; 15] = [
+    "/usr/share",
+    "/usr/local/share",
+    "/nix/store",
+    "/gnu/store",
+    "/etc/ssl/openssl.cnf",
+    "/dev/zero",
+    "/dev/random",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/proc/stat",
+    "/proc/cgroups",
+    "/sys/devices/system/cpu",
+    "/sys/fs/cgroup",
+    "/sys/kernel/mm",
+];
+/// How the names start of what toolchains read in `/etc`.
+const IN_ETC: [&str; 7] = ["ld.so.", "ld-musl", "localtime", "java", "python", "pypy", "fpc"];
+
+/// Variables that list folders of headers and libraries.
+pub const SEARCH_VARIABLES: [&str; 5] =
+    ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH"];
+/// The other variables without which some toolchain would not be found.
+const TOOL_VARIABLES: [&str; 6] =
+    ["PATH", "JAVA_HOME", "GOROOT", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "CONDA_BUILD_SYSROOT"];
+
+/// It can also read and write its private folder, which is its `HOME` and its `TMPDIR`.
+pub struct Confinement {
+    /// Files, and folders with all below them.
+    pub readable: Vec<PathBuf>,
+    pub environment: Vec<(OsString, OsString)>,
+}
+
+/// What stays closed even where it lies within a toolchain's folder.
+pub struct Hidden(Vec<PathBuf>);
+
+impl Hidden {
+    /// `given` are the user's data and the cache.
+    pub fn new(given: &[PathBuf]) -> Hidden {
+        let always = [env::temp_dir()].into_iter().chain(env::home_dir());
+        Hidden(given.iter().cloned().chain(always).filter_map(|own| resolve(&own).ok()).collect())
+    }
+
+    /// For a program of `tools`, which may also read `others`.
+    pub(super) fn confinement(&self, tools: &[PathBuf], others: &[PathBuf]) -> Confinement {
+        let mut wanted: Vec<PathBuf> = SYSTEM.map(PathBuf::from).into();
+        wanted.extend(SHARED_PREFIXES.iter().flat_map(|prefix| tool_folders(prefix.as_ref())));
+        wanted.extend(entries("/etc".as_ref()).filter(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            IN_ETC.iter().any(|start| name.starts_with(start))
+        }));
+        wanted.extend(search_folders(&["LD_LIBRARY_PATH"]));
+        wanted.extend(installation::user_prefix().map(|prefix| prefix.join("lib")));
+        wanted.extend(tools.iter().flat_map(|tool| installation::files(tool)).flat_map(installed));
+        wanted.extend_from_slice(others);
+
+        let mut real: Vec<PathBuf> = wanted.iter().flat_map(fs::canonicalize).collect();
+        real.sort();
+        real.dedup();
+        let mut readable = Vec::new();
+        real.into_iter().for_each(|path| self.add_open_parts(path, &mut readable));
+        readable.sort();
+        readable.dedup_by(|later, earlier| later.starts_with(earlier));
+        Confinement { readable, environment: clean_environment() }
+    }
+
+    /// Landlock can only open a folder whole, so one that holds something hidden is opened in parts.
+    fn add_open_parts(&self, path: PathBuf, readable: &mut Vec<PathBuf>) {
+        if !self.0.iter().any(|hidden| hidden.starts_with(&path)) {
+            readable.push(path);
+        } else if !self.0.contains(&path) {
+            let parts = entries(&path).filter(|part| !part.is_symlink());
+            parts.for_each(|part| self.add_open_parts(part, readable));
+        }
+    }
+}
+
+/// What `file` needs around it.
+fn installed(file: PathBuf) -> Vec<PathBuf> {
+    let is_shared = |prefix: &Path| {
+        SHARED_PREFIXES.iter().any(|shared| prefix == Path::new(shared))
+            || [env::home_dir(), installation::user_prefix()].contains(&Some(prefix.into()))
+    };
+    let mut paths = match installation::prefix(&file) {
+        Some(prefix) if is_shared(prefix) => tool_folders(prefix).into(),
+        prefix => Vec::from_iter(prefix.map(Path::to_owned)),
+    };
+    paths.extend(VersionManager::of(&file).into_iter().flat_map(|own| [own.root, own.program]));
+    paths.push(file);
+    paths
+}
+
+fn tool_folders(prefix: &Path) -> [PathBuf; TOOL_FOLDERS.len()] {
+    TOOL_FOLDERS.map(|name| prefix.join(name))
+}
+
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// The absolute paths that these variables list. An empty one would stand for the working folder.
+pub(super) fn search_folders(variables: &[&str]) -> Vec<PathBuf> {
+    let values: Vec<OsString> = variables.iter().filter_map(env::var_os).collect();
+    values.iter().flat_map(env::split_paths).flat_map(std::path::absolute).collect()
+}
+
+fn clean_environment() -> Vec<(OsString, OsString)> {
+    let kept = TOOL_VARIABLES.map(|name| (name, env::var_os(name)));
+    let lists = SEARCH_VARIABLES.map(|name| (name, env::join_paths(search_folders(&[name])).ok()));
+    // These would otherwise be looked for under its own `HOME`.
+    let homes = [
+        ("RUSTUP_HOME", installation::rustup_home().map(OsString::from)),
+        ("PYTHONUSERBASE", installation::user_prefix().map(OsString::from)),
+    ];
+    let all = kept.into_iter().chain(lists).chain(homes).chain([("LANG", Some("C.UTF-8".into()))]);
+    all.filter_map(|(name, value)| Some((name.into(), value.filter(|own| !own.is_empty())?)))
+        .collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_toolchain_is_open_except_for_the_tests_that_lie_in_it() {
+        let root = tempfile::tempdir().unwrap();
+        let root = fs::canonicalize(root.path()).unwrap();
+        for folder in ["kit/bin", "kit/lib", "kit/work/tests", "kit/work/notes", "other"] {
+            fs::create_dir_all(root.join(folder)).unwrap();
+        }
+        fs::write(root.join("kit/bin/cc"), "").unwrap();
+        std::os::unix::fs::symlink("tests", root.join("kit/work/link")).unwrap();
+        let hidden = Hidden::new(&[root.join("kit/work/tests")]);
+        let Confinement { readable, .. } = hidden.confinement(&[root.join("kit/bin/cc")], &[]);
+        let open: Vec<_> = readable.iter().flat_map(|path| path.strip_prefix(&root)).collect();
+        assert_eq!(open, ["kit/bin", "kit/lib", "kit/work/notes"].map(Path::new));
+    }
+}

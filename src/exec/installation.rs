@@ -1,0 +1,114 @@
+//! Where a compiler or an interpreter is installed, and what shows that it has changed.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
+use std::path::{self, Path, PathBuf};
+use std::{env, iter};
+
+use crate::support::path::folder_of;
+
+/// One of these changes whenever the system's libraries or tools do.
+const SYSTEM_RECORDS: [&str; 5] = [
+    "/etc/ld.so.cache",
+    "/var/lib/dpkg/status",
+    "/var/lib/rpm/rpmdb.sqlite",
+    "/var/lib/pacman/local",
+    "/lib/apk/db/installed",
+];
+/// A script's interpreter may be a script too.
+const MOST_INTERPRETERS: usize = 3;
+
+/// The absolute path of a compiler or an interpreter.
+pub fn find_tool(name: &str) -> Option<PathBuf> {
+    path::absolute(which::which(name).ok()?).ok()
+}
+
+/// The files that starting `tool` leads to: itself, its interpreters, and where their links end.
+pub fn files(tool: &Path) -> Vec<PathBuf> {
+    let programs = iter::successors(Some(tool.to_owned()), |script| interpreter(script));
+    let with_real = |path: PathBuf| fs::canonicalize(&path).into_iter().chain([path]);
+    let mut files: Vec<PathBuf> = programs.take(MOST_INTERPRETERS).flat_map(with_real).collect();
+    files.dedup();
+    files
+}
+
+fn interpreter(script: &Path) -> Option<PathBuf> {
+    let mut line = String::new();
+    BufReader::new(File::open(script).ok()?.take(256)).read_line(&mut line).ok()?;
+    let mut words = line.strip_prefix("#!")?.split_whitespace();
+    match words.next()? {
+        "/usr/bin/env" => find_tool(words.find(|word| !word.starts_with('-'))?),
+        named => Some(named.into()),
+    }
+}
+
+/// The folder that `file` was installed in, as `/opt/gcc` for `/opt/gcc/bin/g++`.
+pub fn prefix(file: &Path) -> Option<&Path> {
+    let bin = file.parent().filter(|folder| folder.ends_with("bin"))?;
+    bin.parent().filter(|prefix| prefix.join("lib").is_dir())
+}
+
+/// A program that chooses among the installed versions of a tool.
+pub struct VersionManager {
+    pub name: String,
+    pub program: PathBuf,
+    /// Where it keeps them.
+    pub root: PathBuf,
+}
+
+impl VersionManager {
+    /// The one for which `tool` is only a stand-in, as with rustup, pyenv, asdf and mise.
+    pub fn of(tool: &Path) -> Option<VersionManager> {
+        let folder = folder_of(tool);
+        if folder.ends_with("shims") {
+            let root = folder.parent()?.to_owned();
+            let name = root.file_name()?.to_str()?.trim_start_matches('.').to_owned();
+            let program = find_tool(root.join("bin").join(&name).to_str()?).or(find_tool(&name))?;
+            return Some(VersionManager { name, program, root });
+        }
+        let program = folder.join("rustup").with_extension(env::consts::EXE_EXTENSION);
+        let is_proxy = tool.file_stem()? == "rustc"
+            && program.metadata().ok()?.len() == tool.metadata().ok()?.len();
+        is_proxy.then_some(VersionManager { name: "rustup".into(), program, root: rustup_home()? })
+    }
+}
+
+pub fn rustup_home() -> Option<PathBuf> {
+    env::var_os("RUSTUP_HOME").map(PathBuf::from).or(Some(env::home_dir()?.join(".rustup")))
+}
+
+/// Where `pip install --user` and the like put things.
+pub fn user_prefix() -> Option<PathBuf> {
+    Some(env::home_dir()?.join(".local"))
+}
+
+/// The files and folders whose contents decide what `tools` do.
+pub fn records(tools: &[PathBuf]) -> Vec<PathBuf> {
+    let files: Vec<PathBuf> = tools.iter().flat_map(|tool| files(tool)).collect();
+    let mut records: Vec<PathBuf> = SYSTEM_RECORDS.map(PathBuf::from).into();
+    for file in &files {
+        let prefix = prefix(file).map(Path::to_owned);
+        records.extend(prefix.iter().map(|prefix| prefix.join("conda-meta")));
+        if file.file_name().is_some_and(is_python) {
+            let prefixes = prefix.into_iter().chain(["/usr/local".into()]).chain(user_prefix());
+            records.extend(prefixes.flat_map(|prefix| python_packages(&prefix)));
+        }
+    }
+    records.extend(files);
+    records.sort();
+    records.dedup();
+    records
+}
+
+fn is_python(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b"py")
+}
+
+/// The names in these folders carry the version of each library.
+fn python_packages(prefix: &Path) -> Vec<PathBuf> {
+    let versions = fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
+    let folders = versions
+        .filter(|entry| is_python(&entry.file_name()))
+        .flat_map(|entry| ["site-packages", "dist-packages"].map(|name| entry.path().join(name)));
+    folders.filter(|folder| folder.is_dir()).collect()
+}
