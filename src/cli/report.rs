@@ -29,7 +29,8 @@ pub struct Args {
 pub fn run(Args { runs, quiet, reporting }: Args, problems: Problems) -> Outcome {
     let recorder =
         Recorder::of_saved_runs(&reporting, runs.iter().map(PathBuf::as_path), &problems)?;
-    let mut run = merge(runs.iter().map(|path| load_run(path)).collect::<Result<_, _>>()?)?;
+    let load = |path: &PathBuf| load_run(path).map(|run| (path.display().to_string(), run));
+    let mut run = merge(runs.iter().map(load).collect::<Result<_, _>>()?)?;
     run.about.label = reporting.label.or(run.about.label);
     let mut board = Board::new(quiet);
     for package in &run.about.packages {

@@ -152,8 +152,12 @@ pub struct Comparison {
 /// One run in a series, over the inputs that all of them share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TrendPoint {
+    /// Its label, or the path of its saved run.
     pub name: String,
     pub started: String,
+    /// Older saved runs do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed: Option<bool>,
     /// The geometric mean of the inputs' times.
     pub mean_ns: f64,
     /// The lowest and the highest ratio of one input's time to its time in the first run.

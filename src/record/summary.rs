@@ -8,7 +8,6 @@ use crate::judge::{Cost, Judgement, Verdict};
 use crate::text::show;
 
 const SLOWEST: usize = 10;
-const KEPT_FAILURES: usize = 200;
 /// With too few samples for an interval, a ratio is taken to be right within this factor.
 const WITHOUT_INTERVAL: f64 = 10.0;
 /// The least ratio that is too large to pass as noise.
@@ -30,7 +29,6 @@ pub struct Summary {
     /// The time that a case must reach to be among the slowest.
     slow_ns: u64,
     failed: u64,
-    failures: Vec<Entry<'static>>,
     peak_memory: Option<u64>,
 }
 
@@ -145,9 +143,7 @@ impl Summary {
         } else {
             self.verdicts[entry.verdict() as usize] += 1;
         }
-        if entry.failed() {
-            self.add_failure(entry);
-        }
+        self.failed += u64::from(entry.failed());
         if let Some(change) = entry.change() {
             self.add_change(change);
         }
@@ -171,14 +167,6 @@ impl Summary {
         self.series[at].times.add(nanos);
         if nanos >= self.slow_ns {
             self.add_slow(entry);
-        }
-    }
-
-    #[cold]
-    fn add_failure(&mut self, entry: &Entry) {
-        self.failed += 1;
-        if self.failures.len() < KEPT_FAILURES {
-            self.failures.push(entry.owned());
         }
     }
 
@@ -298,9 +286,9 @@ impl Summary {
         &self.slowest
     }
 
-    /// The first failures.
-    pub fn failures(&self) -> &[Entry<'static>] {
-        &self.failures
+    /// The cases that have an old time beside the new.
+    pub fn compared(&self) -> u64 {
+        self.speeds.iter().sum()
     }
 
     pub fn peak_memory(&self) -> Option<u64> {

@@ -23,9 +23,10 @@ pub enum MergeError {
     Repeated(u64, u64),
 }
 
-/// `runs` must not be empty.
-pub fn merge(mut runs: Vec<Run>) -> Result<Run, MergeError> {
-    if let Some(share) = runs.iter().find_map(|run| run.about.shard) {
+/// `files` has the path of each run, and must not be empty.
+pub fn merge(mut files: Vec<(String, Run)>) -> Result<Run, MergeError> {
+    if let Some(share) = files.iter().find_map(|(_, run)| run.about.shard) {
+        let runs: Vec<Run> = files.into_iter().map(|(_, run)| run).collect();
         check_shards(&runs, share)?;
         let passed_over = runs[0].about.passed_over;
         let rival = runs.iter().find_map(|run| run.about.comparison.clone());
@@ -42,13 +43,14 @@ pub fn merge(mut runs: Vec<Run>) -> Result<Run, MergeError> {
             None => whole,
         });
     }
-    runs.sort_by(|a, b| a.about.started.cmp(&b.about.started));
-    let Some(trend) = trend(&runs) else { return Ok(join(runs)) };
+    files.sort_by(|(_, a), (_, b)| a.about.started.cmp(&b.about.started));
+    let (paths, mut runs): (Vec<String>, Vec<Run>) = files.into_iter().unzip();
+    let Some(trend) = trend(&runs, &paths) else { return Ok(join(runs)) };
     let mut latest = runs.pop().expect("a trend has runs");
-    for run in &runs {
+    for (run, point) in runs.iter().zip(&trend) {
         latest.about.notes.extend(differences(&run.about, &latest.about));
-        if !run.summary().passed(&run.about) {
-            latest.about.notes.push(format!("The earlier run {} did not pass.", run.about.name()));
+        if point.passed == Some(false) {
+            latest.about.notes.push(format!("The earlier run {} did not pass.", point.name));
         }
     }
     latest.about.notes.dedup();
@@ -208,8 +210,18 @@ fn is_repeat(earlier: &Run, later: &Run) -> bool {
     is_same_work && old.stopped.or(new.stopped).is_none() && tests(earlier) == tests(later)
 }
 
+/// What tells a run from the others: its label, and its path where that is not enough.
+fn name_among(runs: &[Run], run: &Run, path: &str) -> String {
+    let namesakes = runs.iter().filter(|other| other.about.label == run.about.label).count();
+    match &run.about.label {
+        Some(label) if namesakes == 1 => label.clone(),
+        Some(label) => format!("{label}, {path}"),
+        None => path.into(),
+    }
+}
+
 /// A point for each run, if they are runs of the same solver, or of `bench`, on the same tests.
-fn trend(runs: &[Run]) -> Option<Vec<TrendPoint>> {
+fn trend(runs: &[Run], paths: &[String]) -> Option<Vec<TrendPoint>> {
     if runs.len() < 2 || !runs.windows(2).all(|pair| is_repeat(&pair[0], &pair[1])) {
         return None;
     }
@@ -226,14 +238,15 @@ fn trend(runs: &[Run]) -> Option<Vec<TrendPoint>> {
     if shared.is_empty() {
         return None;
     }
-    let point = |(run, own): (&Run, &HashMap<Hash, f64>)| {
+    let point = |((run, path), own): ((&Run, &String), &HashMap<Hash, f64>)| {
         let ratios = || shared.iter().map(|hash| (own[hash] - times[0][hash]).exp());
         TrendPoint {
-            name: run.about.name().to_owned(),
+            name: name_among(runs, run, path),
             started: run.about.started.clone(),
+            passed: Some(run.summary().passed(&run.about)),
             mean_ns: mean(&shared.iter().map(|hash| own[hash]).collect::<Vec<_>>()).exp(),
             spread: [ratios().fold(f64::INFINITY, f64::min), ratios().fold(0.0, f64::max)],
         }
     };
-    Some(runs.iter().zip(&times).map(point).collect())
+    Some(runs.iter().zip(paths).zip(&times).map(point).collect())
 }

@@ -2,30 +2,34 @@
 
 use std::io::{self, Write};
 
+use super::excerpts::excerpts;
 use super::grade::{Points, legend, rounded};
 use super::matrix::Matrices;
-use super::{
-    Format, Out, complaint, facts, headline, notes, or_blank, overall, scores, tally, time,
-};
+use super::trend::{self, Trend};
+use super::worst::Worst;
+use super::{Format, Out, complaint, conclusions, facts, headline, notes, or_blank, tally, time};
 use crate::record::{
     About, Entry, PackageResult, Ranking, Severity, SolutionResult, Standing, Summary, Timing,
     short_name,
 };
 use crate::text::show;
-use crate::text::value::Value;
 
 const MOST_ROWS: usize = 30;
 
 struct Markdown {
     out: Out,
-    /// Those that have changed the most.
-    changes: Vec<Entry<'static>>,
-    compared: u64,
+    failures: Worst,
+    changes: Worst,
     matrices: Matrices,
 }
 
 pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
-    Ok(Box::new(Markdown { out, changes: Vec::new(), compared: 0, matrices: Matrices::default() }))
+    Ok(Box::new(Markdown {
+        out,
+        failures: Worst::failures(MOST_ROWS),
+        changes: Worst::changes(MOST_ROWS),
+        matrices: Matrices::default(),
+    }))
 }
 
 /// `text` with nothing left that could make markup, a link or a mention.
@@ -156,12 +160,8 @@ impl Markdown {
 impl Format for Markdown {
     fn add(&mut self, entry: &Entry) -> io::Result<()> {
         self.matrices.add(entry);
-        if entry.change().is_some() {
-            self.compared += 1;
-            let rank = self.changes.partition_point(|kept| kept.notability() >= entry.notability());
-            self.changes.insert(rank, entry.owned());
-            self.changes.truncate(MOST_ROWS);
-        }
+        self.failures.add(entry);
+        self.changes.add(entry);
         Ok(())
     }
 
@@ -174,9 +174,7 @@ impl Format for Markdown {
             headline(about, summary)
         )?;
         writeln!(self.out, "{}.", tally(about, summary))?;
-        for paragraph in
-            scores(about).into_iter().chain(overall(about)).chain(notes(about, summary))
-        {
+        for paragraph in conclusions(about).into_iter().chain(notes(about, summary)) {
             writeln!(self.out, "\n{}", escape(&paragraph))?;
         }
 
@@ -201,41 +199,39 @@ impl Format for Markdown {
         }
 
         let failure = |entry: &Entry| {
-            let answers = [entry.answer(), entry.expected()].map(|own| {
-                if entry.verdict().passed() { String::new() } else { Value::brief(own) }
-            });
+            let answers =
+                if entry.verdict().passed() { Default::default() } else { excerpts(entry) };
             [&[summary.name_of(entry), entry.outcome().into()][..], &answers, &[complaint(entry)]]
                 .concat()
         };
-        let failures = summary.failures().iter().map(failure);
+        let failures: Vec<_> = self.failures.entries().map(failure).collect();
         self.table(
             "Failures",
             &["case", "verdict", "answer", "expected", "message"],
-            failures,
+            failures.into_iter(),
             summary.failed(),
         )?;
 
-        let changes = std::mem::take(&mut self.changes);
-        let changes = changes.iter().filter_map(|entry| {
-            Some([vec![summary.name_of(entry)], entry.change()?.cells()].concat())
-        });
+        let changes: Vec<_> = self
+            .changes
+            .entries()
+            .filter_map(|entry| {
+                Some([vec![summary.name_of(entry)], entry.change()?.cells()].concat())
+            })
+            .collect();
         self.table(
             "Comparison",
             &["input", "old", "new", "ratio", "interval", "verdict"],
-            changes,
-            self.compared,
+            changes.into_iter(),
+            summary.compared(),
         )?;
 
-        let trend = about.trend.iter().rev().map(|point| {
-            let ratio = show::ratio(point.mean_ns / about.trend[0].mean_ns);
-            vec![point.name.clone(), point.started.clone(), show::nanos(point.mean_ns), ratio]
-        });
-        self.table(
-            "Trend",
-            &["run", "started", "geometric mean", "against the first"],
-            trend,
-            about.trend.len() as u64,
-        )?;
+        if let Some(trend) = Trend::of(&about.trend) {
+            let runs = trend.points.len() as u64;
+            // The first column numbers the runs for a chart, and there is none here.
+            let rows = trend.rows().map(|row| row[1..].to_vec());
+            self.table("Trend", &trend::HEADINGS[1..], rows, runs)?;
+        }
 
         let timings = summary.timings();
         self.table(

@@ -8,7 +8,7 @@ use crate::record::Entry;
 use crate::text::show;
 
 /// No row is started beyond this many cells in all, which keeps a page small enough to open.
-const MOST_CELLS: usize = 20_000;
+pub const MOST_CELLS: usize = 20_000;
 const MESSAGE_CHARACTERS: usize = 120;
 
 /// One matrix for each problem.

@@ -2,6 +2,7 @@
 
 mod csv;
 pub mod earlier;
+mod excerpts;
 mod grade;
 pub mod html;
 mod json;
@@ -10,12 +11,15 @@ mod markdown;
 mod matrix;
 mod score_table;
 pub mod terminal;
+mod trend;
+mod worst;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use self::earlier::{Replacement, Replacing};
+use self::trend::Trend;
 use crate::judge::Verdict;
 use crate::record::{
     About, Comparison, Entry, Expected, Objection, PackageResult, Score, Speed, Stop, Summary,
@@ -84,8 +88,38 @@ impl Report {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Mood {
+    Good,
+    /// The run passes, and yet is slower than an earlier one, or may be.
+    Warning,
+    Bad,
+}
+
+fn mood(about: &About, summary: &Summary) -> Mood {
+    if !summary.passed(about) {
+        Mood::Bad
+    } else if Trend::of(&about.trend).is_some_and(|trend| trend.is_slower())
+        || verdict(about, summary) == INCONCLUSIVE
+    {
+        Mood::Warning
+    } else {
+        Mood::Good
+    }
+}
+
+/// The answer that a report opens with.
+fn headline(about: &About, summary: &Summary) -> String {
+    match Trend::of(&about.trend) {
+        Some(trend) if summary.passed(about) && about.packages.is_empty() => trend.headline(),
+        _ => verdict(about, summary).into(),
+    }
+}
+
+const INCONCLUSIVE: &str = "Inconclusive";
+
 /// The verdict on the whole run, in a word or two.
-fn headline(about: &About, summary: &Summary) -> &'static str {
+fn verdict(about: &About, summary: &Summary) -> &'static str {
     let objections = summary.objections(about);
     let overall =
         about.comparison.as_ref().map(|own| own.overall.as_ref().map(|change| change.speed));
@@ -103,7 +137,7 @@ fn headline(about: &About, summary: &Summary) -> &'static str {
     } else if summary.failed() > 0 || overall == Some(Some(Speed::Slower)) {
         "Regression"
     } else if !objections.is_empty() || matches!(overall, Some(None | Some(Speed::Inconclusive))) {
-        "Inconclusive"
+        INCONCLUSIVE
     } else if overall.is_some() {
         "No regression found"
     } else {
@@ -136,13 +170,14 @@ fn tally(about: &About, summary: &Summary) -> String {
     )
 }
 
-/// A line for each score that `check` gave.
-fn scores(about: &About) -> Vec<String> {
+/// The sentences that follow the tally: each score that `check` gave, a trend, a comparison.
+fn conclusions(about: &About) -> Vec<String> {
     let line = |score: &Score| match about.scores.len() {
         1 => score.to_string(),
         _ => format!("{score} for {} on {}", score.solution, score.package),
     };
-    about.scores.iter().map(line).collect()
+    let trend = Trend::of(&about.trend).map(|trend| trend.sentence());
+    about.scores.iter().map(line).chain(trend).chain(overall(about)).collect()
 }
 
 /// The overall result of a comparison, as a sentence.
@@ -212,6 +247,11 @@ fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
+/// What a case cost. Only `Change`, `Timing` and `Standing` word such a figure without this.
+fn figure(nanos: f64) -> String {
+    show::nanos(nanos)
+}
+
 fn time(entry: &Entry) -> String {
-    or_blank(entry.time_ns().map(|nanos| show::nanos(nanos as f64)))
+    or_blank(entry.time_ns().map(|nanos| figure(nanos as f64)))
 }

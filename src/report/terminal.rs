@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::grade::{Points, legend, rounded};
-use super::{headline, or_blank, overall, scores, tally, time};
+use super::{Mood, conclusions, headline, mood, or_blank, tally, time};
 use crate::record::{About, Ranked, Ranking, Standing, Summary, Timing};
 use crate::text::show;
 use crate::text::table::{Align, Table};
@@ -23,14 +23,15 @@ pub fn notes(about: &About, summary: &Summary) -> String {
 
 /// `width` is that of the terminal, if there is one.
 pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
-    let style = if summary.passed(about) { GOOD } else { BAD };
+    let style = match mood(about, summary) {
+        Mood::Good => GOOD,
+        Mood::Warning => NOTE,
+        Mood::Bad => BAD,
+    };
     let mut text =
         format!("{style}{}{style:#}  {}\n", headline(about, summary), tally(about, summary));
     text.extend(
-        scores(about)
-            .into_iter()
-            .chain(overall(about))
-            .map(|sentence| format!("{}\n", show::plain(&sentence))),
+        conclusions(about).into_iter().map(|sentence| format!("{}\n", show::plain(&sentence))),
     );
 
     let _ = write!(text, "{}", show::count(about.files, "file"));

@@ -28,6 +28,7 @@ fn a_board_is_drawn_with_its_walls_and_the_path() {
         .says("4 ┃[-2]─[ 0]┃  1")
         .says("answer: 2");
     assert_eq!(sandbox.read("play.html").matches("class=\"wall\"").count(), 2);
+    assert!(sandbox.read("play.html").contains("The snake starts with length 4."));
     let play: serde_json::Value =
         serde_json::from_str(&sandbox.feed("explain - --json", board).out).unwrap();
     assert_eq!(play["play"]["moves"], json!(["forward", "left"]));

@@ -48,6 +48,7 @@ mod merging;
 mod overwriting;
 #[cfg(unix)]
 mod packages;
+mod pages;
 #[cfg(unix)]
 mod polygon;
 #[cfg(unix)]

@@ -104,16 +104,17 @@ fn picture(steps: &[Step]) -> String {
     let markup = html! {
         p.note { "The road. Faded treasures are left where they lie." }
         p.road { @for step in steps { (tile(step.value.into(), !step.taken)) } }
-        div.scroll { table {
-            thead { tr { th.n { "#" } th { "Treasure" } th { "Play" } th { "Merges" } th.n { "Score" } th { "Bag, bottom first" } } }
+        // As in every table of a report, the font size of the box is the width that its columns need.
+        div.table style="font-size:640px" tabindex="0" { table {
+            thead { tr { th.n { "#" } th { "treasure" } th { "play" } th.n { "score" } th { "merges" } th { "bag, bottom first" } } }
             tbody { @for (index, step) in steps.iter().enumerate() { tr {
                 @let (more, bag) = step.shown_bag();
-                td.n { (index + 1) }
+                td.n data-label="#" { (index + 1) }
                 td { (tile(step.value.into(), !step.taken)) }
                 td { (step.action()) }
-                td { (joined(&step.merges, " → ")) }
-                td.n { (step.score) }
-                td { (more) @for &value in bag { (tile(value, false)) } }
+                td.n data-label="score" { (step.score) }
+                td.prose data-label="merges" { (joined(&step.merges, "\u{a0}→ ")) }
+                td.prose data-label="bag" { (more) @for &value in bag { (tile(value, false)) } }
             } } }
         } }
     };

@@ -6,7 +6,7 @@ use maud::html;
 use serde::Serialize;
 
 use super::rules::{Game, Move};
-use super::{COLUMNS, Row, START_COLUMN, plain};
+use super::{COLUMNS, Row, START_COLUMN, START_LENGTH, plain};
 use crate::problem::{Play, history::History};
 
 /// The most rows times beans: 2,000 rows of the judge's richest cells.
@@ -141,40 +141,59 @@ fn text(rows: &[Row], legs: &[Leg]) -> String {
     out + "\n[ ] cells on the path   ┃ wall\n"
 }
 
+/// A cell in at most six characters. Only bricks far beyond the judge's are rounded.
+fn label(cell: i32) -> String {
+    match cell {
+        ..=-100_000_000 => format!("{}M", cell / 1_000_000),
+        -99_999_999..=-1_000_000 => format!("{:.1}M", f64::from(cell) / 1e6),
+        -999_999..=-100_000 => format!("{}k", cell / 1000),
+        _ => cell.to_string(),
+    }
+}
+
+/// Widths are thousandths of the picture's, and heights pixels, so that text keeps its size.
 fn picture(rows: &[Row], legs: &[Leg]) -> String {
-    const WIDE: usize = 76;
+    const WIDE: usize = 136;
     const HIGH: usize = 52;
-    let x = |column: usize| 44 + column * WIDE;
-    let y = |row: usize| 28 + row * HIGH;
+    const PATH_INSET: usize = 30;
+    let x = |column: usize| 80 + column * WIDE;
+    let y = |row: usize| 44 + row * HIGH;
+    let across = |thousandths: usize| format!("{}%", thousandths as f64 / 10.0);
     // The path runs under the numbers, and a little lower after each turn so that it stays apart.
-    let mut path = vec![(x(START_COLUMN) + 14, y(0) - 14)];
+    let mut path = vec![(x(START_COLUMN) + PATH_INSET, y(0) - 14)];
     for (row, leg) in legs.iter().enumerate() {
         let mut level = y(row) + 30;
         for (at, &column) in leg.columns.iter().enumerate() {
-            path.push((x(column - 1) + 14, level));
+            path.push((x(column - 1) + PATH_INSET, level));
             if at > 0 && leg.columns.get(at + 1) == Some(&leg.columns[at - 1]) {
                 level += 5;
-                path.push((x(column - 1) + 14, level));
+                path.push((x(column - 1) + PATH_INSET, level));
             }
         }
     }
     let points: String = path.iter().map(|(x, y)| format!("{x},{y} ")).collect();
     let (head_x, head_y) = path[path.len() - 1];
-    let (length_x, score_x) = (x(COLUMNS) + 64, x(COLUMNS) + 128);
+    let (length_x, score_x, height) = (across(880), across(1000), y(rows.len()));
     let markup = html! {
-        p.note { "Green cells hold beans, red ones bricks, and thick bars are walls. The line is the snake's path." }
-        svg.board viewBox={ "0 0 " (score_x + 8) " " (y(rows.len())) } role="img" aria-label="The board and the path" {
+        p.note {
+            "The snake starts with length " (START_LENGTH) ". Green cells hold beans, red ones bricks, "
+            "and thick bars are walls. The line is the snake's path."
+        }
+        svg.board height=(height) role="img" aria-label="The board and the path" {
             text.axis x=(length_x) y="16" { "length" }
             text.axis x=(score_x) y="16" { "score" }
+            text x=(length_x) y="36" { (START_LENGTH) }
+            text x=(score_x) y="36" { "0" }
             @for (at, row) in rows.iter().enumerate() {
                 @let leg = legs.get(at);
-                text.axis x="34" y=(y(at) + 30) { (at + 1) }
+                text.axis x=(across(x(0) - 12)) y=(y(at) + 30) { (at + 1) }
                 @for (column, &cell) in row.cells.iter().enumerate() {
                     rect.bean[cell > 0].brick[cell < 0].visited[visits(leg, column)]
-                        x=(x(column) + 2) y=(y(at) + 2) width=(WIDE - 4) height=(HIGH - 4) rx="6" {}
-                    @if cell != 0 { text x=(x(column + 1) - 10) y=(y(at) + 21) { (cell) } }
+                        x=(across(x(column) + 4)) y=(y(at) + 2) width=(across(WIDE - 8)) height=(HIGH - 4) rx="6" {}
+                    @if cell != 0 { text x=(across(x(column + 1) - 12)) y=(y(at) + 21) { (label(cell)) } }
                     @if row.has_wall_right_of(column) {
-                        path.wall d={ "M" (x(column + 1)) " " (y(at) + 3) "v" (HIGH - 6) } {}
+                        @let wall_x = across(x(column + 1));
+                        line.wall x1=(wall_x) x2=(wall_x) y1=(y(at) + 3) y2=(y(at + 1) - 3) {}
                     }
                 }
                 @if let Some(leg) = leg {
@@ -182,8 +201,9 @@ fn picture(rows: &[Row], legs: &[Leg]) -> String {
                     text x=(score_x) y=(y(at) + 30) { (leg.score) }
                 }
             }
-            polyline.snake points=(points) {}
-            circle.head cx=(head_x) cy=(head_y) r="6" {}
+            // A polyline takes no percentages, so it is stretched to the width.
+            svg viewBox={ "0 0 1000 " (height) } preserveAspectRatio="none" { polyline.snake points=(points) {} }
+            circle.head cx=(across(head_x)) cy=(head_y) r="6" {}
         }
     };
     markup.into_string()

@@ -2,27 +2,57 @@
 
 use maud::{Markup, html};
 
-use super::plot::{Scale, frame, x_axis};
-use super::{breakable, text};
+use super::plot::{ACROSS, Scale, bar, percent, ruler, strip};
+use super::table::{Cell, Kind, Table};
+use super::{breakable, lines, text};
 use crate::judge::Verdict;
-use crate::record::{Expected, PackageResult, Severity, SolutionResult};
+use crate::record::{About, Expected, PackageResult, Severity};
+use crate::report::or_blank;
 use crate::text::show;
 
 const MOST_REMARKS: usize = 100;
 
 /// A run that was stopped may have left checks undone, and so finds no package ready.
-pub fn package(package: &PackageResult, was_stopped: bool) -> Markup {
-    let has_errors = package.errors().next().is_some();
-    html! { section {
-        h2 {
-            (text(&package.name)) " "
-            @if was_stopped && !has_errors { span.badge.calm { "no errors so far" } }
-            @else { (badge(!has_errors, "ready", "not ready")) }
-        }
+fn readiness(package: &PackageResult, about: &About) -> (&'static str, &'static str) {
+    if package.errors().next().is_some() {
+        ("not ready", "bad")
+    } else if about.stopped.is_some() {
+        ("no errors so far", "calm")
+    } else {
+        ("ready", "good")
+    }
+}
+
+/// Which packages of a contest are ready, before the long account of each.
+pub fn overview(about: &About) -> Markup {
+    let mut table = Table::new([
+        ("package", Kind::Name),
+        ("state", Kind::Word),
+        ("errors", Kind::Figure),
+        ("as expected", Kind::Figure),
+    ]);
+    for (package, number) in about.packages.iter().zip(1..) {
+        let (name, (state, mood)) = (text(&package.name), readiness(package, about));
+        let met = package.solutions.iter().filter(|own| own.expectation == Expected::Met).count();
+        table.push([
+            Cell::new(html! { a href={ "#package-" (number) } { (name) } }, &name),
+            Cell::badge(state, mood),
+            Cell::text(&package.errors().count().to_string()),
+            Cell::text(&format!("{met} of {}", package.solutions.len())),
+        ]);
+    }
+    html! { section { h2 { "Packages" } (table.render()) } }
+}
+
+/// `number` is its position in the run, from 1.
+pub fn package(package: &PackageResult, number: usize, about: &About) -> Markup {
+    let (state, mood) = readiness(package, about);
+    html! { section id={ "package-" (number) } {
+        h2 { (text(&package.name)) " " span.badge.(mood) { (state) } }
         (remarks(package))
-        @if !package.solutions.is_empty() { (solutions(package)) }
+        (solutions(package))
         @if let Some(limit) = &package.time_limit {
-            figure { figcaption { "Slowest time of each solution. " (text(&limit.to_string())) } (chart(package, limit.nanos)) }
+            figure { figcaption { "Slowest time of each solution; the dashed line is the limit. " (text(&limit.to_string())) } (chart(package, limit.nanos)) }
         }
         @if !package.toolchains.is_empty() { p.note { (show::plain(&package.toolchains.join(" · "))) } }
     } }
@@ -30,14 +60,15 @@ pub fn package(package: &PackageResult, was_stopped: bool) -> Markup {
 
 /// A problem of `grade`.
 pub fn problem(problem: &PackageResult) -> Markup {
-    html! { section { h2 { "Problem " (text(&problem.name)) }
+    html! {
+        h3 { (text(&problem.name)) }
         (remarks(problem))
         p.note {
             @if let Some(best) = problem.best_score { "Worth " (show::score(best)) ". " }
             @if let Some(limit) = &problem.time_limit { (text(&limit.to_string())) " " }
             (show::plain(&problem.toolchains.join(" · ")))
         }
-    } }
+    }
 }
 
 fn remarks(package: &PackageResult) -> Markup {
@@ -49,15 +80,11 @@ fn remarks(package: &PackageResult) -> Markup {
                 span.badge { @if is_error { "error" } @else { "note" } } " "
                 @let sentences = remark.to_string().replace('\n', " ");
                 (breakable(&show::plain(&show::clip(sentences.strip_prefix(&folder).unwrap_or(&sentences), 1500))))
-                @if !remark.detail.is_empty() { pre { (remark.detail) } }
+                @if !remark.detail.is_empty() { pre { (lines(&remark.detail)) } }
             }
         }
         @if package.remarks.len() > MOST_REMARKS { p.note { "And " (package.remarks.len() - MOST_REMARKS) " more." } }
     }
-}
-
-fn badge(is_good: bool, good: &str, bad: &str) -> Markup {
-    html! { @if is_good { span.badge.good { (good) } } @else { span.badge.bad { (bad) } } }
 }
 
 pub fn mood(verdict: Verdict) -> &'static str {
@@ -72,43 +99,48 @@ pub fn mood(verdict: Verdict) -> &'static str {
 }
 
 fn solutions(package: &PackageResult) -> Markup {
-    html! { div.scroll tabindex="0" { table.matrix {
-        thead { tr {
-            th { "solution" } th { "expectation" } th { "verdict" }
-            @if package.is_scored { th { "score" } }
-            @for group in &package.groups { th { (text(group.rsplit('/').next().unwrap_or_default())) } }
-        } }
-        tbody { @for solution in &package.solutions { tr {
-            td.name { (breakable(&text(solution.short_name()))) }
-            @let expectation = solution.expectation.name();
-            td.middle { (badge(solution.expectation == Expected::Met, expectation, expectation)) }
-            td.middle { (solution.verdict.name()) }
-            @if package.is_scored { td.middle { (solution.score.map(show::score).unwrap_or_default()) } }
-            @for group in &solution.groups { td.cell.(mood(group.verdict)) title=(group.verdict.name()) { (group) } }
-            @for _ in solution.groups.len()..package.groups.len() { td {} }
-        } } }
-    } } }
+    let own = [
+        ("solution", Kind::Name),
+        ("expectation", Kind::Word),
+        ("verdict", Kind::Word),
+        ("score", Kind::Figure),
+    ];
+    let groups = package.groups.iter().map(|group| group.rsplit('/').next().unwrap_or_default());
+    let mut table = Table::new(own.into_iter().chain(groups.map(|name| (name, Kind::Tile))));
+    for solution in &package.solutions {
+        let is_met = solution.expectation == Expected::Met;
+        let own = [
+            Cell::path(solution.short_name()),
+            Cell::badge(solution.expectation.name(), if is_met { "good" } else { "bad" }),
+            Cell::text(solution.verdict.name()),
+            Cell::text(&or_blank(solution.score.filter(|_| package.is_scored).map(show::score))),
+        ];
+        table.push(own.into_iter().chain(solution.groups.iter().map(|group| {
+            let words = group.to_string();
+            Cell::tile(html! { (words) }, &words, mood(group.verdict), 0.25)
+                .titled(group.verdict.name())
+        })));
+    }
+    table.render()
 }
 
-/// Each name stands above its bar, so that the chart also fits a narrow screen.
 fn chart(package: &PackageResult, limit_ns: u64) -> Markup {
-    const WIDTH: f64 = 360.0;
-    const ROW: f64 = 30.0;
-    let timed: Vec<(&SolutionResult, u64)> =
-        package.solutions.iter().filter_map(|own| Some((own, own.slowest_ns?))).collect();
-    let longest = timed.iter().map(|&(_, nanos)| nanos).fold(limit_ns, u64::max);
-    let x = Scale::linear(longest as f64, [12.0, WIDTH - 12.0]);
-    let (bottom, limit) = (20.0 + ROW * timed.len() as f64, x.at(limit_ns as f64));
-    let marks = html! {
-        (x_axis(&x, [bottom, 16.0], |nanos| format!("{} s", show::score(nanos / 1e9))))
-        line.limit x1=(limit) x2=(limit) y1="16" y2=(bottom) {}
-        text.axis.middle x=(limit.min(WIDTH - 20.0)) y="11" { "limit" }
-        @for (at, (solution, nanos)) in timed.iter().enumerate() {
-            @let y = 20.0 + ROW * at as f64;
-            @let is_late = *nanos > limit_ns || solution.verdict == Verdict::TimeLimit;
-            text x=(x.from) y=(y + 12.0) { (text(&show::clip_start(solution.short_name(), 38))) ", " (show::nanos(*nanos as f64)) }
-            rect.bar.(if is_late { "late" } else { mood(solution.verdict) }) x=(x.from) y=(y + 17.0) width=((x.at(*nanos as f64) - x.from).max(1.5)) height="7" {}
-        }
-    };
-    html! { div.narrow { (frame(WIDTH, bottom + 24.0, "Slowest time of each solution against the limit", marks)) } }
+    let timed = || package.solutions.iter().filter_map(|own| Some((own, own.slowest_ns?)));
+    let longest = timed().map(|(_, nanos)| nanos).fold(limit_ns, u64::max);
+    let x = Scale::linear(longest as f64, ACROSS);
+    let limit = percent(x.at(limit_ns as f64));
+    let mut table =
+        Table::new([("solution", Kind::Name), ("slowest", Kind::Figure), ("", Kind::Plot)]);
+    for (solution, nanos) in timed() {
+        let colour = if nanos > limit_ns { "late" } else { mood(solution.verdict) };
+        table.push([
+            Cell::path(solution.short_name()),
+            Cell::text(&show::nanos(nanos as f64)),
+            strip(html! { (bar(colour, x.at(nanos as f64))) line.limit x1=(limit) x2=(limit) y2="100%" {} }),
+        ]);
+    }
+    if timed().next().is_some() {
+        table.push_last(ruler(&x, |nanos| format!("{} s", show::score(nanos / 1e9))));
+    }
+    table.render()
 }

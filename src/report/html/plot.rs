@@ -1,20 +1,28 @@
-//! Axes and frames for the charts.
+//! Scales and axes for the charts.
+//!
+//! A chart is never scaled as a picture, which would shrink its text on a narrow screen. Its
+//! places are pixels from the top, and percentages of its width from the left.
 
 use maud::{Markup, html};
 
-/// The class that gives a series its colour.
-pub fn series(index: usize) -> String {
-    format!("s{}", index % 4)
-}
+use super::table::Cell;
+use crate::report::figure;
 
-/// A map from values to pixels.
+pub const BOTTOM: f64 = 220.0;
+/// The ranges of a horizontal and of a vertical scale.
+pub const ACROSS: [f64; 2] = [0.0, 100.0];
+pub const UP: [f64; 2] = [BOTTOM, 10.0];
+/// The percentage of a phone's chart that one label takes.
+const LABEL_WIDTH: f64 = 21.0;
+
+/// A map from values to places.
 #[derive(Clone, Copy)]
 pub struct Scale {
     low: f64,
     high: f64,
     logarithmic: bool,
-    pub from: f64,
-    pub to: f64,
+    from: f64,
+    to: f64,
 }
 
 impl Scale {
@@ -31,7 +39,7 @@ impl Scale {
         Scale { low: low / margin, high: high * margin, logarithmic: true, from, to }
     }
 
-    /// The pixel of `value`, kept within the axis.
+    /// The place of `value`, kept within the axis.
     pub fn at(&self, value: f64) -> f64 {
         let share = match self.logarithmic {
             true => (value.max(self.low) / self.low).ln() / (self.high / self.low).ln(),
@@ -41,7 +49,7 @@ impl Scale {
     }
 
     /// A few round values along the axis.
-    pub fn ticks(&self) -> Vec<f64> {
+    fn ticks(&self) -> Vec<f64> {
         let span = self.high / self.low;
         let round = |multiples: &'static [f64]| {
             (-9..19).flat_map(move |power| multiples.iter().map(move |m| m * 10_f64.powi(power)))
@@ -60,22 +68,62 @@ impl Scale {
     }
 }
 
-/// Grid lines across `other`, with labels at the left.
-pub fn y_axis(y: &Scale, other: &Scale, label: impl Fn(f64) -> String) -> Markup {
+pub fn percent(place: f64) -> String {
+    format!("{place:.1}%")
+}
+
+/// A figure on an axis, without needless zeros.
+pub fn round_figure(amount: f64) -> String {
+    let figure = figure(amount);
+    match figure.split_once(' ').map(|(number, unit)| (number.parse::<f64>(), unit)) {
+        Some((Ok(number), unit)) => format!("{number} {unit}"),
+        _ => figure,
+    }
+}
+
+/// The ticks of a horizontal scale whose labels do not run into each other.
+fn spaced_ticks(x: &Scale) -> Vec<f64> {
+    let mut ticks = x.ticks();
+    ticks.dedup_by(|next, kept| x.at(*next) - x.at(*kept) < LABEL_WIDTH);
+    ticks
+}
+
+/// Grid lines, with labels at the left.
+pub fn y_axis(y: &Scale, label: impl Fn(f64) -> String) -> Markup {
     html! { @for tick in y.ticks() {
-        line.grid x1=(other.from) x2=(other.to) y1=(y.at(tick)) y2=(y.at(tick)) {}
-        text.axis.end x=(other.from - 8.0) y=(y.at(tick) + 4.0) { (label(tick)) }
+        line.grid x2="100%" y1=(y.at(tick)) y2=(y.at(tick)) {}
+        text.axis.end x="-8" y=(y.at(tick) + 4.0) { (label(tick)) }
     } }
 }
 
-/// Grid lines from `top` to `bottom`, with labels below.
-pub fn x_axis(x: &Scale, [bottom, top]: [f64; 2], label: impl Fn(f64) -> String) -> Markup {
-    html! { @for tick in x.ticks() {
-        line.grid x1=(x.at(tick)) x2=(x.at(tick)) y1=(top) y2=(bottom) {}
-        text.axis.middle x=(x.at(tick)) y=(bottom + 18.0) { (label(tick)) }
+/// Grid lines, with labels below.
+pub fn x_axis(x: &Scale, label: impl Fn(f64) -> String) -> Markup {
+    html! { @for tick in spaced_ticks(x) {
+        @let at = percent(x.at(tick));
+        line.grid x1=(at) x2=(at) y1=(UP[1]) y2=(BOTTOM) {}
+        text.axis.middle x=(at) y=(BOTTOM + 21.0) { (label(tick)) }
     } }
 }
 
-pub fn frame(width: f64, height: f64, description: &str, marks: Markup) -> Markup {
-    html! { svg.chart viewBox=(format!("0 0 {width} {height}")) role="img" aria-label=(description) { (marks) } }
+pub fn chart(description: &str, marks: Markup) -> Markup {
+    html! { div.chart { svg height=(BOTTOM + 26.0) role="img" aria-label=(description) { (marks) } } }
+}
+
+/// A chart of one row of a table, whose other cells give its figures.
+pub fn strip(marks: Markup) -> Cell {
+    Cell::new(html! { svg height="20" aria-hidden="true" { (marks) } }, "a chart")
+}
+
+/// The axis below a column of strips.
+pub fn ruler(x: &Scale, label: impl Fn(f64) -> String) -> Cell {
+    strip(html! { @for tick in spaced_ticks(x) {
+        @let at = percent(x.at(tick));
+        line.base x1=(at) x2=(at) y2="4" {}
+        text.axis.middle x=(at) y="17" { (label(tick)) }
+    } })
+}
+
+/// A bar in a strip, in the colour of the class `colour`.
+pub fn bar(colour: &str, end: f64) -> Markup {
+    html! { rect.bar.(colour) y="6" width=(percent(end.max(0.5))) height="8" rx="2" {} }
 }

@@ -6,8 +6,9 @@ use maud::{Markup, html};
 use super::{breakable, lines, text};
 use crate::text::show;
 
-/// A digit of a wide font, in pixels.
+/// A character of a wide font in pixels: on average, and where a cell cannot wrap if that is too little.
 const CHARACTER: usize = 8;
+const UNWRAPPED_CHARACTER: usize = 9;
 /// On both sides of a cell together, in pixels.
 const PADDING: usize = 12;
 
@@ -21,8 +22,12 @@ pub enum Kind {
     Figure,
     /// Sentences, or a program's output.
     Prose,
+    /// An excerpt of an answer.
+    Answer,
     /// A coloured cell of a matrix.
     Tile,
+    /// A chart as high as a line.
+    Plot,
 }
 
 #[derive(Default)]
@@ -33,11 +38,18 @@ pub struct Cell {
     /// A class that names a colour, and its depth from 0 to 1.
     colour: Option<(&'static str, f64)>,
     title: Option<String>,
+    /// The number to sort by, where the text is not one.
+    value: Option<String>,
 }
 
 pub struct Table {
     columns: Vec<(String, Kind)>,
-    rows: Vec<Vec<Cell>>,
+    rows: Vec<Row>,
+}
+
+struct Row {
+    cells: Vec<Cell>,
+    is_failure: bool,
 }
 
 impl Cell {
@@ -48,7 +60,13 @@ impl Cell {
 
     pub fn text(words: &str) -> Cell {
         let words = text(words);
-        Cell::new(breakable(&words), &words)
+        Cell::new(html! { (words) }, &words)
+    }
+
+    /// Wraps between its parts, where it can.
+    pub fn path(path: &str) -> Cell {
+        let path = text(path);
+        Cell::new(breakable(&path), &path)
     }
 
     /// Keeps its line breaks.
@@ -66,6 +84,15 @@ impl Cell {
         Cell { colour: Some((mood, depth)), ..Cell::new(content, longest) }
     }
 
+    pub fn sorted_by(self, value: Option<impl ToString>) -> Cell {
+        Cell { value: value.map(|value| value.to_string()), ..self }
+    }
+
+    /// About how much it adds to the page, with its tags and attributes.
+    pub fn bytes(&self) -> usize {
+        self.content.0.len() + if self.width > 0 { 60 } else { 30 }
+    }
+
     pub fn titled(self, title: &str) -> Cell {
         Cell { title: Some(text(title.trim_end())), ..self }
     }
@@ -78,7 +105,9 @@ impl Kind {
             Kind::Word => "word",
             Kind::Figure => "n",
             Kind::Prose => "prose",
+            Kind::Answer => "answer",
             Kind::Tile => "cell",
+            Kind::Plot => "plot",
         }
     }
 
@@ -86,10 +115,14 @@ impl Kind {
     fn room(self, heading: &str, widest: usize) -> usize {
         let heading = show::width(heading);
         let characters = match self {
-            Kind::Word | Kind::Figure => widest.max(heading),
+            Kind::Word | Kind::Figure => {
+                return widest.max(heading) * UNWRAPPED_CHARACTER + PADDING;
+            }
             Kind::Name => (widest / 2).clamp(widest.min(10), 24).max(heading),
-            Kind::Prose => widest.min(24).max(heading),
-            Kind::Tile => widest.max(heading.min(5)),
+            Kind::Prose => widest.min(28).max(heading),
+            Kind::Answer => widest.min(12).max(heading),
+            Kind::Plot => 36,
+            Kind::Tile => widest.max(heading.min(8)),
         };
         characters * CHARACTER + PADDING
     }
@@ -101,17 +134,26 @@ impl Table {
         Table { columns, rows: Vec::new() }
     }
 
-    /// A short row ends in empty cells.
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
+        self.push_marked(cells, false);
+    }
+
+    /// A short row ends in empty cells.
+    pub fn push_marked(&mut self, cells: impl IntoIterator<Item = Cell>, is_failure: bool) {
         let mut cells = Vec::from_iter(cells);
         cells.resize_with(self.columns.len(), Cell::default);
-        self.rows.push(cells);
+        self.rows.push(Row { cells, is_failure });
+    }
+
+    /// A row with only its last cell.
+    pub fn push_last(&mut self, cell: Cell) {
+        self.push((1..self.columns.len()).map(|_| Cell::default()).chain([cell]));
     }
 
     /// The position and the room of each column, but for those with nothing to show.
     fn shown_columns(&self) -> Vec<(usize, usize)> {
         let shown = |(at, (heading, kind)): (usize, &(String, Kind))| {
-            let widest = self.rows.iter().map(|row| row[at].width).max().unwrap_or(0);
+            let widest = self.rows.iter().map(|row| row.cells[at].width).max().unwrap_or(0);
             (widest > 0 || *kind == Kind::Tile).then(|| (at, kind.room(heading, widest)))
         };
         self.columns.iter().enumerate().filter_map(shown).collect()
@@ -119,24 +161,41 @@ impl Table {
 
     fn cell(&self, column: usize, cell: &Cell) -> Markup {
         let (heading, kind) = &self.columns[column];
-        let label =
-            matches!(kind, Kind::Figure | Kind::Tile).then(|| show::clip_start(heading, 48));
+        let label = matches!(kind, Kind::Figure | Kind::Answer | Kind::Tile)
+            .then(|| show::clip_start(heading, 48));
         let (mood, depth) = cell.colour.unzip();
         let class = mood.map_or(kind.class().into(), |mood| format!("{} {mood}", kind.class()));
         let style = depth.map(|depth| format!("--heat:{depth:.2}"));
-        html! { td class=(class) data-label=[label] style=[style] title=[&cell.title] { (cell.content) } }
+        html! { td class=(class) data-label=[label.filter(|_| cell.width > 0)] data-sort=[&cell.value] style=[style] title=[&cell.title] { (cell.content) } }
     }
 
     pub fn render(&self) -> Markup {
+        self.render_with(None)
+    }
+
+    /// For the script: the headings are buttons, and rows beyond the first `page` are hidden.
+    pub fn render_sortable(&self, page: usize) -> Markup {
+        self.render_with(Some(page))
+    }
+
+    fn render_with(&self, page: Option<usize>) -> Markup {
         let columns = self.shown_columns();
         let room: usize = columns.iter().map(|(_, room)| room).sum();
         // The style sheet wraps the rows where the box is narrower than its own font size.
+        // It scrolls, and so needs the focus, only under a much wider font than was reckoned with.
         html! { @if !self.rows.is_empty() { div.table style={ "font-size:" (room) "px" } tabindex="0" { table {
-            thead { tr { @for &(at, room) in &columns {
+            thead.sorts[page.is_some()] { tr { @for &(at, room) in &columns {
                 @let (heading, kind) = &self.columns[at];
-                th.(kind.class()) style={ "min-width:" (room) "px" } { (breakable(heading)) }
+                // A tenth is left for a neighbour that needs more than was reckoned.
+                th.(kind.class()) style={ "--room:" (room * 9 / 10) "px" } {
+                    @if page.is_some() { button type="button" { (heading) } } @else { @for part in heading.split_inclusive(['/', '_']) { (part) @if part.ends_with(['/', '_']) { wbr; } } }
+                }
             } } }
-            tbody { @for row in &self.rows { tr { @for &(at, _) in &columns { (self.cell(at, &row[at])) } } } }
+            tbody data-page=[page] { @for (number, row) in self.rows.iter().enumerate() {
+                tr hidden[page.is_some_and(|page| number >= page)] data-failed[row.is_failure] {
+                    @for &(at, _) in &columns { (self.cell(at, &row.cells[at])) }
+                }
+            } }
         } } } }
     }
 }
