@@ -65,7 +65,7 @@ fn the_validator_gets_the_file_and_the_number_of_the_subtask() {
     let sandbox = Sandbox::empty();
     let validator = sandbox.logging("$(cat $1) in $2");
     sandbox.cms("p", "", TWO_SUBTASKS).file("gen/validator.sh", &validator);
-    sandbox.run("validate p").exits(0);
+    sandbox.run("validate p --unconfined").exits(0);
     assert_eq!(sandbox.logged(), ["1 in 1", "2 in 1", "3 in 2"]);
 }
 

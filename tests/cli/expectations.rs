@@ -201,7 +201,7 @@ fn a_narrow_miss_of_the_limit_is_run_again() {
     let once = format!("[ -e '{}' ] && exec cat", sandbox.path("log").display());
     let script = format!("{once}; {}; {}", sandbox.logging("slow"), busy(105));
     let p = sandbox.modern("p", "limits:\n  time_limit: 1").tests("secret/1");
-    p.solution("accepted/crowded", &script).verify("-j 2").exits(0);
+    p.solution("accepted/crowded", &script).verify("-j 2 --unconfined").exits(0);
     assert_eq!(sandbox.logged(), ["slow"]);
 }
 

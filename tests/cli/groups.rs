@@ -139,9 +139,9 @@ fn a_settled_group_stops_but_a_test_that_it_shares_runs_for_the_next() {
     let script = format!("read n; {}; [ $n = 1 ] || echo $n", sandbox.logging("$n"));
     p.solution("wrong_answer/one", &script);
     let rows = ["right accepted 100 met", "one wrong-answer 70 met"];
-    p.verify("-j 1").exits(0).grades(&rows);
+    p.verify("-j 1 --unconfined --fresh").exits(0).grades(&rows);
     assert_eq!(sandbox.logged(), ["1", "3", "4"]);
-    p.verify("-j 4 --all-tests").exits(0).grades(&rows);
+    p.verify("-j 4 --all-tests --unconfined --fresh").exits(0).grades(&rows);
     assert_eq!(sandbox.logged(), ["1", "2", "3", "4"]);
 }
 
@@ -150,9 +150,9 @@ fn each_distinct_input_is_run_once_and_judged_by_each_answer() {
     let sandbox = Sandbox::empty();
     let p = sandbox.modern("p", SCORING).two_groups().share("a/1", "b");
     p.solution("accepted/counted", &format!("{RIGHT}; {}", sandbox.logging("$n")));
-    p.case("secret/b/copy", "2\n", "2\n").verify("-j 4").exits(0);
+    p.case("secret/b/copy", "2\n", "2\n").verify("-j 4 --unconfined --fresh").exits(0);
     assert_eq!(sandbox.logged(), ["0", "1", "2", "3", "4"]);
-    let ran = p.case("secret/b/copy", "2\n", "5\n").verify("-j 1").exits(1);
+    let ran = p.case("secret/b/copy", "2\n", "5\n").verify("-j 1 --unconfined --fresh").exits(1);
     ran.grades(&["counted wrong-answer 30 unmet"]).blames(&["copy.in"]);
     assert_eq!(sandbox.logged(), ["0", "1", "2", "3", "4"]);
 }

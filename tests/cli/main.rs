@@ -4,11 +4,15 @@
 mod background;
 #[cfg(unix)]
 mod bad_packages;
+#[cfg(unix)]
+mod cache;
 mod check;
 #[cfg(unix)]
 mod checkers;
 #[cfg(unix)]
 mod cms;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod confinement;
 #[cfg(unix)]
 mod conversion;
 mod discovery;
@@ -22,6 +26,8 @@ mod export;
 #[cfg(unix)]
 mod folders;
 mod generate;
+#[cfg(target_os = "linux")]
+mod grade;
 mod grade_reports;
 #[cfg(unix)]
 mod groups;

@@ -2,12 +2,14 @@ use std::process::Command;
 
 use crate::sandbox::*;
 
-const COMMANDS: [&str; 13] = [
+const COMMANDS: [&str; 15] = [
     "solve",
     "check",
     "regen",
     "validate",
     "verify",
+    "grade",
+    "cache",
     "gen",
     "explain",
     "stress",
@@ -40,7 +42,8 @@ fn completions_and_man_pages_cover_the_commands_and_their_options() {
     }
     sandbox.run("man").exits(0).says(".TH dpbatch 1");
     sandbox.run("man --out pages").exits(0);
-    assert_eq!(sandbox.names("pages").len(), COMMANDS.len() + 1);
+    // The others are for dpbatch itself, `cache dir` and `cache clean`.
+    assert_eq!(sandbox.names("pages").len(), COMMANDS.len() + 3);
     assert!(sandbox.read("pages/dpbatch-regen.1").contains(r"dry\-run"));
 }
 

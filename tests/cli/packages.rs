@@ -95,9 +95,9 @@ fn a_test_may_have_files_and_arguments() {
         "input_validators/number.sh",
         &format!("{}; exit 42", sandbox.logging(&format!("$({script})"))),
     );
-    p.verify("-j 1").exits(0);
+    p.verify("-j 1 --unconfined").exits(0);
     assert_eq!(sandbox.logged(), ["1 usual", "2 a b", "first 1 usual", "second 1 usual"]);
-    p.check(script, "-j 1").exits(0);
+    p.check(script, "-j 1 --unconfined").exits(0);
 }
 
 #[test]

@@ -94,14 +94,14 @@ fn validators_are_told_the_group_and_held_to_their_own_tests() {
     let sandbox = Sandbox::empty();
     let p = sandbox.polygon("p", r#"<tests><test cmd="gen 1" group="g"/></tests>"#, "");
     p.file("files/val.sh", &sandbox.logging("$*"));
-    sandbox.run("validate p").exits(0);
+    sandbox.run("validate p --unconfined").exits(0);
     assert_eq!(sandbox.logged(), ["--testset tests --group g"]);
 
     let own_tests = r#"<testset><input-path-pattern>files/v/%02d</input-path-pattern>
         <tests><test verdict="valid"/><test verdict="invalid"/></tests></testset></validator>"#;
     let p = changed(&sandbox, "</validator>", own_tests).file("files/v/01", "3\r\n");
-    p.file("files/v/02", "30\r\n").verify("").exits(0);
-    p.file("files/v/02", "4\r\n").verify("").exits(1).blames(&["files/v/02"]);
+    p.file("files/v/02", "30\r\n").verify("--unconfined").exits(0);
+    p.file("files/v/02", "4\r\n").verify("--unconfined").exits(1).blames(&["files/v/02"]);
 }
 
 #[test]

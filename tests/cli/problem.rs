@@ -52,7 +52,7 @@ impl Sandbox {
         self.legacy(folder, &format!("problem_format_version: 2025-09\n{yaml}"))
     }
 
-    /// The start of a script that notes each of its runs for [`Sandbox::logged`].
+    /// The start of a script that notes each of its runs for [`Sandbox::logged`], if it is unconfined.
     pub fn logging(&self, words: &str) -> String {
         format!("echo \"{words}\" >> '{}'", self.path("log").display())
     }

@@ -95,7 +95,7 @@ fn one_run_of_a_generator_may_write_several_tests() {
     let tests = format!("<tests>{}{}{}</tests>", test("1"), test("2"), test("3"));
     let generator = format!("{}; echo 7 > 1; echo 8 > 02", sandbox.logging("$1"));
     let p = sandbox.polygon("p", &tests, "").file("files/gen.sh", &generator);
-    p.regen("").exits(1).blames(&["tests/03", "did not write"]);
+    p.regen("--unconfined").exits(1).blames(&["tests/03", "did not write"]);
     assert_eq!(sandbox.logged(), ["many"]);
     assert_eq!(
         ["01", "02", "02.a"].map(|own| sandbox.read(&format!("p/tests/{own}"))),
@@ -124,9 +124,9 @@ fn verify_catches_a_generator_that_does_not_repeat() {
     let counts = format!("{}; wc -l < '{}'", sandbox.logging("run"), sandbox.path("log").display());
     for (folder, generator) in [("counts", &*counts), ("clock", "date +%s")] {
         let p = sandbox.cms(folder, "", "1\n").file("gen/generator.sh", generator);
-        p.verify("").exits(1).blames(&["input0.txt", "does not repeat"]);
-        p.regen("").exits(0);
+        p.verify("--unconfined").exits(1).blames(&["input0.txt", "does not repeat"]);
+        p.regen("--unconfined").exits(0);
         p.file("input/input0.txt", "0\n").file("output/output0.txt", "0\n");
-        p.verify("").exits(1).blames(&["input0.txt", "does not repeat"]);
+        p.verify("--unconfined").exits(1).blames(&["input0.txt", "does not repeat"]);
     }
 }

@@ -133,10 +133,12 @@ fn a_checker_gets_the_flags_of_the_problem_and_of_the_group() {
     let script = format!("{}; {CHECKER}", sandbox.logging("${*:4}"));
     let old = sandbox.legacy("old", "validation: custom\nvalidator_flags: a b").tests("secret/1");
     old.legacy_checker(&script).legacy_group("secret", "output_validator_flags: c");
-    old.check("echo +1", "").exits(0);
+    old.check("echo +1", "--unconfined").exits(0);
     assert_eq!(sandbox.logged(), ["a b c"]);
     let new = sandbox.modern("new", "").tests("secret/1").checker(&script);
-    new.group("secret", "output_validator_args: [d, 1e-6, '007']").check("echo +1", "").exits(0);
+    new.group("secret", "output_validator_args: [d, 1e-6, '007']")
+        .check("echo +1", "--unconfined")
+        .exits(0);
     assert_eq!(sandbox.logged(), ["d 1e-6 007"]);
 }
 

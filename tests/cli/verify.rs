@@ -218,7 +218,7 @@ fn ctrl_c_ends_every_program_and_marks_the_report() {
             p.checker(&waits);
         }
         sandbox.write("log", "");
-        let run = sandbox.start("verify p --report r.json");
+        let run = sandbox.start("verify p --report r.json --unconfined");
         wait_until(|| sandbox.read("log").lines().count() == programs);
         run.stop("INT").exits(130).never_says("Passed").never_says("\tmet");
         sandbox.assert_nothing_left_behind();
