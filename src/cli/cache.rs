@@ -8,7 +8,10 @@ use crate::store::cache;
 use crate::text::show;
 
 #[derive(clap::Args)]
-#[command(after_help = "DPBATCH_CACHE names another folder than the usual one.")]
+#[command(after_help = "\
+Examples:
+  dpbatch cache dir
+  DPBATCH_CACHE=/scratch/cache dpbatch cache clean")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,

@@ -143,7 +143,7 @@ impl Definition {
         let Judging { checker, final_checker, .. } = &mut self.judging;
         let validators = self.validators.iter_mut().map(|validator| &mut validator.code);
         for code in validators.chain(checker).chain(final_checker) {
-            code.bundle.optimize_less_if_testlib();
+            code.bundle.build_testlib_quickly();
         }
     }
 

@@ -36,13 +36,17 @@ pub enum Method {
 }
 
 impl Bundle {
-    /// testlib compiles in two thirds of the time at `-O1`, and reads and checks as fast.
-    pub fn optimize_less_if_testlib(&mut self) {
-        if let Method::Language { language, .. } = &mut self.method
-            && self.files.iter().any(|(name, _)| name == "testlib.h")
+    /// Most of testlib goes unused, which a compiler that sees the whole program can drop at once.
+    /// With that and `-O1` it compiles in a third of the time, and reads and checks as fast.
+    pub fn build_testlib_quickly(&mut self) {
+        let Method::Language { language, .. } = &mut self.method else { return };
+        let names = || self.files.iter().map(|(name, _)| name);
+        let sources = names().filter(|name| language.has_extension_of(name.as_ref())).count();
+        if let Some(at) = language.compile.0.iter().position(|flag| flag == "-O2")
+            && sources == 1
+            && names().any(|name| name == "testlib.h")
         {
-            let flags = language.compile.0.iter_mut();
-            flags.filter(|flag| *flag == "-O2").for_each(|flag| *flag = "-O1".into());
+            language.compile.0.splice(at..=at, ["-O1", "-fwhole-program"].map(String::from));
         }
     }
 

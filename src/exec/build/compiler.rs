@@ -171,17 +171,20 @@ impl Job<'_> {
             let flags = ["-include", "-imacros", "-Wp,", "@"];
             matches!(word, Word::Literal(own) if flags.iter().any(|flag| own.as_encoded_bytes().starts_with(flag.as_bytes())))
         };
-        let [source] = &unit.sources.files[..] else { return Ok(State::Unavailable) };
         if language.precompiled.is_empty() || compile.words.iter().any(is_forced) {
             return Ok(State::Unavailable);
         }
-        let beside = |name: &str| {
+        let mut included = Vec::new();
+        for source in &unit.sources.files {
             // What a header in another folder includes would be looked for there.
-            (!name.contains('/')).then(|| unit.read(&folder_of(source).join(name)).ok())?
-        };
-        let included = prologue::standard_headers(&unit.read(source)?, &beside);
+            let beside = |name: &str| {
+                (!name.contains('/')).then(|| unit.read(&folder_of(source).join(name)).ok())?
+            };
+            included.push(prologue::standard_headers(&unit.read(source)?, &beside));
+        }
+        let is_in_all = |header: &str| included.iter().all(|own| own.contains(header));
         let mut sets = language.precompiled.iter().map(|set| set.split_whitespace());
-        let Some(set) = sets.find(|set| set.clone().all(|header| included.contains(header))) else {
+        let Some(set) = sets.find(|set| set.clone().all(is_in_all)) else {
             return Ok(State::Unavailable);
         };
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Instant;
-use std::{fs, iter};
+use std::{fs, io, iter};
 
 use rustix::process::{self, Pid};
 
@@ -26,6 +26,19 @@ pub fn family() -> impl Iterator<Item = (Pid, u64)> {
 
 pub fn descendants() -> Vec<Pid> {
     family().skip(1).map(|(pid, _)| pid).collect()
+}
+
+/// A child's peak memory starts at the launcher's, so this lets go of the code that started it up.
+pub fn shrink() -> io::Result<()> {
+    let maps = fs::read_to_string("/proc/self/maps")?;
+    for line in maps.lines().filter(|line| line.contains(" r-xp ") && line.contains(" /")) {
+        let mut ends = line.split([' ', '-']).flat_map(|end| usize::from_str_radix(end, 16));
+        let Some((start, end)) = ends.next().zip(ends.next()) else { continue };
+        // SAFETY: this is a file's code, which nothing has written to. It is mapped again when needed.
+        unsafe { libc::madvise(start as *mut libc::c_void, end - start, libc::MADV_DONTNEED) };
+    }
+    // This makes the kernel forget the peak so far.
+    fs::write("/proc/self/clear_refs", "5")
 }
 
 /// What proc_pid_stat(5) says of one process.

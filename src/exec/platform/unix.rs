@@ -37,6 +37,8 @@ pub fn become_launcher() {
     // Orphans become the launcher's children, so that it can end them.
     #[cfg(target_os = "linux")]
     let _ = process::set_child_subreaper(Some(process::getpid()));
+    #[cfg(target_os = "linux")]
+    let _ = super::linux::shrink();
 }
 
 /// No request comes during a run, so anything to read is the end of the input.
