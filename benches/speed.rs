@@ -1,4 +1,4 @@
-//! Parsing, each kernel beside its plain DP, and whole batches. The inputs are those of `gen`.
+//! Parsing, each kernel beside its plain DP, whole batches, and a package.
 
 use std::hint::black_box;
 use std::num::NonZeroUsize;
@@ -19,7 +19,8 @@ fn dpbatch(folder: &Path, arguments: &str) {
 
 fn shell(folder: &Path, program: &str, arguments: &str) {
     let mut command = Command::new(program);
-    let output = command.args(arguments.split_whitespace()).current_dir(folder).output().unwrap();
+    command.args(arguments.split_whitespace()).current_dir(folder);
+    let output = command.env("DPBATCH_CACHE", folder.join("cache")).output().unwrap();
     assert!(output.status.success(), "{program} {arguments}: {output:?}");
 }
 
@@ -148,9 +149,39 @@ fn tiny_files(criterion: &mut Criterion) {
     }
 }
 
+/// Whole processes on `examples/divisors`, whose programs need only Rust.
+fn package(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/divisors");
+    let mut copy = Command::new(env!("CARGO_BIN_EXE_dpbatch"));
+    copy.arg("regen").arg(example).args(["--out", "divisors", "-q"]).current_dir(folder);
+    assert!(copy.env("DPBATCH_CACHE", folder.join("cache")).status().unwrap().success());
+    let solution = folder.join("divisors/submissions/accepted/pairs.rs");
+    let source = fs::read_to_string(&solution).unwrap();
+
+    let mut group = criterion.benchmark_group("verify");
+    group.sampling_mode(SamplingMode::Flat);
+    let verify = |()| dpbatch(folder, "verify divisors -j 2");
+    group.bench_function("empty cache", |timer| {
+        let clean = || shell(folder, env!("CARGO_BIN_EXE_dpbatch"), "cache clean");
+        timer.iter_batched(clean, verify, BatchSize::PerIteration);
+    });
+    let mut edits = 0;
+    group.bench_function("one solution edited", |timer| {
+        // A comment would leave the program the same, and nothing would be run.
+        let edit = || {
+            edits += 1;
+            fs::write(&solution, format!("{source}#[used] static EDIT: u64 = {edits};")).unwrap();
+        };
+        timer.iter_batched(edit, verify, BatchSize::PerIteration);
+    });
+    group.bench_function("unchanged", |timer| timer.iter(|| verify(())));
+}
+
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
-    targets = parsing, kernel::<Easy2048>, kernel::<Snake>, batches, tiny_files
+    targets = parsing, kernel::<Easy2048>, kernel::<Snake>, batches, tiny_files, package
 }
 criterion_main!(benches);
