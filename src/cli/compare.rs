@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::console::complain;
-use super::listing::{Listing, text};
+use super::listing::Listing;
 use super::options::{Reporting, Threshold};
 use super::recorder::{Recorder, load_run};
 use crate::problem::registry::Problems;
-use crate::record::{Change, Run};
-use crate::regression::against_baseline;
-use crate::text::table::Align::{Left, Right};
+use crate::record::{Change, Entry, Run};
+use crate::regression::{Baseline, against_baseline};
+use crate::text::table::Align::{self, Left, Right};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -36,33 +36,56 @@ pub struct Args {
 
 pub fn run(Args { old, new, threshold, quiet, reporting }: Args, problems: Problems) -> Outcome {
     let recorder = Recorder::of_saved_runs(&reporting, [&*old, &*new].into_iter(), &problems)?;
-    let mut run = against_baseline(load_run(&old)?, load_run(&new)?, threshold.threshold)?;
+    let (old, new) = (load_run(&old)?, load_run(&new)?);
+    let metric = new.about.metric;
+    let mut run = against_baseline(&Baseline::new(old, metric)?, new, threshold.of(metric))?;
     run.about.label = reporting.label.or(run.about.label);
     print_changes(&run)?;
     recorder.finish_run(&run, quiet)
 }
 
+/// A listing with a last column for the solution, if the run has several.
+pub struct RunListing {
+    listing: Listing,
+    has_solutions: bool,
+}
+
+impl RunListing {
+    pub fn new(run: &Run, columns: &[(&str, Align)]) -> RunListing {
+        let has_solutions = !run.summary().standings().is_empty();
+        let solution = &[("solution", Left)][..usize::from(has_solutions)];
+        RunListing { listing: Listing::new(&[columns, solution].concat()), has_solutions }
+    }
+
+    pub fn entry(&mut self, entry: &Entry, cells: Vec<String>) -> io::Result<()> {
+        let cells = self.with_solution(&cells, entry.solution().unwrap_or_default());
+        self.listing.entry(entry, &cells)
+    }
+
+    fn row(&mut self, name: &str, cells: Vec<String>, notable: bool) -> io::Result<()> {
+        self.listing.row(name, "", &self.with_solution(&cells, ""), notable)
+    }
+
+    fn with_solution<'a>(&self, cells: &'a [String], solution: &'a str) -> Vec<&'a str> {
+        cells.iter().map(String::as_str).chain(self.has_solutions.then_some(solution)).collect()
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        self.listing.finish()
+    }
+}
+
 /// Lists each input of a comparison, those that only one side has, and then the overall change.
 pub fn print_changes(run: &Run) -> io::Result<()> {
-    let mut listing = Listing::new(&[
-        ("old", Right),
-        ("new", Right),
-        ("ratio", Right),
-        ("interval", Right),
-        ("verdict", Left),
-    ]);
-    let mut row = |source: &str,
-                   case: &str,
-                   change: Option<&Change>,
-                   verdict: Option<&str>,
-                   notable: bool| {
-        let cells = change.map_or_else(|| vec![String::new(); 5], Change::cells);
-        listing.row(
-            source,
-            case,
-            &[&cells[0], &cells[1], &cells[2], &cells[3], verdict.unwrap_or(&cells[4])],
-            notable,
-        )
+    let columns =
+        [("old", Right), ("new", Right), ("ratio", Right), ("interval", Right), ("verdict", Left)];
+    let mut listing = RunListing::new(run, &columns);
+    let cells = |change: Option<&Change>, verdict: Option<&str>| {
+        let mut cells = change.map_or_else(|| vec![String::new(); 5], Change::cells);
+        if let Some(verdict) = verdict {
+            cells[4] = verdict.into();
+        }
+        cells
     };
     let Some(comparison) = &run.about.comparison else { return Ok(()) };
     let added: HashSet<&String> = comparison.added.iter().collect();
@@ -71,17 +94,18 @@ pub fn print_changes(run: &Run) -> io::Result<()> {
         if failure.is_some() {
             complain(entry);
         }
-        let is_added = added.contains(&entry.test.name());
+        let is_added = [None, entry.solution()]
+            .into_iter()
+            .any(|solution| added.contains(&entry.test.name_with(solution)));
         let untimed =
             entry.change().is_none().then_some(if is_added { "added" } else { "inconclusive" });
-        let mut digits = itoa::Buffer::new();
-        let case = text(entry.test.case.as_ref(), &mut digits);
-        row(&entry.test.source, case, entry.change(), failure.or(untimed), entry.failed())?;
+        listing.entry(entry, cells(entry.change(), failure.or(untimed)))?;
     }
-    comparison.removed.iter().try_for_each(|name| row(name, "", None, Some("removed"), false))?;
-    comparison
-        .overall
-        .iter()
-        .try_for_each(|overall| row("overall", "", Some(overall), None, true))?;
+    for name in &comparison.removed {
+        listing.row(name, cells(None, Some("removed")), false)?;
+    }
+    if let Some(overall) = &comparison.overall {
+        listing.row("overall", overall.cells(), true)?;
+    }
     listing.finish()
 }

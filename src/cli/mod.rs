@@ -27,6 +27,7 @@ use std::path::Path;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::exec::launcher;
+use crate::jobs::bench::{COUNT_ARGUMENT, serve_counts};
 use crate::problem::registry::Problems;
 use crate::support::interrupt;
 
@@ -80,7 +81,7 @@ enum Command {
     Explain(explain::Args),
     /// Find a small input on which a program is wrong
     Stress(stress::Args),
-    /// Time repeatedly; with --vs or --baseline, judge for regressions
+    /// Take times or count instructions; with an old side, judge for regressions
     Bench(bench::Args),
     /// Judge two saved runs for regressions
     Compare(compare::Args),
@@ -106,6 +107,12 @@ pub fn run_cli(problems: Problems) -> ! {
     {
         let served = launcher::serve(Path::new(&scratch));
         interrupt::exit_tidily(i32::from(served.is_err()));
+    }
+    if env::args_os().nth(1).is_some_and(|first| first == COUNT_ARGUMENT) {
+        let served = serve_counts(&problems, &env::args().skip(2).collect::<Vec<_>>());
+        interrupt::exit_tidily(i32::from(
+            served.inspect_err(|error| eprintln!("{error}")).is_err(),
+        ));
     }
     let cli = Cli::from_arg_matches_mut(&mut command(&problems).get_matches())
         .unwrap_or_else(|error| error.exit());

@@ -16,6 +16,7 @@ use crate::judge::{self, AnswerSource, Solver};
 use crate::package::naming::{Layout, Pattern};
 use crate::package::{Choice, Glob, Io, Reader, Rules, Shard, Style, Tidying};
 use crate::problem::registry::Problems;
+use crate::record::Metric;
 use crate::report::earlier::Replacing;
 use crate::support::{isa::Isa, pool::Pool};
 use crate::text::compare::Tolerance;
@@ -24,7 +25,7 @@ use crate::text::pieces::Spacing;
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]
 pub struct General {
-    /// Worker threads [default: all cores; 1 for bench]
+    /// Worker threads [default: all cores; 1 where bench takes times]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,
     /// Force an instruction set: avx512, avx2, sse4.2, sse2 or neon [default: the best]
@@ -290,12 +291,18 @@ impl Choosing {
 
 #[derive(clap::Args)]
 pub struct Threshold {
-    /// The least change of time that counts
-    #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = percent)]
-    pub threshold: f64,
+    /// The least change that counts [default: 5% of a time, 1% of a count of instructions]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    threshold: Option<f64>,
 }
 
-fn one_of<T: Copy + Send + Sync + 'static>(
+impl Threshold {
+    pub fn of(&self, metric: Metric) -> f64 {
+        self.threshold.unwrap_or(metric.default_threshold())
+    }
+}
+
+pub fn one_of<T: Copy + Send + Sync + 'static>(
     choices: &[(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> + use<T> {
     let choices = choices.to_vec();

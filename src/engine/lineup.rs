@@ -9,7 +9,7 @@ use crate::exec::{Builder, Built, Program, Recipe};
 use crate::judge::checker::Checker;
 use crate::judge::grading::Grader;
 use crate::judge::{AnswerSource, Context, Dialogue, Judge, Solver, Submission, interactor_style};
-use crate::package::{Answer, Judging, Style};
+use crate::package::{Answer, Code, Judging, Style};
 use crate::record::Listener;
 use crate::store::blob::Blob;
 
@@ -23,6 +23,8 @@ pub struct Called<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
     pub solutions: &'a [String],
+    /// The package's own solutions to take in place of its main one, if none is named.
+    pub own_solutions: &'a [Code],
     /// The old side of a benchmark.
     pub rival: Option<&'a str>,
     pub checker: Option<Called<'a>>,
@@ -84,6 +86,7 @@ impl<'e> Lineup<'e> {
         };
         let mut solutions: Vec<Recipe> =
             request.solutions.iter().map(|own| as_judged(own)).collect::<Result<_, _>>()?;
+        solutions.extend(request.own_solutions.iter().map(Code::recipe));
         if solutions.is_empty() {
             solutions.extend(definition.and_then(|own| Some(own.main_solution()?.code.recipe())));
         }

@@ -123,6 +123,10 @@ impl Languages {
         with(extension).or_else(|| with(&extension.to_lowercase()))
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Language> {
+        self.0.iter_mut()
+    }
+
     pub fn with_key(&self, key: &str) -> Option<&Language> {
         self.0.iter().find(|language| language.key == key)
     }

@@ -22,6 +22,7 @@ pub mod stand_in;
 
 pub use build::{BuildError, Builder, Built, Recipe};
 pub use bundle::{Bundle, Method};
+pub use command::split as split_command;
 pub use execution::{Execution, Executor, Finished, Sharing, Word};
 pub use interaction::{Interacted, Interaction, Side};
 pub use language::{Language, Languages};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::dialogue::{Dialogue, Session};
 use super::{Context, Ruling, Verdict};
-use crate::exec::{End, Execution, Finished, Limits, Program, Sharing, Usage};
+use crate::exec::{End, Execution, Executor, Finished, Limits, Program, Sharing, Usage};
 use crate::package::{Io, LoadedInput, Rules};
 use crate::store::blob::Blob;
 
@@ -79,8 +79,18 @@ impl Submission {
         input: LoadedInput,
         sharing: Sharing,
     ) -> io::Result<ProgramRun> {
+        self.run_by(&*context.executor, rules, input, sharing)
+    }
+
+    pub fn run_by(
+        &self,
+        executor: &dyn Executor,
+        rules: &Rules,
+        input: LoadedInput,
+        sharing: Sharing,
+    ) -> io::Result<ProgramRun> {
         let mut execution = Execution { sharing, ..self.execution(rules) };
-        if let Some(session) = self.session(context, rules, &execution) {
+        if let Some(session) = self.session(executor, rules, &execution) {
             return Ok(session.run(input)?.0);
         }
         match &rules.io.input {
@@ -88,7 +98,7 @@ impl Submission {
             None => execution.stdin = input.bytes.clone(),
         }
         execution.collect.extend(rules.io.output.clone());
-        let finished = context.executor.run(&execution)?;
+        let finished = executor.run(&execution)?;
         let mut run = ProgramRun {
             is_narrow_miss: is_narrow_miss(&finished, rules),
             ..ProgramRun::of(input, finished.usage)
@@ -122,7 +132,7 @@ impl Submission {
         input: LoadedInput,
     ) -> io::Result<Option<String>> {
         let session = self
-            .session(context, rules, &self.execution(rules))
+            .session(&*context.executor, rules, &self.execution(rules))
             .filter(|own| own.dialogue.is_interactive);
         session
             .map(|session| Ok(Session { is_recorded: true, ..session }.run(input)?.1))
@@ -138,11 +148,11 @@ impl Submission {
 
     fn session<'a>(
         &'a self,
-        context: &'a Context,
+        executor: &'a dyn Executor,
         rules: &'a Rules,
         execution: &Execution,
     ) -> Option<Session<'a>> {
-        let (dialogue, executor) = (self.dialogue.as_deref()?, &*context.executor);
+        let dialogue = self.dialogue.as_deref()?;
         Some(Session {
             dialogue,
             executor,

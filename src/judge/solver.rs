@@ -28,6 +28,10 @@ impl Solver {
         }
     }
 
+    pub fn submission(&self) -> Option<&Submission> {
+        if let Solver::Program(submission) = self { Some(submission) } else { None }
+    }
+
     pub fn solve(&self, context: &Context, test: Test) -> io::Result<Attempt> {
         let reader = &context.reader;
         let problem = reader.chosen.map(|chosen| reader.problems.all()[chosen].name());

@@ -39,6 +39,8 @@ pub trait Cases: Send + Sync {
     fn solve(&self, isa: Isa) -> Vec<Solved>;
     /// The time for solving all the cases `repeats` times.
     fn time(&self, isa: Isa, repeats: u32) -> Duration;
+    /// Solves each case, and does not read the clock, whose instructions vary.
+    fn solve_untimed(&self, isa: Isa);
     /// Appends the cases as the judge has them, without their count.
     fn write(&self, out: &mut String);
     /// A whole judge file of these cases.
@@ -121,6 +123,14 @@ impl<P: Problem> Cases for CasesOf<P> {
                 black_box(P::solve(black_box(case), workspace, isa));
             }
             start.elapsed()
+        })
+    }
+
+    fn solve_untimed(&self, isa: Isa) {
+        with_workspace(|workspace| {
+            for case in &self.0 {
+                black_box(P::solve(black_box(case), workspace, isa));
+            }
         })
     }
 

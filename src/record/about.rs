@@ -4,9 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mark, PackageResult, Score};
+use super::{Mark, Metric, PackageResult, Score};
 use crate::text::hash::Hash;
-use crate::text::show;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct About {
@@ -29,6 +28,11 @@ pub struct About {
     /// The time of a fixed piece of work in each round of `bench`, which shows the machine's pace.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pace_ns: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Metric::is_time")]
+    pub metric: Metric,
+    /// What the programs of `bench` were built and counted with, each with its version.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub toolchains: Vec<String>,
     /// What a reader should know, beyond the verdicts.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -102,11 +106,44 @@ impl Speed {
     }
 }
 
-/// A new time over an old one.
+/// The two measurements of a change. Their names in a saved run say what they are.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Sides {
+    Times { old_ns: f64, new_ns: f64 },
+    Counts { old_instructions: f64, new_instructions: f64 },
+}
+
+impl Sides {
+    pub fn new(metric: Metric, [old, new]: [f64; 2]) -> Sides {
+        match metric {
+            Metric::Time => Sides::Times { old_ns: old, new_ns: new },
+            Metric::Instructions => {
+                Sides::Counts { old_instructions: old.round(), new_instructions: new.round() }
+            }
+        }
+    }
+
+    pub fn metric(self) -> Metric {
+        if let Sides::Times { .. } = self { Metric::Time } else { Metric::Instructions }
+    }
+
+    /// The old one, and the new one.
+    pub fn values(self) -> [f64; 2] {
+        match self {
+            Sides::Times { old_ns, new_ns } => [old_ns, new_ns],
+            Sides::Counts { old_instructions, new_instructions } => {
+                [old_instructions, new_instructions]
+            }
+        }
+    }
+}
+
+/// A new measurement over an old one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
-    pub old_ns: f64,
-    pub new_ns: f64,
+    #[serde(flatten)]
+    pub sides: Sides,
     pub ratio: f64,
     /// `None` where there are too few samples for one.
     pub interval: Option<[f64; 2]>,
@@ -114,22 +151,28 @@ pub struct Change {
 }
 
 impl Change {
-    /// The old time, the new time, the ratio, its interval and the verdict.
+    /// The old measurement, the new one, the ratio, its interval and the verdict.
     pub fn cells(&self) -> Vec<String> {
-        let [old, new] = [self.old_ns, self.new_ns].map(show::nanos);
-        vec![old, new, show::ratio(self.ratio), self.interval_text(), self.speed.name().into()]
+        let [old, new] = self.sides.values().map(|value| self.sides.metric().show(value));
+        vec![old, new, self.ratio_text(), self.interval_text(), self.speed.name().into()]
+    }
+
+    pub fn ratio_text(&self) -> String {
+        self.sides.metric().show_ratio(self.ratio)
     }
 
     pub fn interval_text(&self) -> String {
+        let metric = self.sides.metric();
         self.interval.map_or("too few samples".into(), |[low, high]| {
-            format!("{} to {}", show::ratio(low), show::ratio(high))
+            format!("{} to {}", metric.show_ratio(low), metric.show_ratio(high))
         })
     }
 }
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} the old time ({})", show::ratio(self.ratio), self.interval_text())
+        let noun = self.sides.metric().noun();
+        write!(f, "{} the old {noun} ({})", self.ratio_text(), self.interval_text())
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Speed};
+use super::{Change, Metric, Speed};
 use crate::exec::Usage;
 use crate::judge::{Judgement, Validity, Verdict};
 use crate::package::Test;
@@ -50,6 +50,11 @@ impl<'a> Subject<'a> {
             Some(case) => format!("{} #{case}", self.source),
             None => self.source.to_string(),
         }
+    }
+
+    /// The same after the name of a solution, if one is given.
+    pub fn name_with(&self, solution: Option<&str>) -> String {
+        solution.map_or_else(|| self.name(), |solution| format!("{solution} on {}", self.name()))
     }
 
     pub fn owned(&self) -> Subject<'static> {
@@ -103,15 +108,16 @@ pub enum Saving {
     Failed,
 }
 
-/// The times of `bench`, and how they compare.
+/// The times or the counts of `bench`, and how they compare.
 #[derive(Clone, Debug, Default)]
 pub struct Samples {
-    /// The time that stands for all of them.
-    pub typical_ns: Option<u64>,
+    pub metric: Metric,
+    /// The one that stands for all of them.
+    pub typical: Option<u64>,
     /// One for each round.
-    pub new_ns: Vec<f64>,
+    pub new: Vec<f64>,
     /// Those of the `--vs` program, from the same rounds.
-    pub old_ns: Vec<f64>,
+    pub old: Vec<f64>,
     pub change: Option<Change>,
 }
 
@@ -185,8 +191,17 @@ impl<'a> Entry<'a> {
     /// The one time that reports show.
     #[inline]
     pub fn time_ns(&self) -> Option<u64> {
-        let typical = self.samples().and_then(|samples| samples.typical_ns);
-        typical.or_else(|| self.judgement()?.cost.nanos())
+        self.typical(Metric::Time).or_else(|| self.judgement()?.cost.nanos())
+    }
+
+    #[inline]
+    pub fn instructions(&self) -> Option<u64> {
+        self.typical(Metric::Instructions)
+    }
+
+    #[inline]
+    fn typical(&self, metric: Metric) -> Option<u64> {
+        self.samples().filter(|samples| samples.metric == metric)?.typical
     }
 
     #[inline]

@@ -4,16 +4,18 @@ mod about;
 mod entry;
 mod event;
 mod marks;
+mod metric;
 mod package;
 mod row;
 pub mod saved;
 mod summary;
 mod times;
 
-pub use about::{About, Change, Comparison, Share, Speed, Stop, TrendPoint};
+pub use about::{About, Change, Comparison, Share, Sides, Speed, Stop, TrendPoint};
 pub use entry::{Entry, Finding, Samples, Saving, Subject};
 pub use event::{Action, Event, Listener};
 pub use marks::{Mark, Ranked, Ranking};
+pub use metric::Metric;
 pub use package::{
     Expected, GroupResult, LimitOrigin, Margin, PackageResult, Remark, Score, Severity,
     SolutionResult, TimeLimit, short_name,

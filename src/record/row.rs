@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Change, Entry, Finding, Samples, Saving, Subject};
+use super::{Change, Entry, Finding, Metric, Samples, Saving, Subject};
 use crate::exec::Usage;
 use crate::judge::{Cost, Judgement, Verdict};
 use crate::text::hash::Hash;
@@ -39,6 +39,12 @@ struct Row<'a> {
     #[serde(default, skip_serializing_if = "<[f64]>::is_empty")]
     old_samples_ns: Cow<'a, [f64]>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<u64>,
+    #[serde(default, skip_serializing_if = "<[f64]>::is_empty")]
+    samples_instructions: Cow<'a, [f64]>,
+    #[serde(default, skip_serializing_if = "<[f64]>::is_empty")]
+    old_samples_instructions: Cow<'a, [f64]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     change: Option<Change>,
     #[serde(skip_serializing_if = "Option::is_none")]
     solution: Option<Cow<'a, str>>,
@@ -55,6 +61,8 @@ struct Row<'a> {
 impl Serialize for Entry<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (test, samples) = (&self.test, self.samples());
+        let [times, counts] = [Metric::Time, Metric::Instructions]
+            .map(|metric| samples.filter(|samples| samples.metric == metric));
         let row = Row {
             source: Cow::Borrowed(&test.source),
             case: test.case.as_ref().map(Cow::Borrowed),
@@ -69,8 +77,11 @@ impl Serialize for Entry<'_> {
             input_hash: test.input_hash,
             answer_hash: self.judgement().and_then(|judgement| judgement.answer_hash),
             usage: self.usage(),
-            samples_ns: samples.map_or(&[][..], |samples| &samples.new_ns).into(),
-            old_samples_ns: samples.map_or(&[][..], |samples| &samples.old_ns).into(),
+            samples_ns: times.map_or(&[][..], |times| &times.new).into(),
+            old_samples_ns: times.map_or(&[][..], |times| &times.old).into(),
+            instructions: self.instructions(),
+            samples_instructions: counts.map_or(&[][..], |counts| &counts.new).into(),
+            old_samples_instructions: counts.map_or(&[][..], |counts| &counts.old).into(),
             change: self.change().cloned(),
             solution: self.solution().map(Cow::Borrowed),
             group: test.group.as_deref().map(Cow::Borrowed),
@@ -110,13 +121,20 @@ impl<'de> Deserialize<'de> for Entry<'static> {
                 (None, None) => Cost::None,
             },
         };
+        let (metric, new, old) = match row.instructions {
+            Some(_) => {
+                (Metric::Instructions, row.samples_instructions, row.old_samples_instructions)
+            }
+            None => (Metric::Time, row.samples_ns, row.old_samples_ns),
+        };
         let samples = Samples {
-            typical_ns: row.time_ns,
-            new_ns: row.samples_ns.into_owned(),
-            old_ns: row.old_samples_ns.into_owned(),
+            metric,
+            typical: row.instructions.or(row.time_ns),
+            new: new.into_owned(),
+            old: old.into_owned(),
             change: row.change,
         };
-        let is_timed = samples.change.is_some() || samples.new_ns.len() + samples.old_ns.len() > 0;
+        let is_timed = samples.change.is_some() || samples.new.len() + samples.old.len() > 0;
         let finding = match saving {
             Some(saving) => Finding::Regenerated(judgement, saving),
             None if row.trial => Finding::Tried(judgement),

@@ -65,13 +65,17 @@ pub fn load(text: &str) -> Result<Run, LoadError> {
         (_, Err(error)) => Err(LoadError::Damaged(error.to_string())),
         (_, Ok(Saved { run, cases, .. })) => {
             let timed = || cases.iter().filter_map(Entry::samples);
-            let samples = timed().flat_map(|samples| samples.new_ns.iter().chain(&samples.old_ns));
-            if let Some(time) =
-                samples.chain(&run.pace_ns).find(|time| !(1e-3..1e18).contains(*time))
+            let samples = timed().flat_map(|samples| samples.new.iter().chain(&samples.old));
+            if let Some(value) =
+                samples.chain(&run.pace_ns).find(|value| !(1e-3..1e18).contains(*value))
             {
-                return Err(LoadError::Damaged(format!("{time} ns is not a possible time")));
+                let noun = run.metric.noun();
+                return Err(LoadError::Damaged(format!("{value} is not a possible {noun}")));
             }
-            if timed().any(|samples| ![0, samples.new_ns.len()].contains(&samples.old_ns.len())) {
+            if timed().any(|samples| samples.metric != run.metric) {
+                return Err(LoadError::Damaged("it has both times and counts".into()));
+            }
+            if timed().any(|samples| ![0, samples.new.len()].contains(&samples.old.len())) {
                 return Err(LoadError::Damaged(
                     "the old and the new samples do not pair up".into(),
                 ));

@@ -1,15 +1,16 @@
 //! The rule that decides whether something became slower.
 //!
-//! All estimates are of the logarithm of a time or of a ratio. A change counts when it is at
+//! All estimates are of the logarithm of a time, a count or a ratio. A change counts when it is at
 //! least the threshold and its confidence interval leaves out no change at all. Runs from
 //! different moments also differ by drift that no sample of either shows, so both tests then
 //! move out by a margin. Nothing is called the same unless its interval lies within the threshold.
 
 use std::collections::HashMap;
 
+use super::counts::{SLACK, log_count};
 use super::log_time;
-use crate::record::{Change, Comparison, Samples, Speed};
-use crate::support::stats::{Estimate, Trim, student_t};
+use crate::record::{Change, Comparison, Metric, Samples, Sides, Speed};
+use crate::support::stats::{Estimate, Trim, mean, student_t};
 use crate::text::show;
 
 /// Other work on the machine only ever adds time, so a time is taken from the faster half.
@@ -18,29 +19,37 @@ pub const UNDISTURBED: Trim = Trim(0.0, 0.5);
 const BALANCED: Trim = Trim(0.2, 0.2);
 /// The chance that the overall interval misses, and the chance that any input's does.
 const RISK: f64 = 0.005;
+/// The part of it that the looks during a run share. The last test has the rest.
+pub const EARLY_RISK: f64 = 0.001;
 const OVERALL_DRIFT: f64 = 0.07;
 /// One input also varies with where its code and data happen to lie in memory.
 const INPUT_DRIFT: f64 = 0.25;
 
 pub struct Gate {
     threshold: f64,
+    risk: f64,
+    metric: Metric,
     /// Student's t by degrees of freedom and number of comparisons, which is slow to work out.
     quantiles: HashMap<(usize, usize), f64>,
 }
 
 impl Gate {
     pub fn new(threshold: f64) -> Gate {
-        Gate { threshold, quantiles: HashMap::new() }
+        Gate::with_risk(threshold, RISK - EARLY_RISK)
+    }
+
+    pub fn with_risk(threshold: f64, risk: f64) -> Gate {
+        Gate { threshold, risk, metric: Metric::Time, quantiles: HashMap::new() }
     }
 
     /// Sets each input's change from its two series of samples, which were taken side by side.
     pub fn judge_paired(mut self, mut inputs: Vec<&mut Samples>) -> Comparison {
         let (count, mut ratios, mut sides) = (inputs.len(), Vec::new(), Vec::new());
         for input in &mut inputs {
-            let rounds = input.new_ns.iter().zip(&input.old_ns);
+            let rounds = input.new.iter().zip(&input.old);
             let ratios_by_round: Vec<f64> = rounds.map(|(new, old)| (new / old).ln()).collect();
             let ratio = Estimate::new(&ratios_by_round, BALANCED);
-            let times = [log_time(&input.old_ns), log_time(&input.new_ns)];
+            let times = [log_time(&input.old), log_time(&input.new)];
             input.change = Some(self.judge(&ratio, &times, count, 0.0));
             ratios.push(ratio);
             sides.push(times);
@@ -84,6 +93,22 @@ impl Gate {
         comparison
     }
 
+    /// The same for old and new counts of instructions, which do not drift from run to run.
+    pub fn judge_counts(mut self, inputs: Vec<([Vec<f64>; 2], &mut Samples)>) -> Comparison {
+        self.metric = Metric::Instructions;
+        let (count, mut sides, mut slacks) = (inputs.len(), Vec::new(), Vec::new());
+        for (samples, input) in inputs {
+            let counts = samples.map(|samples| log_count(&samples));
+            let slack = (SLACK / counts[0].value.exp()).ln_1p();
+            input.change = Some(self.judge(&counts[1].minus(&counts[0]), &counts, count, slack));
+            sides.push(counts);
+            slacks.push(slack);
+        }
+        let overall = mean_times(&sides)
+            .map(|counts| self.judge(&counts[1].minus(&counts[0]), &counts, 1, mean(&slacks)));
+        self.comparison(overall, [0.0; 2])
+    }
+
     fn comparison(&self, overall: Option<Change>, drifts: [f64; 2]) -> Comparison {
         let least_change = drifts.map(|drift| (self.threshold.ln_1p() + drift).exp_m1());
         Comparison { threshold: self.threshold, least_change, overall, ..Comparison::default() }
@@ -99,7 +124,8 @@ impl Gate {
     ) -> Change {
         let interval = (ratio.freedom() > 0).then(|| {
             let t = self.quantiles.entry((ratio.freedom(), comparisons));
-            let reach = *t.or_insert_with(|| student_t(ratio.freedom(), RISK / comparisons as f64))
+            let reach = *t
+                .or_insert_with(|| student_t(ratio.freedom(), self.risk / comparisons as f64))
                 * ratio.standard_error();
             // Beyond this an interval says nothing, and would not fit a number.
             [ratio.value - reach.min(14.0), ratio.value + reach.min(14.0)]
@@ -112,10 +138,8 @@ impl Gate {
             Some([low, high]) if -threshold < low && high < threshold => Speed::Same,
             _ => Speed::Inconclusive,
         };
-        let [old_ns, new_ns] = times.each_ref().map(|time| time.value.exp());
         Change {
-            old_ns,
-            new_ns,
+            sides: Sides::new(self.metric, times.each_ref().map(|time| time.value.exp())),
             ratio: ratio.value.exp(),
             interval: interval.map(|ends| ends.map(f64::exp)),
             speed,
@@ -145,8 +169,8 @@ mod tests {
     fn paired(levels: &[f64], rounds: usize, seed: u64) -> (Speed, Vec<Speed>) {
         let rng = &mut Rng::new(seed, 0);
         let record = |&level| Samples {
-            new_ns: noisy(rng, level, rounds),
-            old_ns: noisy(rng, 1.0, rounds),
+            new: noisy(rng, level, rounds),
+            old: noisy(rng, 1.0, rounds),
             ..Samples::default()
         };
         let mut records: Vec<Samples> = levels.iter().map(record).collect();
@@ -190,6 +214,25 @@ mod tests {
         assert_eq!(apart(1.08, 1.0, 30), Speed::Inconclusive);
         assert_eq!(apart(1.25, 1.0, 30), Speed::Slower);
         assert_eq!(apart(1.25, 1.25, 30), Speed::Same);
+    }
+
+    fn counted(old: &[f64], new: &[f64]) -> Speed {
+        let input = ([old.to_vec(), new.to_vec()], &mut Samples::default());
+        Gate::new(0.01).judge_counts(vec![input]).overall.unwrap().speed
+    }
+
+    #[test]
+    fn counts_that_repeat_need_no_margin() {
+        let verdicts = [0.98e6, 1e6, 1.009e6, 1.011e6].map(|new| counted(&[1e6; 2], &[new; 2]));
+        assert_eq!(verdicts, [Speed::Faster, Speed::Same, Speed::Same, Speed::Slower]);
+    }
+
+    #[test]
+    fn counts_that_vary_or_are_tiny_raise_no_alarm() {
+        let varying = [0.97e6, 1.08e6, 1.01e6, 0.99e6, 1.06e6, 1.02e6];
+        assert_eq!(counted(&[1e6; 2], &varying), Speed::Inconclusive);
+        assert_eq!(counted(&[1e6; 2], &varying.map(|count| count * 1.5)), Speed::Slower);
+        assert_eq!(counted(&[500.0; 2], &[530.0; 2]), Speed::Inconclusive);
     }
 
     #[test]

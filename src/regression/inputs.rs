@@ -16,11 +16,23 @@ pub struct Timed {
 }
 
 impl Timed {
-    /// The times of an input that was answered. A run that was not `bench` has one.
-    pub fn times(&self) -> Option<Vec<f64>> {
+    /// `None` for a loose test.
+    pub fn package(&self) -> Option<&str> {
+        self.test.problem.as_deref().filter(|_| self.test.group.is_some())
+    }
+
+    /// A package's own solution goes by its path within the package.
+    pub fn solution_in_package(&self) -> Option<&str> {
+        let name = self.judgement.solution.as_deref()?;
+        let within = self.package().and_then(|own| name.strip_prefix(own)?.strip_prefix('/'));
+        Some(within.unwrap_or(name))
+    }
+
+    /// The times or the counts of an input that was answered. A run that was not `bench` has one time.
+    pub fn values(&self) -> Option<Vec<f64>> {
         self.judgement.answer.as_ref()?;
-        if !self.samples.new_ns.is_empty() {
-            return Some(self.samples.new_ns.clone());
+        if !self.samples.new.is_empty() {
+            return Some(self.samples.new.clone());
         }
         let wall = self.judgement.cost.usage().map(|usage| usage.wall_ns);
         Some(vec![wall.or(self.judgement.cost.nanos())?.max(1) as f64])

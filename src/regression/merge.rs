@@ -33,7 +33,7 @@ pub fn merge(mut runs: Vec<Run>) -> Result<Run, MergeError> {
         whole.entries.sort_by_cached_key(|entry| order::key(entry.test.source.as_bytes()));
         whole.about.packages.sort_by_cached_key(|package| order::key(package.path.as_bytes()));
         whole.about.passed_over = passed_over;
-        let is_paired = |entry: &Entry| entry.samples().is_some_and(|own| !own.old_ns.is_empty());
+        let is_paired = |entry: &Entry| entry.samples().is_some_and(|own| !own.old.is_empty());
         return Ok(match rival.filter(|_| whole.entries.iter().any(is_paired)) {
             Some(rival) => against_rival(whole, &rival.old, rival.threshold),
             None => whole,
@@ -214,7 +214,7 @@ fn trend(runs: &[Run]) -> Option<Vec<TrendPoint>> {
         let inputs = per_input(run.entries.clone());
         inputs
             .iter()
-            .filter_map(|own| Some((own.test.input_hash?, log_time(&own.times()?).value)))
+            .filter_map(|own| Some((own.test.input_hash?, log_time(&own.values()?).value)))
             .collect()
     };
     let times: Vec<_> = runs.iter().map(log_times).collect();

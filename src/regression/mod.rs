@@ -1,17 +1,23 @@
 //! Runs in, a run out: comparing two for regressions, and merging several.
 
+mod baseline;
+mod counts;
 mod gate;
 mod inputs;
 mod merge;
+mod stopping;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+pub use self::baseline::Baseline;
+pub use self::counts::is_steady;
 use self::gate::Gate;
 use self::inputs::per_input;
 pub use self::inputs::{Timed, same_answer};
 pub use self::merge::merge;
+pub use self::stopping::Stopping;
 use crate::judge::{Judgement, Ruling, Verdict};
-use crate::record::{About, Comparison, Entry, Finding, Run};
+use crate::record::{About, Comparison, Entry, Finding, Metric, Run};
 use crate::support::stats::Estimate;
 use crate::text::value::Value;
 
@@ -21,49 +27,55 @@ pub enum CompareError {
     NothingInCommon,
     #[error("the old run stopped early, so it is no baseline for all the tests")]
     PartialBaseline,
+    #[error(
+        "the old run measures {} and the new one {}, and counts are never compared with times",
+        old.name(),
+        new.name()
+    )]
+    OtherMetric { old: Metric, new: Metric },
 }
 
-/// Judges a `bench` run against the old program that was timed in the same rounds.
+/// Judges a `bench` run against the old programs that were measured in the same rounds.
 pub fn against_rival(mut run: Run, rival: &str, threshold: f64) -> Run {
-    let timed = run.entries.iter_mut().filter_map(|entry| match &mut entry.finding {
-        Finding::Timed(_, samples) if !samples.old_ns.is_empty() => Some(&mut **samples),
-        _ => None,
-    });
-    let judged = Gate::new(threshold).judge_paired(timed.collect());
-    run.about.comparison = Some(Comparison { old: rival.into(), ..judged });
+    let by_solution = !run.summary().standings().is_empty();
+    let (mut paired, mut added) = (Vec::new(), Vec::new());
+    for Entry { test, finding } in &mut run.entries {
+        let Finding::Timed(judgement, samples) = finding else { continue };
+        if !samples.old.is_empty() {
+            paired.push(&mut **samples);
+        } else if !samples.new.is_empty() {
+            added.push(test.name_with(judgement.solution.as_deref().filter(|_| by_solution)));
+        }
+    }
+    let gate = Gate::new(threshold);
+    let judged = match run.about.metric {
+        Metric::Time => gate.judge_paired(paired),
+        Metric::Instructions => gate.judge_counts(
+            paired.into_iter().map(|own| ([own.old.clone(), own.new.clone()], own)).collect(),
+        ),
+    };
+    run.about.comparison = Some(Comparison { old: rival.into(), added, ..judged });
     run
 }
 
 /// The new run with one entry an input, each judged against the input of the same content in `old`.
-pub fn against_baseline(old: Run, new: Run, threshold: f64) -> Result<Run, CompareError> {
-    if old.about.stopped.is_some() {
-        return Err(CompareError::PartialBaseline);
-    }
-    // Among several solutions, each is compared with itself.
-    let by_solution = [&old, &new].iter().any(|run| !run.summary().standings().is_empty());
-    let key = |input: &Timed| {
-        Some((input.test.input_hash?, input.judgement.solution.clone().filter(|_| by_solution)))
-    };
-    let (old_inputs, mut inputs) = (per_input(old.entries), per_input(new.entries));
-    let before: HashMap<_, _> =
-        old_inputs.iter().rev().filter_map(|own| Some((key(own)?, own))).collect();
-    let present: HashSet<_> = inputs.iter().filter_map(key).collect();
-    if !present.iter().any(|key| before.contains_key(key)) {
+pub fn against_baseline(old: &Baseline, new: Run, threshold: f64) -> Result<Run, CompareError> {
+    let (mut about, mut inputs) = (new.about, per_input(new.entries));
+    let matching = old.matching(&inputs.iter().collect::<Vec<_>>());
+    if inputs.iter().all(|input| matching.old_side_of(input).is_none()) {
         return Err(CompareError::NothingInCommon);
     }
-    let mut about = new.about;
+    let present: HashSet<_> = inputs.iter().filter_map(|input| matching.key(input)).collect();
     // What a shard lacks, the other shards may have.
     let is_whole = about.shard.is_none() && about.stopped.is_none();
-    let gone = old_inputs
-        .iter()
-        .filter(|own| is_whole && key(own).is_some_and(|key| !present.contains(&key)));
-    let removed = gone.map(|input| input.test.name()).collect();
+    let is_gone = |own: &&Timed| matching.key(own).is_some_and(|key| !present.contains(&key));
+    let gone = old.inputs.iter().filter(|own| is_whole && is_gone(own));
+    let removed = gone.map(|input| matching.name(input)).collect();
 
-    let (mut added, mut timed) = (Vec::new(), Vec::new());
-    for input in &mut inputs {
-        let Some(key) = key(input) else { continue };
-        let Some(before) = before.get(&key) else {
-            added.push(input.test.name());
+    let (mut added, mut matched) = (Vec::new(), Vec::new());
+    for input in inputs.iter_mut().filter(|input| input.test.input_hash.is_some()) {
+        let Some(before) = matching.old_side_of(input) else {
+            added.push(matching.name(input));
             continue;
         };
         let judgement = &mut input.judgement;
@@ -74,11 +86,15 @@ pub fn against_baseline(old: Run, new: Run, threshold: f64) -> Result<Run, Compa
         if is_compared && !same_answer(judgement, &before.judgement) {
             judgement.rule(changed_answer(judgement, &before.judgement));
         }
-        if let (Some(old_times), Some(new_times)) = (before.times(), input.times()) {
-            timed.push(([old_times, new_times], &mut input.samples));
+        if let (Some(old_values), Some(new_values)) = (before.values(), input.values()) {
+            matched.push(([old_values, new_values], &mut input.samples));
         }
     }
-    let mut judged = Gate::new(threshold).judge_apart(timed, [&old.about.pace_ns, &about.pace_ns]);
+    let gate = Gate::new(threshold);
+    let mut judged = match about.metric {
+        Metric::Time => gate.judge_apart(matched, [&old.about.pace_ns, &about.pace_ns]),
+        Metric::Instructions => gate.judge_counts(matched),
+    };
     judged.notes.splice(..0, differences(&old.about, &about));
     about.comparison = Some(Comparison { old: old.about.name().into(), added, removed, ..judged });
     Ok(Run { about, entries: inputs.into_iter().map(Entry::from).collect() })
@@ -93,25 +109,36 @@ pub fn changed_answer(now: &Judgement, before: &Judgement) -> Ruling {
     Ruling { expected, ..Ruling::new(Verdict::WrongAnswer, message) }
 }
 
-/// The time that stands for `samples`.
-pub fn typical_ns(samples: &[f64]) -> f64 {
-    log_time(samples).value.exp()
+/// The time or the count that stands for `samples`.
+pub fn typical(metric: Metric, samples: &[f64]) -> f64 {
+    match metric {
+        Metric::Time => log_time(samples).value.exp(),
+        Metric::Instructions => counts::log_count(samples).value.exp(),
+    }
 }
 
 fn log_time(samples: &[f64]) -> Estimate {
     Estimate::new(&samples.iter().map(|sample| sample.ln()).collect::<Vec<_>>(), gate::UNDISTURBED)
 }
 
-/// What makes two runs' times less comparable.
+/// What makes two runs less comparable.
 fn differences(old: &About, new: &About) -> impl Iterator<Item = String> + use<> {
-    let traits = |run: &About| {
-        [run.cpu.clone(), run.isa.clone(), run.threads.to_string(), run.command.clone()]
-    };
-    let named = ["CPU", "instruction set", "thread count", "command"]
-        .into_iter()
-        .zip(traits(old))
-        .zip(traits(new));
-    named.filter(|((_, old), new)| old != new).map(|((name, old), new)| {
-        format!("The runs have a different {name}: {old} before, {new} now. Their times may differ for that reason alone.")
+    let mut traits = vec![("instruction set", [old.isa.clone(), new.isa.clone()])];
+    if new.metric.is_time() {
+        traits.insert(0, ("CPU", [old.cpu.clone(), new.cpu.clone()]));
+        traits.push(("thread count", [old.threads.to_string(), new.threads.to_string()]));
+    }
+    traits.push(("command", [old.command.clone(), new.command.clone()]));
+    // A toolchain that only one run has is that of a solution which the other lacks.
+    let toolchains = [(old, new), (new, old)].map(|(run, other)| {
+        let own = run.toolchains.iter().filter(|own| !other.toolchains.contains(own));
+        own.cloned().collect::<Vec<_>>().join("; ")
+    });
+    if !toolchains.contains(&String::new()) {
+        traits.push(("toolchain", toolchains));
+    }
+    let noun = new.metric.noun();
+    traits.into_iter().filter(|(_, [old, new])| old != new).map(move |(name, [old, new])| {
+        format!("The runs have a different {name}: {old} before, {new} now. Their {noun}s may differ for that reason alone.")
     })
 }

@@ -3,11 +3,11 @@
 use std::io;
 
 use super::{Format, Out, or_blank};
-use crate::record::{About, Entry, Summary};
+use crate::record::{About, Entry, Metric, Summary};
 use crate::text::show;
 use crate::text::value::Value;
 
-pub const COLUMNS: [&str; 20] = [
+pub const COLUMNS: [&str; 22] = [
     "source",
     "case",
     "problem",
@@ -28,6 +28,8 @@ pub const COLUMNS: [&str; 20] = [
     "group",
     "score",
     "cached",
+    "instructions",
+    "old_instructions",
 ];
 
 /// The columns that every version has written.
@@ -77,6 +79,11 @@ impl Row {
     }
 }
 
+fn old_value(entry: &Entry, metric: Metric) -> Option<u64> {
+    let sides = entry.change()?.sides;
+    (sides.metric() == metric).then(|| sides.values()[0].round() as u64)
+}
+
 impl Csv {
     /// A row with only these columns filled.
     fn add_cells(&mut self, cells: &[(&str, &str)]) -> io::Result<()> {
@@ -104,7 +111,7 @@ impl Format for Csv {
         row.number(entry.usage().map(|usage| usage.wall_ns));
         row.number(entry.usage().map(|usage| usage.memory_bytes));
         if let Some(change) = entry.change() {
-            row.number(Some(change.old_ns.round() as u64));
+            row.number(old_value(entry, Metric::Time));
             for ratio in [
                 Some(change.ratio),
                 change.interval.map(|[low, _]| low),
@@ -118,7 +125,9 @@ impl Format for Csv {
         row.text(entry.solution().unwrap_or_default());
         row.text(entry.test.group.as_deref().unwrap_or_default());
         row.text(&entry.score().map(show::score).unwrap_or_default());
-        row.blank_up_to(COLUMNS.len());
+        row.blank_up_to(COLUMNS.len() - 2);
+        row.number(entry.instructions());
+        row.number(old_value(entry, Metric::Instructions));
         Ok(self.writer.write_byte_record(&row.0)?)
     }
 

@@ -33,6 +33,12 @@ impl Estimate {
         }
     }
 
+    /// A value that is known without error.
+    pub fn exact(value: f64) -> Estimate {
+        // Enough that it never widens the interval of an estimate that it is combined with.
+        Estimate { value, pulls: Vec::new(), freedom: 1000 }
+    }
+
     /// The mean of estimates whose samples come from the same rounds, and so may err together.
     pub fn mean_of(parts: &[&Estimate]) -> Option<Estimate> {
         let count = parts.len() as f64;

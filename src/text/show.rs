@@ -99,6 +99,10 @@ pub fn nanos(nanos: f64) -> String {
     scaled(nanos, 1000.0, &[" ns", " µs", " ms", " s"])
 }
 
+pub fn instructions(count: f64) -> String {
+    scaled(count.round(), 1000.0, &[" instr", "k instr", "M instr", "G instr"])
+}
+
 pub fn duration(duration: Duration) -> String {
     nanos(duration.as_nanos() as f64)
 }

@@ -1,0 +1,136 @@
+//! The files of a git revision, copied to the scratch space.
+//!
+//! git writes them through an index of our own, so nothing in the repository changes.
+
+use std::ffi::OsString;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use crate::store::scratch::{self, ScratchFolder};
+
+/// Each of these would write into the repository, run the user's scripts, or leave files out.
+const SETTINGS: [&str; 5] = [
+    "core.splitIndex=false",
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "core.sparseCheckout=false",
+    "submodule.recurse=false",
+];
+
+pub struct Revision {
+    pub name: String,
+    /// The top folder of each repository, and its copy.
+    copies: Vec<(PathBuf, PathBuf)>,
+    /// The submodules that could not be copied.
+    pub missing_submodules: Vec<String>,
+    folder: ScratchFolder,
+}
+
+impl Revision {
+    /// Copies the repositories that hold `paths`.
+    pub fn export(name: &str, paths: &[&Path]) -> io::Result<Revision> {
+        let folder = ScratchFolder::new()?;
+        let mut revision = Revision {
+            name: name.into(),
+            copies: Vec::new(),
+            missing_submodules: Vec::new(),
+            folder,
+        };
+        for path in paths {
+            let top = top_folder(path).map_err(|error| {
+                io::Error::other(format!("cannot find {} in git: {error}", path.display()))
+            })?;
+            if revision.copies.iter().all(|(known, _)| *known != top) {
+                let copy = revision.folder.path().join(revision.copies.len().to_string());
+                revision.copy_tree(&top, &tree_of(&top, name)?, &copy)?;
+                revision.copies.push((top, copy));
+            }
+        }
+        // A repository within another must be tried first.
+        revision.copies.sort_by(|one, other| other.cmp(one));
+        Ok(revision)
+    }
+
+    fn copy_tree(&mut self, top: &Path, tree: &str, copy: &Path) -> io::Result<()> {
+        fs::create_dir_all(copy).map_err(scratch::failure)?;
+        let index = self.folder.path().join("index");
+        let mut prefix = OsString::from("--prefix=");
+        prefix.push(copy.join(""));
+        output(git(top).env("GIT_INDEX_FILE", &index).args(["read-tree", tree]))?;
+        output(
+            git(top).env("GIT_INDEX_FILE", &index).args(["checkout-index", "--all"]).arg(prefix),
+        )?;
+        fs::remove_file(index).map_err(scratch::failure)?;
+
+        for line in output(git(top).args(["ls-tree", "-r", "-z", tree]))?.split('\0') {
+            let submodule =
+                line.strip_prefix("160000 commit ").and_then(|own| own.split_once('\t'));
+            let Some((commit, path)) = submodule else { continue };
+            let inner = top.join(path);
+            // A program may well not need it.
+            match tree_of(&inner, commit).ok().filter(|_| inner.join(".git").exists()) {
+                Some(tree) => self.copy_tree(&inner, &tree, &copy.join(path))?,
+                None => self.missing_submodules.push(path.into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// The copy of what is now at `path`, if the revision has it.
+    pub fn find(&self, path: &Path) -> Option<PathBuf> {
+        let copy_of = |path: PathBuf| {
+            let mut copies = self.copies.iter();
+            copies.find_map(|(top, copy)| Some(copy.join(path.strip_prefix(top).ok()?)))
+        };
+        // A link in the repository may have led elsewhere then, so it is not followed at first.
+        let path = path::absolute(path).ok()?;
+        let unfollowed = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+        let copy = unfollowed().and_then(copy_of).or_else(|| copy_of(path.canonicalize().ok()?));
+        copy.filter(|copy| copy.exists())
+    }
+
+    /// The top folder of each repository, and its copy.
+    pub fn copies(&self) -> &[(PathBuf, PathBuf)] {
+        &self.copies
+    }
+}
+
+fn top_folder(path: &Path) -> io::Result<PathBuf> {
+    let real = path.canonicalize()?;
+    let folder = if real.is_dir() { &real } else { real.parent().unwrap_or(&real) };
+    let top = output(git(folder).args(["rev-parse", "--show-toplevel"]))?;
+    Path::new(top.trim_end_matches('\n')).canonicalize()
+}
+
+fn tree_of(top: &Path, name: &str) -> io::Result<String> {
+    let resolve = |name: &str| {
+        let id = output(git(top).args(["rev-parse", "--verify", "--end-of-options", name]))?;
+        io::Result::Ok(id.trim().to_owned())
+    };
+    resolve(name).and_then(|id| resolve(&format!("{id}^{{tree}}"))).map_err(|_| {
+        let top = top.display();
+        io::Error::other(format!(
+            "{top} has no revision {name}; a shallow clone must fetch it first"
+        ))
+    })
+}
+
+fn git(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.arg("-C").arg(folder).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+    // A hook has these set, and they would be wrong in another folder.
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    command
+}
+
+fn output(command: &mut Command) -> io::Result<String> {
+    let output = command.output().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::other("git is not installed or not on the PATH"),
+        _ => error,
+    })?;
+    if !output.status.success() {
+        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

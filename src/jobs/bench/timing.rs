@@ -1,0 +1,145 @@
+//! Timing every input again and again.
+//!
+//! Each round times every input once, so that a slow spell of the machine costs every input a
+//! few samples, not one input all of them. A rival is timed straight before or after the solver,
+//! in an order that flips from round to round and from input to input.
+
+use std::hint::black_box;
+use std::io;
+use std::time::{Duration, Instant};
+
+use super::Bench;
+use super::input::{Loaded, Side};
+use crate::engine::finished;
+use crate::regression::Stopping;
+
+/// Fewer rounds give no useful interval, so the time budget yields to this.
+const FEWEST_ROUNDS: u32 = 10;
+const MOST_ROUNDS: u32 = 300;
+/// Side by side there is no drift to set a floor, so more rounds go on telling more.
+const MOST_PAIRED_ROUNDS: u32 = 3000;
+/// The least and the most time that a sample of a built-in solver is stretched to by repeating it.
+const SAMPLE_TIME: [Duration; 2] = [Duration::from_micros(10), Duration::from_micros(500)];
+
+#[derive(Clone, Copy)]
+pub struct Timing<'a> {
+    pub budget: Duration,
+    /// `None` if there is no verdict to wait for.
+    pub stopping: Option<Stopping<'a>>,
+}
+
+impl Timing<'_> {
+    /// Adds samples to `inputs`, and gives the machine's pace in each round.
+    pub(super) fn time(
+        &self,
+        bench: &Bench,
+        mut inputs: Vec<&mut Loaded>,
+        start: Instant,
+    ) -> io::Result<Vec<f64>> {
+        let context = &bench.engine.context;
+        let share = self.budget / 50 / inputs.len().max(1) as u32;
+        let sample_time = share.clamp(SAMPLE_TIME[0], SAMPLE_TIME[1]);
+        let is_paired = inputs.iter().any(|input| input.rival.is_some());
+        let most_rounds = if is_paired { MOST_PAIRED_ROUNDS } else { MOST_ROUNDS };
+        let stopping = self.stopping.filter(|_| bench.runs.is_none());
+
+        let (mut pace_ns, mut last_round) = (Vec::new(), Duration::ZERO);
+        let mut needed = vec![true; inputs.len()];
+        for round in 0..bench.runs.unwrap_or(most_rounds) {
+            let began = Instant::now();
+            if let Some(stopping) = stopping.filter(|own| own.looks_after(round, began - start)) {
+                needed = look(&stopping, &inputs, &needed, &pace_ns);
+            }
+            let live: Vec<_> = (inputs.iter_mut().enumerate())
+                .filter(|(at, input)| needed[*at] && !input.has_failed)
+                .collect();
+            let over_budget = bench.runs.is_none() && began + last_round > start + self.budget;
+            let is_over = (over_budget && round >= FEWEST_ROUNDS) || live.is_empty();
+            if is_over || context.cancellation.is_cancelled() {
+                break;
+            }
+            pace_ns.push(pace());
+            let total = needed.len() as f64;
+            let work = |(at, input): (usize, &mut &mut Loaded)| {
+                let rounds_done = f64::from(round) + at as f64 / total;
+                (bench.progress)(match bench.runs {
+                    Some(runs) => rounds_done / f64::from(runs),
+                    None => (start.elapsed().div_duration_f64(self.budget))
+                        .min(rounds_done / f64::from(FEWEST_ROUNDS))
+                        .max(rounds_done / f64::from(most_rounds)),
+                });
+                let old_first = (round as usize + at).is_multiple_of(2);
+                let sides = if old_first { [Side::Old, Side::New] } else { [Side::New, Side::Old] };
+                (sample(bench, input, sample_time, sides), 0)
+            };
+            finished(context.pool.in_order(live.into_iter(), work, |done| done))?;
+            last_round = began.elapsed();
+        }
+        Ok(pace_ns)
+    }
+}
+
+/// Which inputs need more samples. One that has left does not come back, since it has missed rounds.
+fn look(
+    stopping: &Stopping,
+    inputs: &[&mut Loaded],
+    needed: &[bool],
+    pace_ns: &[f64],
+) -> Vec<bool> {
+    let sound = inputs.iter().filter(|input| !input.has_failed).map(|input| &input.timed);
+    let mut needs = stopping.needs_more(&sound.collect::<Vec<_>>(), pace_ns).into_iter();
+    (inputs.iter().zip(needed))
+        .map(|(input, &was_needed)| !input.has_failed && needs.next() == Some(true) && was_needed)
+        .collect()
+}
+
+/// Keeps a time for both sides or for neither, so that they stay in pairs.
+fn sample(
+    bench: &Bench,
+    input: &mut Loaded,
+    sample_time: Duration,
+    sides: [Side; 2],
+) -> io::Result<()> {
+    let context = &bench.engine.context;
+    context.cancellation.check()?;
+    let (mut new, mut old) = (None, None);
+    for side in sides {
+        if let Some(program) = input.program_of(side) {
+            let run = program.run(context, input.rules, input.input())?;
+            let time = if side == Side::Old { &mut old } else { &mut new };
+            *time = Some(run.usage.wall_ns.max(1) as f64);
+            input.check(bench.judge, run, side.lead(), side)?;
+        } else if side == Side::New {
+            new = Some(time_built_in(bench, input, sample_time));
+        }
+    }
+    input.timed.samples.new.extend(new);
+    input.timed.samples.old.extend(old);
+    Ok(())
+}
+
+fn time_built_in(bench: &Bench, input: &Loaded, sample_time: Duration) -> f64 {
+    let warm_up = input.timed.judgement.cost.nanos().map(|nanos| nanos as f64);
+    let once = input.timed.samples.new.first().copied().or(warm_up).unwrap_or(1e3);
+    let repeats = (sample_time.as_nanos() as f64 / once.max(10.0)).ceil() as u32;
+    let isa = bench.engine.context.reader.isa;
+    let total: Duration = input.batches.iter().map(|cases| cases.time(isa, repeats)).sum();
+    (total.as_nanos() as f64 / f64::from(repeats) * 100.0).ceil().max(1.0) / 100.0
+}
+
+/// The time of a fixed loop of arithmetic and cached loads, at the best of a few tries.
+fn pace() -> f64 {
+    let once = |_| {
+        let (start, mut table, mut states) = (Instant::now(), [1_u64; 1024], [1_u64, 2, 3, 4]);
+        for _ in 0..40_000 {
+            for state in &mut states {
+                let slot = &mut table[(*state >> 54) as usize];
+                *state = state.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1);
+                *slot = black_box(*slot ^ *state);
+            }
+        }
+        black_box(table);
+        start.elapsed()
+    };
+    (0..3).map(once).min().unwrap_or_default().as_nanos().max(1) as f64
+}

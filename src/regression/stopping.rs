@@ -1,0 +1,180 @@
+//! When a timed comparison has enough samples.
+//!
+//! Testing again and again at one risk would add up false alarms. So the samples are looked at
+//! only after the rounds in `LOOKS`, which are fixed beforehand, and each look has its own share of
+//! `EARLY_RISK`. The chance that any look's interval misses is then at most the sum of the shares,
+//! however the looks depend on each other (the union bound). The last test has the rest of the risk.
+//!
+//! A look also asks for more than the last test: the whole interval, and not just its middle, must
+//! lie on one side of the threshold.
+
+use std::time::Duration;
+
+use super::gate::{EARLY_RISK, Gate};
+use super::{Baseline, Timed};
+use crate::record::{Change, Samples, Speed};
+
+/// All are even, so that each side has gone first equally often.
+const LOOKS: [u32; 14] = [10, 16, 24, 36, 54, 80, 120, 180, 270, 400, 600, 900, 1400, 2000];
+/// Against a baseline, a slow spell of the machine falls on the new side alone, and may outlast
+/// many rounds. So a run lasts at least this long, and only this great a slowdown ends it early.
+const SHORTEST_APART: Duration = Duration::from_secs(1);
+const LEAST_SLOWDOWN_APART: f64 = 0.5;
+
+#[derive(Clone, Copy)]
+pub struct Stopping<'a> {
+    pub threshold: f64,
+    /// How many packages are timed, each by itself. They share the risk.
+    pub packages: usize,
+    /// `None` if the old side is timed in the same rounds.
+    pub baseline: Option<&'a Baseline>,
+}
+
+impl Stopping<'_> {
+    pub fn looks_after(&self, rounds: u32, elapsed: Duration) -> bool {
+        LOOKS.contains(&rounds) && (self.baseline.is_none() || elapsed >= SHORTEST_APART)
+    }
+
+    /// Whether each of `inputs` needs more samples.
+    pub fn needs_more(&self, inputs: &[&Timed], pace_ns: &[f64]) -> Vec<bool> {
+        let risk = EARLY_RISK / (LOOKS.len() * self.packages) as f64;
+        let gate = Gate::with_risk(self.threshold, risk);
+        let mut samples: Vec<Samples> = inputs.iter().map(|own| own.samples.clone()).collect();
+        let (comparison, least_slowdown) = match self.baseline {
+            None => {
+                let paired = samples.iter_mut().filter(|own| !own.old.is_empty());
+                (gate.judge_paired(paired.collect()), 0.0)
+            }
+            Some(baseline) => {
+                let matching = baseline.matching(inputs);
+                let matched = inputs.iter().zip(&mut samples).filter_map(|(input, samples)| {
+                    Some(([matching.old_side_of(input)?.values()?, input.values()?], samples))
+                });
+                let paces = [&baseline.about.pace_ns, pace_ns];
+                (gate.judge_apart(matched.collect(), paces), LEAST_SLOWDOWN_APART)
+            }
+        };
+        // What has no old side has nothing to wait for.
+        let clear = |change: &Option<Change>, least: f64| match change {
+            Some(change) => clear_verdict(change, least, least.max(least_slowdown)),
+            None => Speed::Same,
+        };
+        let overall = clear(&comparison.overall, comparison.least_change[0]);
+        let each: Vec<Speed> =
+            samples.iter().map(|own| clear(&own.change, comparison.least_change[1])).collect();
+
+        // Among other packages, this one's mean does not decide the run, but one input does.
+        let has_failed =
+            overall == Speed::Slower && (self.packages == 1 || each.contains(&Speed::Slower));
+        let is_clear = overall != Speed::Inconclusive && !each.contains(&Speed::Inconclusive);
+        if has_failed || is_clear {
+            return vec![false; inputs.len()];
+        }
+        // The mean needs every input while it is in doubt, and the pace is that of all the rounds.
+        let needs_all = overall == Speed::Inconclusive || self.baseline.is_some();
+        each.iter().map(|&speed| needs_all || speed == Speed::Inconclusive).collect()
+    }
+}
+
+/// The verdict that holds for every ratio in the interval.
+fn clear_verdict(change: &Change, least_gain: f64, least_slowdown: f64) -> Speed {
+    match change.interval {
+        Some([low, _]) if low > 1.0 + least_slowdown => Speed::Slower,
+        Some([_, high]) if high < 1.0 / (1.0 + least_gain) => Speed::Faster,
+        _ if change.speed == Speed::Same => Speed::Same,
+        _ => Speed::Inconclusive,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::Judgement;
+    use crate::record::{About, Subject};
+    use crate::support::rng::Rng;
+    use crate::text::hash::Hash;
+    use crate::text::value::Value;
+
+    const ALONE: Stopping = Stopping { threshold: 0.02, packages: 1, baseline: None };
+
+    fn input(number: usize) -> Timed {
+        Timed {
+            test: Subject { input_hash: Some(Hash(number as u64)), ..Subject::default() },
+            judgement: Judgement { answer: Some(Value::Number(1)), ..Judgement::default() },
+            samples: Samples::default(),
+        }
+    }
+
+    /// Whether the run fails, and the rounds that each input got of at most 200.
+    ///
+    /// An input is its true ratio and its noise in thousandths. One time in ten is also disturbed.
+    fn simulate(stopping: Stopping, truths: &[(f64, i32)], seed: u64) -> (bool, Vec<usize>) {
+        let mut rng = Rng::new(seed, 0);
+        let mut draw = |noise: i32| {
+            f64::from(rng.between(1000 - noise, 1000 + noise))
+                * if rng.chance(10) { 1.7 } else { 1.0 }
+        };
+        let mut inputs: Vec<Timed> = (0..truths.len()).map(input).collect();
+        let mut needed = vec![true; truths.len()];
+        for round in 1..=200 {
+            for (at, &(ratio, noise)) in truths.iter().enumerate().filter(|&(at, _)| needed[at]) {
+                inputs[at].samples.new.push(ratio * draw(noise));
+                inputs[at].samples.old.push(draw(noise));
+            }
+            if stopping.looks_after(round, Duration::ZERO) && needed.contains(&true) {
+                needed = stopping.needs_more(&inputs.iter().collect::<Vec<_>>(), &[]);
+            }
+        }
+        let samples = inputs.iter_mut().map(|own| &mut own.samples).collect();
+        let overall = Gate::new(stopping.threshold).judge_paired(samples).overall;
+        let changes = inputs.iter().map(|own| &own.samples.change).chain([&overall]);
+        let fails = changes.flatten().any(|change| change.speed == Speed::Slower);
+        (fails, inputs.iter().map(|own| own.samples.new.len()).collect())
+    }
+
+    #[test]
+    fn looking_early_keeps_false_alarms_within_the_risk() {
+        // With no threshold, nothing but the intervals holds an alarm back. The risk allows 5.
+        let bare = Stopping { threshold: 0.0, ..ALONE };
+        let alarms = (0..1000).filter(|&seed| simulate(bare, &[(1.0, 50); 2], seed).0).count();
+        assert!(alarms <= 5, "{alarms} of 1000");
+    }
+
+    #[test]
+    fn inputs_that_leave_early_raise_no_alarm_over_the_rest() {
+        let truths = [(1.0, 5), (1.0, 5), (1.0, 10), (1.0, 60)];
+        assert!((0..200).all(|seed| !simulate(ALONE, &truths, seed).0));
+    }
+
+    #[test]
+    fn a_slowdown_of_twice_the_threshold_is_caught() {
+        assert!((0..100).all(|seed| simulate(ALONE, &[(1.04, 50); 3], seed).0));
+    }
+
+    #[test]
+    fn a_clear_verdict_ends_the_run_early() {
+        for (ratio, fails) in [(2.0, true), (1.0, false), (0.5, false)] {
+            let (failed, rounds) = simulate(ALONE, &[(ratio, 5); 3], 1);
+            assert!(failed == fails && rounds.iter().all(|&own| own <= 36), "{ratio} {rounds:?}");
+        }
+    }
+
+    #[test]
+    fn the_rest_of_the_budget_goes_to_the_input_in_doubt() {
+        let (_, rounds) = simulate(ALONE, &[(1.0, 5), (1.0, 5), (1.0, 5), (1.02, 20)], 1);
+        assert!(rounds[..3].iter().all(|&own| own <= 54) && rounds[3] == 200, "{rounds:?}");
+    }
+
+    #[test]
+    fn against_a_baseline_only_a_gross_slowdown_or_a_pass_ends_the_run_early() {
+        let timed = |level: f64| {
+            let new = (0..24).map(|round| level * f64::from(1000 + round)).collect();
+            Timed { samples: Samples { new, ..Samples::default() }, ..input(0) }
+        };
+        let baseline = Baseline { about: About::default(), inputs: vec![timed(1.0)] };
+        let stopping = Stopping { threshold: 0.05, packages: 1, baseline: Some(&baseline) };
+        let goes_on = [1.0, 1.3, 2.0].map(|level| stopping.needs_more(&[&timed(level)], &[])[0]);
+        assert_eq!(goes_on, [false, true, false]);
+        assert!(!stopping.looks_after(24, SHORTEST_APART / 2));
+    }
+}
