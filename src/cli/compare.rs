@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use super::Outcome;
 use super::console::complain;
-use super::listing::Listing;
+use super::listing::RunListing;
 use super::options::{Reporting, Threshold};
 use super::recorder::{Recorder, load_run};
 use crate::problem::registry::Problems;
-use crate::record::{Change, Entry, Run};
+use crate::record::{Change, Run};
 use crate::regression::{Baseline, against_baseline};
-use crate::text::table::Align::{self, Left, Right};
+use crate::text::table::Align::{Left, Right};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -42,37 +42,6 @@ pub fn run(Args { old, new, threshold, quiet, reporting }: Args, problems: Probl
     run.about.label = reporting.label.or(run.about.label);
     print_changes(&run)?;
     recorder.finish_run(&run, quiet)
-}
-
-/// A listing with a last column for the solution, if the run has several.
-pub struct RunListing {
-    listing: Listing,
-    has_solutions: bool,
-}
-
-impl RunListing {
-    pub fn new(run: &Run, columns: &[(&str, Align)]) -> RunListing {
-        let has_solutions = !run.summary().standings().is_empty();
-        let solution = &[("solution", Left)][..usize::from(has_solutions)];
-        RunListing { listing: Listing::new(&[columns, solution].concat()), has_solutions }
-    }
-
-    pub fn entry(&mut self, entry: &Entry, cells: Vec<String>) -> io::Result<()> {
-        let cells = self.with_solution(&cells, entry.solution().unwrap_or_default());
-        self.listing.entry(entry, &cells)
-    }
-
-    fn row(&mut self, name: &str, cells: Vec<String>, notable: bool) -> io::Result<()> {
-        self.listing.row(name, "", &self.with_solution(&cells, ""), notable)
-    }
-
-    fn with_solution<'a>(&self, cells: &'a [String], solution: &'a str) -> Vec<&'a str> {
-        cells.iter().map(String::as_str).chain(self.has_solutions.then_some(solution)).collect()
-    }
-
-    pub fn finish(self) -> io::Result<()> {
-        self.listing.finish()
-    }
 }
 
 /// Lists each input of a comparison, those that only one side has, and then the overall change.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::console::Out;
-use crate::record::Entry;
+use crate::record::{Entry, Run};
 use crate::text::show;
 use crate::text::table::{Align, Table};
 use crate::text::value::Value;
@@ -79,6 +79,37 @@ impl Listing {
             writeln!(self.out)?;
         }
         self.out.flush()
+    }
+}
+
+/// A listing with a last column for the solution, if the run has several.
+pub struct RunListing {
+    listing: Listing,
+    has_solutions: bool,
+}
+
+impl RunListing {
+    pub fn new(run: &Run, columns: &[(&str, Align)]) -> RunListing {
+        let has_solutions = !run.summary().standings().is_empty();
+        let solution = &[("solution", Align::Left)][..usize::from(has_solutions)];
+        RunListing { listing: Listing::new(&[columns, solution].concat()), has_solutions }
+    }
+
+    pub fn entry(&mut self, entry: &Entry, cells: Vec<String>) -> io::Result<()> {
+        let cells = self.with_solution(&cells, entry.solution().unwrap_or_default());
+        self.listing.entry(entry, &cells)
+    }
+
+    pub fn row(&mut self, name: &str, cells: Vec<String>, notable: bool) -> io::Result<()> {
+        self.listing.row(name, "", &self.with_solution(&cells, ""), notable)
+    }
+
+    fn with_solution<'a>(&self, cells: &'a [String], solution: &'a str) -> Vec<&'a str> {
+        cells.iter().map(String::as_str).chain(self.has_solutions.then_some(solution)).collect()
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        self.listing.finish()
     }
 }
 

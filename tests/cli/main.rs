@@ -4,6 +4,8 @@
 mod background;
 #[cfg(unix)]
 mod bad_packages;
+#[cfg(unix)]
+mod bench_packages;
 mod check;
 #[cfg(unix)]
 mod checkers;
@@ -11,6 +13,8 @@ mod checkers;
 mod cms;
 #[cfg(unix)]
 mod conversion;
+#[cfg(target_os = "linux")]
+mod counting;
 mod discovery;
 #[cfg(unix)]
 mod exec;
@@ -60,6 +64,8 @@ mod rebuilding;
 mod regen;
 mod regression;
 mod reports;
+#[cfg(unix)]
+mod revisions;
 mod sandbox;
 mod snapshots;
 #[cfg(unix)]
