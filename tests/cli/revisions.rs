@@ -89,6 +89,21 @@ fn a_package_has_its_old_solutions_judged_on_todays_tests() {
 }
 
 #[test]
+fn the_tests_of_a_package_need_not_be_in_git() {
+    if !has_tool("git") {
+        return;
+    }
+    let sandbox = Sandbox::with(&[(".gitignore", "data")]);
+    let p = sandbox.modern("p", "").tests("secret/1").solution("accepted/a", "echo 7");
+    commit(&sandbox, ".");
+    p.solution("accepted/a", RIGHT);
+    sandbox
+        .run(&format!("bench p {AGAINST_HEAD}"))
+        .exits(1)
+        .says("the old program: line 1: found 7");
+}
+
+#[test]
 fn what_has_no_old_side_is_refused() {
     if !has_tool("git") {
         return;

@@ -122,8 +122,7 @@ impl Plan<'_> {
         let mut rivals = vec![lineup.rival.take()];
         if let Some(revision) = &self.revision {
             let builder = running.builder()?;
-            let definition = engine.package.definition.as_ref();
-            let old_side = OldSide { revision, builder: &builder, definition };
+            let old_side = OldSide { revision, builder: &builder, package: &engine.package };
             let recipes = match running.exec.first() {
                 Some(command) => vec![Some(old_side.of_command(command)?)],
                 None => old_side.of_solutions(own_solutions)?,

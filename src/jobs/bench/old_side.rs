@@ -9,8 +9,9 @@ use super::Revision;
 use crate::engine::build_all;
 use crate::exec::{Builder, Language, Languages, Limits, Program, Recipe, Word, split_command};
 use crate::judge::{Context, Solver, Submission};
-use crate::package::{Code, Definition, Location};
+use crate::package::{Code, Definition, Location, Package};
 use crate::record::Listener;
+use crate::support::path::folder_of;
 
 /// The options whose value is a path, in the same word or in the next.
 const PATH_OPTIONS: [&str; 8] =
@@ -27,14 +28,14 @@ pub struct OldSide<'a> {
     pub revision: &'a Revision,
     /// As for the new side.
     pub builder: &'a Builder,
-    pub definition: Option<&'a Definition>,
+    pub package: &'a Package,
 }
 
 impl OldSide<'_> {
     /// `command`, with each of its files as it was.
     pub fn of_command(&self, command: &str) -> io::Result<Recipe> {
         let mut builder = self.builder.clone();
-        if let Some(definition) = self.definition {
+        if let Some(definition) = &self.package.definition {
             builder.languages = definition.languages.clone();
         }
         let (source, words) = (source_of(command, &builder.languages)?, split_command(command)?);
@@ -56,7 +57,7 @@ impl OldSide<'_> {
             self.hide_copy(language);
         }
         let mut recipe = builder.recipe(&old_command.map_err(io::Error::other)?)?;
-        if let Some(definition) = self.definition {
+        if let Some(definition) = &self.package.definition {
             recipe = definition.additions.apply_to(recipe)?;
         }
         Ok(self.named(recipe, command))
@@ -76,15 +77,32 @@ impl OldSide<'_> {
     }
 
     fn old_package(&self) -> io::Result<Option<Definition>> {
-        let Some(path) = self.definition.and_then(|own| self.revision.find(&own.path)) else {
-            return Ok(None);
-        };
+        let Some(Definition { path, .. }) = &self.package.definition else { return Ok(None) };
+        let Some(copy) = self.revision.find(path) else { return Ok(None) };
         let mut languages = self.builder.languages.clone();
         languages.iter_mut().for_each(|language| self.use_old_headers(language));
-        match Location::find(&path, false)?.first() {
+        let read = || match Location::find(&copy, false)?.first() {
             Some(location) => Ok(location.read(&languages)?.definition),
             None => Ok(None),
+        };
+        read().or_else(|error: io::Error| {
+            self.stand_in_for_tests(path, &copy).map_err(|_| error)?;
+            read()
+        })
+    }
+
+    /// Tests are often kept out of git, and a package cannot be read without any. Their contents
+    /// do not matter here.
+    fn stand_in_for_tests(&self, path: &Path, copy: &Path) -> io::Result<()> {
+        let files = self.package.files.inputs.iter().flat_map(|input| input.sources());
+        for within in files.filter_map(|file| file.path.strip_prefix(path).ok()) {
+            // A link in the copy could lead out of it.
+            if !within.ancestors().any(|part| copy.join(part).is_symlink()) && !copy.is_symlink() {
+                fs::create_dir_all(folder_of(&copy.join(within)))?;
+                fs::File::options().append(true).create(true).open(copy.join(within))?;
+            }
         }
+        Ok(())
     }
 
     fn named(&self, mut recipe: Recipe, name: &str) -> Recipe {
