@@ -2,28 +2,34 @@
 
 use std::io::{self, Write};
 
+use super::excerpts::excerpts;
+use super::grade::{Points, legend, rounded};
 use super::matrix::Matrices;
-use super::{
-    Format, Out, complaint, facts, headline, notes, or_blank, overall, scores, tally, time,
-};
+use super::trend::{self, Trend};
+use super::worst::Worst;
+use super::{Format, Out, complaint, conclusions, facts, headline, notes, or_blank, tally, time};
 use crate::record::{
-    About, Entry, PackageResult, Severity, SolutionResult, Standing, Summary, Timing, short_name,
+    About, Entry, PackageResult, Ranking, Severity, SolutionResult, Standing, Summary, Timing,
+    short_name,
 };
 use crate::text::show;
-use crate::text::value::Value;
 
 const MOST_ROWS: usize = 30;
 
 struct Markdown {
     out: Out,
-    /// Those that have changed the most.
-    changes: Vec<Entry<'static>>,
-    compared: u64,
+    failures: Worst,
+    changes: Worst,
     matrices: Matrices,
 }
 
 pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
-    Ok(Box::new(Markdown { out, changes: Vec::new(), compared: 0, matrices: Matrices::default() }))
+    Ok(Box::new(Markdown {
+        out,
+        failures: Worst::failures(MOST_ROWS),
+        changes: Worst::changes(MOST_ROWS),
+        matrices: Matrices::default(),
+    }))
 }
 
 /// `text` with nothing left that could make markup, a link or a mention.
@@ -54,6 +60,21 @@ fn escape(text: &str) -> String {
 }
 
 impl Markdown {
+    /// All of it, since every contestant looks for their own row.
+    fn ranking(&mut self, ranking: &Ranking) -> io::Result<()> {
+        let problems = ranking.problems.iter().map(|problem| &*problem.name);
+        let headings: Vec<&str> =
+            ["rank", "contestant"].into_iter().chain(problems).chain(["total"]).collect();
+        self.start_table("Ranking", &headings)?;
+        for row in &ranking.rows {
+            let mut cells = vec![row.rank.to_string(), row.contestant.into()];
+            cells.extend(Points::of_row(row, ranking.problems).iter().map(Points::text));
+            cells.push(rounded(row.total));
+            self.row(&cells)?;
+        }
+        legend(ranking).map_or(Ok(()), |legend| writeln!(self.out, "\nSigns: {legend}."))
+    }
+
     fn package(&mut self, package: &PackageResult) -> io::Result<()> {
         let groups = package.groups.iter().map(String::as_str);
         let headings: Vec<&str> = ["solution", "expectation", "verdict", "score", "slowest"]
@@ -106,6 +127,17 @@ impl Markdown {
         }
     }
 
+    fn start_table(&mut self, title: &str, headings: &[&str]) -> io::Result<()> {
+        writeln!(self.out, "\n### {}\n", escape(title))?;
+        self.row(headings)?;
+        writeln!(self.out, "|{}", "---|".repeat(headings.len()))
+    }
+
+    fn row(&mut self, cells: &[impl AsRef<str>]) -> io::Result<()> {
+        let cells: Vec<String> = cells.iter().map(|cell| escape(cell.as_ref())).collect();
+        writeln!(self.out, "| {} |", cells.join(" | "))
+    }
+
     /// Writes the first rows of `total`, and nothing at all if there are none.
     fn table(
         &mut self,
@@ -115,21 +147,9 @@ impl Markdown {
         total: u64,
     ) -> io::Result<()> {
         if total > 0 {
-            writeln!(
-                self.out,
-                "\n### {}\n\n| {} |\n|{}",
-                escape(title),
-                headings.iter().map(|heading| escape(heading)).collect::<Vec<_>>().join(" | "),
-                "---|".repeat(headings.len())
-            )?;
+            self.start_table(title, headings)?;
         }
-        for row in rows.take(MOST_ROWS) {
-            writeln!(
-                self.out,
-                "| {} |",
-                row.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | ")
-            )?;
-        }
+        rows.take(MOST_ROWS).try_for_each(|row| self.row(&row))?;
         match total.saturating_sub(MOST_ROWS as u64) {
             0 => Ok(()),
             more => writeln!(self.out, "\nAnd {} more.", show::grouped(more)),
@@ -140,12 +160,8 @@ impl Markdown {
 impl Format for Markdown {
     fn add(&mut self, entry: &Entry) -> io::Result<()> {
         self.matrices.add(entry);
-        if entry.change().is_some() {
-            self.compared += 1;
-            let rank = self.changes.partition_point(|kept| kept.notability() >= entry.notability());
-            self.changes.insert(rank, entry.owned());
-            self.changes.truncate(MOST_ROWS);
-        }
+        self.failures.add(entry);
+        self.changes.add(entry);
         Ok(())
     }
 
@@ -158,12 +174,15 @@ impl Format for Markdown {
             headline(about, summary)
         )?;
         writeln!(self.out, "{}.", tally(about, summary))?;
-        for paragraph in
-            scores(about).into_iter().chain(overall(about)).chain(notes(about, summary))
-        {
+        for paragraph in conclusions(about).into_iter().chain(notes(about, summary)) {
             writeln!(self.out, "\n{}", escape(&paragraph))?;
         }
 
+        if let Some(ranking) = about.ranking() {
+            self.ranking(&ranking)?;
+            // A column for each contestant would be too wide to read.
+            self.matrices = Matrices::default();
+        }
         about.packages.iter().try_for_each(|package| self.package(package))?;
         let standings = summary.standings();
         let rows = standings.iter().map(Standing::cells);
@@ -180,41 +199,39 @@ impl Format for Markdown {
         }
 
         let failure = |entry: &Entry| {
-            let answers = [entry.answer(), entry.expected()].map(|own| {
-                if entry.verdict().passed() { String::new() } else { Value::brief(own) }
-            });
+            let answers =
+                if entry.verdict().passed() { Default::default() } else { excerpts(entry) };
             [&[summary.name_of(entry), entry.outcome().into()][..], &answers, &[complaint(entry)]]
                 .concat()
         };
-        let failures = summary.failures().iter().map(failure);
+        let failures: Vec<_> = self.failures.entries().map(failure).collect();
         self.table(
             "Failures",
             &["case", "verdict", "answer", "expected", "message"],
-            failures,
+            failures.into_iter(),
             summary.failed(),
         )?;
 
-        let changes = std::mem::take(&mut self.changes);
-        let changes = changes.iter().filter_map(|entry| {
-            Some([vec![summary.name_of(entry)], entry.change()?.cells()].concat())
-        });
+        let changes: Vec<_> = self
+            .changes
+            .entries()
+            .filter_map(|entry| {
+                Some([vec![summary.name_of(entry)], entry.change()?.cells()].concat())
+            })
+            .collect();
         self.table(
             "Comparison",
             &["input", "old", "new", "ratio", "interval", "verdict"],
-            changes,
-            self.compared,
+            changes.into_iter(),
+            summary.compared(),
         )?;
 
-        let trend = about.trend.iter().rev().map(|point| {
-            let ratio = show::ratio(point.mean_ns / about.trend[0].mean_ns);
-            vec![point.name.clone(), point.started.clone(), show::nanos(point.mean_ns), ratio]
-        });
-        self.table(
-            "Trend",
-            &["run", "started", "geometric mean", "against the first"],
-            trend,
-            about.trend.len() as u64,
-        )?;
+        if let Some(trend) = Trend::of(&about.trend) {
+            let runs = trend.points.len() as u64;
+            // The first column numbers the runs for a chart, and there is none here.
+            let rows = trend.rows().map(|row| row[1..].to_vec());
+            self.table("Trend", &trend::HEADINGS[1..], rows, runs)?;
+        }
 
         let timings = summary.timings();
         self.table(

@@ -8,7 +8,7 @@ use crate::record::Entry;
 use crate::text::show;
 
 /// No row is started beyond this many cells in all, which keeps a page small enough to open.
-const MOST_CELLS: usize = 20_000;
+pub const MOST_CELLS: usize = 20_000;
 const MESSAGE_CHARACTERS: usize = 120;
 
 /// One matrix for each problem.
@@ -65,7 +65,7 @@ impl Matrices {
 impl Matrix {
     /// Tells whether the entry was kept.
     fn add(&mut self, solution: &str, entry: &Entry, may_grow: bool) -> bool {
-        let column = self.solutions.iter().position(|own| own == solution).unwrap_or_else(|| {
+        let column = self.solutions.iter().rposition(|own| own == solution).unwrap_or_else(|| {
             self.solutions.push(solution.into());
             self.solutions.len() - 1
         });

@@ -2,18 +2,24 @@
 
 mod csv;
 pub mod earlier;
+mod excerpts;
+mod grade;
 pub mod html;
 mod json;
 mod junit;
 mod markdown;
 mod matrix;
+mod score_table;
 pub mod terminal;
+mod trend;
+mod worst;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use self::earlier::{Replacement, Replacing};
+use self::trend::Trend;
 use crate::judge::Verdict;
 use crate::record::{
     About, Comparison, Entry, Expected, Objection, PackageResult, Score, Speed, Stop, Summary,
@@ -82,14 +88,46 @@ impl Report {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Mood {
+    Good,
+    /// The run passes, and yet is slower than an earlier one, or may be.
+    Warning,
+    Bad,
+}
+
+fn mood(about: &About, summary: &Summary) -> Mood {
+    if !summary.passed(about) {
+        Mood::Bad
+    } else if Trend::of(&about.trend).is_some_and(|trend| trend.is_slower())
+        || verdict(about, summary) == INCONCLUSIVE
+    {
+        Mood::Warning
+    } else {
+        Mood::Good
+    }
+}
+
+/// The answer that a report opens with.
+fn headline(about: &About, summary: &Summary) -> String {
+    match Trend::of(&about.trend) {
+        Some(trend) if summary.passed(about) && about.packages.is_empty() => trend.headline(),
+        _ => verdict(about, summary).into(),
+    }
+}
+
+const INCONCLUSIVE: &str = "Inconclusive";
+
 /// The verdict on the whole run, in a word or two.
-fn headline(about: &About, summary: &Summary) -> &'static str {
+fn verdict(about: &About, summary: &Summary) -> &'static str {
     let objections = summary.objections(about);
     let overall =
         about.comparison.as_ref().map(|own| own.overall.as_ref().map(|change| change.speed));
     let has_errors = about.packages.iter().any(|package| package.errors().next().is_some());
     if about.stopped == Some(Stop::Interrupted) {
         "Interrupted"
+    } else if about.command == "grade" {
+        if objections.is_empty() { "Graded" } else { "Not fully graded" }
     } else if !summary.is_right()
         || about.stopped.is_some()
         || !about.failures.is_empty()
@@ -99,7 +137,7 @@ fn headline(about: &About, summary: &Summary) -> &'static str {
     } else if summary.failed() > 0 || overall == Some(Some(Speed::Slower)) {
         "Regression"
     } else if !objections.is_empty() || matches!(overall, Some(None | Some(Speed::Inconclusive))) {
-        "Inconclusive"
+        INCONCLUSIVE
     } else if overall.is_some() {
         "No regression found"
     } else {
@@ -109,6 +147,9 @@ fn headline(about: &About, summary: &Summary) -> &'static str {
 
 /// The counts of a run in a line.
 fn tally(about: &About, summary: &Summary) -> String {
+    if let Some(ranking) = about.ranking() {
+        return grade::tally(about, &ranking);
+    }
     if about.command != "verify" {
         return summary.tally();
     }
@@ -129,13 +170,14 @@ fn tally(about: &About, summary: &Summary) -> String {
     )
 }
 
-/// A line for each score that `check` gave.
-fn scores(about: &About) -> Vec<String> {
+/// The sentences that follow the tally: each score that `check` gave, a trend, a comparison.
+fn conclusions(about: &About) -> Vec<String> {
     let line = |score: &Score| match about.scores.len() {
         1 => score.to_string(),
         _ => format!("{score} for {} on {}", score.solution, score.package),
     };
-    about.scores.iter().map(line).collect()
+    let trend = Trend::of(&about.trend).map(|trend| trend.sentence());
+    about.scores.iter().map(line).chain(trend).chain(overall(about)).collect()
 }
 
 /// The overall result of a comparison, as a sentence.
@@ -205,6 +247,11 @@ fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
+/// What a case cost. Only `Change`, `Timing` and `Standing` word such a figure without this.
+fn figure(nanos: f64) -> String {
+    show::nanos(nanos)
+}
+
 fn time(entry: &Entry) -> String {
-    or_blank(entry.time_ns().map(|nanos| show::nanos(nanos as f64)))
+    or_blank(entry.time_ns().map(|nanos| figure(nanos as f64)))
 }

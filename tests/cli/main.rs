@@ -26,6 +26,7 @@ mod export;
 #[cfg(unix)]
 mod folders;
 mod generate;
+mod grade_reports;
 #[cfg(unix)]
 mod groups;
 #[cfg(unix)]
@@ -51,6 +52,7 @@ mod merging;
 mod overwriting;
 #[cfg(unix)]
 mod packages;
+mod pages;
 #[cfg(unix)]
 mod polygon;
 #[cfg(unix)]
