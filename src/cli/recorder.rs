@@ -99,6 +99,7 @@ impl Recorder {
     }
 
     pub fn finish_run(mut self, run: &Run, quiet: bool) -> Outcome {
+        self.reports.iter_mut().for_each(|report| report.set_metric(run.about.metric));
         run.entries.iter().try_for_each(|entry| self.add(entry))?;
         self.finish(&run.about, quiet)
     }

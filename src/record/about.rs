@@ -192,6 +192,30 @@ pub struct Comparison {
     pub notes: Vec<String>,
 }
 
+/// The geometric mean of the inputs' times or counts.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Mean {
+    #[serde(rename = "mean_ns")]
+    Time(f64),
+    #[serde(rename = "mean_instructions")]
+    Count(f64),
+}
+
+impl Mean {
+    pub fn new(metric: Metric, value: f64) -> Mean {
+        if metric.is_time() { Mean::Time(value) } else { Mean::Count(value) }
+    }
+
+    pub fn metric(self) -> Metric {
+        if let Mean::Time(_) = self { Metric::Time } else { Metric::Instructions }
+    }
+
+    pub fn value(self) -> f64 {
+        let (Mean::Time(value) | Mean::Count(value)) = self;
+        value
+    }
+}
+
 /// One run in a series, over the inputs that all of them share.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TrendPoint {
@@ -201,8 +225,8 @@ pub struct TrendPoint {
     /// Older saved runs do not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub passed: Option<bool>,
-    /// The geometric mean of the inputs' times.
-    pub mean_ns: f64,
+    #[serde(flatten)]
+    pub mean: Mean,
     /// The lowest and the highest ratio of one input's time to its time in the first run.
     pub spread: [f64; 2],
 }

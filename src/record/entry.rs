@@ -199,6 +199,17 @@ impl<'a> Entry<'a> {
         self.typical(Metric::Instructions)
     }
 
+    /// Its time or its count.
+    #[inline]
+    pub fn figure(&self) -> Option<u64> {
+        self.time_ns().or_else(|| self.instructions())
+    }
+
+    #[inline]
+    pub fn metric(&self) -> Metric {
+        self.samples().map_or(Metric::Time, |samples| samples.metric)
+    }
+
     #[inline]
     fn typical(&self, metric: Metric) -> Option<u64> {
         self.samples().filter(|samples| samples.metric == metric)?.typical

@@ -34,6 +34,14 @@ impl Metric {
         }
     }
 
+    /// The heading of a report's statistics.
+    pub fn title(self) -> &'static str {
+        match self {
+            Metric::Time => "Solve times",
+            Metric::Instructions => "Instruction counts",
+        }
+    }
+
     /// A measurement with its unit.
     pub fn show(self, value: f64) -> String {
         match self {

@@ -11,7 +11,7 @@ pub mod saved;
 mod summary;
 mod times;
 
-pub use about::{About, Change, Comparison, Share, Sides, Speed, Stop, TrendPoint};
+pub use about::{About, Change, Comparison, Mean, Share, Sides, Speed, Stop, TrendPoint};
 pub use entry::{Entry, Finding, Samples, Saving, Subject};
 pub use event::{Action, Event, Listener};
 pub use marks::{Mark, Ranked, Ranking};

@@ -32,11 +32,12 @@ pub fn add(out: &mut impl Write, entry: &Entry, is_first: bool) -> io::Result<()
 
 /// The summary is for other programs. Loading works it out again from the cases.
 pub fn end(out: &mut dyn Write, about: &About, summary: &Summary) -> io::Result<()> {
+    let figures = if about.metric.is_time() { "times_ns" } else { "instructions" };
     let totals = json!({
         "passed": summary.passed(about),
         "cases": summary.cases(),
         "verdicts": serde_json::Map::from_iter(summary.statuses().map(|(name, count)| (name.into(), count.into()))),
-        "times_ns": summary.timings(),
+        figures: summary.timings(),
     });
     let rest = serde_json::to_string_pretty(&json!({ "run": about, "summary": totals }))?;
     writeln!(out, "\n  ],{}", &rest[1..])

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::times::{Times, Timing};
-use super::{About, Change, Comparison, Entry, Finding, PackageResult, Remark, Speed, Stop};
+use super::{
+    About, Change, Comparison, Entry, Finding, Metric, PackageResult, Remark, Speed, Stop,
+};
 use crate::judge::{Cost, Judgement, Verdict};
 use crate::text::show;
 
@@ -15,6 +17,8 @@ const GROSS_RATIO: f64 = 1.5;
 
 #[derive(Default)]
 pub struct Summary {
+    /// What all its times and figures are. No run has both kinds.
+    pub metric: Metric,
     verdicts: [u64; Verdict::ALL.len()],
     unsaved: u64,
     /// The results of a package's own solutions, which are counted apart.
@@ -46,7 +50,8 @@ pub struct Standing {
     pub tests: u64,
     pub passed: u64,
     pub first_failure: Option<Entry<'static>>,
-    pub longest_ns: Option<u64>,
+    pub metric: Metric,
+    pub longest: Option<u64>,
     pub peak_memory: Option<u64>,
 }
 
@@ -58,7 +63,7 @@ impl Standing {
         vec![
             self.solution.clone(),
             format!("{} of {}", show::grouped(self.passed), show::grouped(self.tests)),
-            self.longest_ns.map(|nanos| show::nanos(nanos as f64)).unwrap_or_default(),
+            self.longest.map(|figure| self.metric.show(figure as f64)).unwrap_or_default(),
             self.peak_memory.map(|bytes| show::bytes(bytes as f64)).unwrap_or_default(),
             self.first_failure.as_ref().map(failure).unwrap_or_default(),
         ]
@@ -71,7 +76,7 @@ pub enum Objection<'a> {
     SlowerOverall(&'a Change),
     TooFewSamples,
     /// A slowdown by this ratio that the samples neither show nor rule out.
-    Unsure(f64),
+    Unsure(f64, Metric),
     Other(&'a str),
     InPackage(&'a Remark),
 }
@@ -83,7 +88,7 @@ impl Objection<'_> {
             Objection::Stopped(Stop::Interrupted) => "interrupted",
             Objection::Stopped(Stop::FailFast) => "stopped",
             Objection::SlowerOverall(_) => Speed::Slower.name(),
-            Objection::TooFewSamples | Objection::Unsure(_) => Speed::Inconclusive.name(),
+            Objection::TooFewSamples | Objection::Unsure(..) => Speed::Inconclusive.name(),
             Objection::Other(_) | Objection::InPackage(_) => "failed",
         }
     }
@@ -103,10 +108,11 @@ impl fmt::Display for Objection<'_> {
                 f,
                 "There are too few samples to judge the times. Both sides need bench, with --runs 3 or more."
             ),
-            Objection::Unsure(ratio) => write!(
+            Objection::Unsure(ratio, metric) => write!(
                 f,
-                "Something took {} its old time, and the samples cannot rule that out. Take more with --runs.",
-                show::ratio(*ratio)
+                "Something took {} its old {}, and the samples cannot rule that out. Take more with --runs.",
+                show::ratio(*ratio),
+                metric.noun()
             ),
             Objection::Other(sentence) => f.write_str(sentence),
             Objection::InPackage(remark) => remark.fmt(f),
@@ -144,6 +150,9 @@ impl Summary {
             self.verdicts[entry.verdict() as usize] += 1;
         }
         self.failed += u64::from(entry.failed());
+        if entry.instructions().is_some() {
+            self.metric = Metric::Instructions;
+        }
         if let Some(change) = entry.change() {
             self.add_change(change);
         }
@@ -153,8 +162,8 @@ impl Summary {
         if let Some(solution) = entry.solution() {
             self.add_to_standing(solution, entry);
         }
-        if let Some(nanos) = entry.time_ns() {
-            self.add_time(entry, entry.solution(), nanos);
+        if let Some(figure) = entry.figure() {
+            self.add_time(entry, entry.solution(), figure);
         }
     }
 
@@ -194,7 +203,8 @@ impl Summary {
         } else {
             standing.passed += 1;
         }
-        standing.longest_ns = standing.longest_ns.max(entry.time_ns());
+        standing.longest = standing.longest.max(entry.figure());
+        standing.metric = self.metric;
         standing.peak_memory =
             standing.peak_memory.max(entry.usage().map(|usage| usage.memory_bytes));
     }
@@ -209,10 +219,10 @@ impl Summary {
 
     #[cold]
     fn add_slow(&mut self, entry: &Entry) {
-        let rank = self.slowest.partition_point(|slower| slower.time_ns() >= entry.time_ns());
+        let rank = self.slowest.partition_point(|slower| slower.figure() >= entry.figure());
         self.slowest.insert(rank, entry.owned());
         self.slowest.truncate(SLOWEST);
-        let last = self.slowest.get(SLOWEST - 1).and_then(Entry::time_ns);
+        let last = self.slowest.get(SLOWEST - 1).and_then(Entry::figure);
         self.slow_ns = last.map_or(0, |last| last.saturating_add(1));
     }
 
@@ -322,9 +332,10 @@ impl Summary {
         } else if self.unsampled_ratio * WITHOUT_INTERVAL > 1.0 + comparison.threshold {
             Some(Objection::TooFewSamples)
         } else if overall.speed == Speed::Inconclusive && overall.ratio >= gross_overall {
-            Some(Objection::Unsure(overall.ratio))
+            Some(Objection::Unsure(overall.ratio, self.metric))
         } else {
-            (self.unsure_ratio >= gross_input).then_some(Objection::Unsure(self.unsure_ratio))
+            (self.unsure_ratio >= gross_input)
+                .then_some(Objection::Unsure(self.unsure_ratio, self.metric))
         }
     }
 

@@ -3,6 +3,7 @@
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
+use super::Metric;
 use crate::text::show;
 
 pub(super) struct Times {
@@ -80,11 +81,11 @@ impl Timing {
     pub(crate) const HEADINGS: [&str; 9] =
         ["problem", "cases", "min", "median", "mean", "p95", "p99", "max", "std dev"];
 
-    pub(crate) fn cells(&self) -> Vec<String> {
+    pub(crate) fn cells(&self, metric: Metric) -> Vec<String> {
         let times = [self.min, self.median, self.mean, self.p95, self.p99, self.max, self.std_dev];
         [self.problem.clone(), show::grouped(self.count)]
             .into_iter()
-            .chain(times.map(|time| show::nanos(time.round())))
+            .chain(times.map(|time| metric.show(time.round())))
             .collect()
     }
 }

@@ -4,14 +4,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::inputs::per_input;
-use super::{against_rival, differences, log_time};
+use super::inputs::{Timed, per_input};
+use super::{against_rival, differences, typical};
 use crate::package::order;
 use crate::record::{
-    Entry, Finding, Objection, PackageResult, Remark, Run, Share, Speed, TrendPoint,
+    Entry, Finding, Mean, Objection, PackageResult, Remark, Run, Share, Speed, TrendPoint,
 };
 use crate::support::stats::mean;
-use crate::text::hash::Hash;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MergeError {
@@ -21,10 +20,15 @@ pub enum MergeError {
     Missing(u64, u64),
     #[error("shard {0}/{1} is given more than once")]
     Repeated(u64, u64),
+    #[error("some of these runs count instructions, and counts are never merged with times")]
+    MixedMetrics,
 }
 
 /// `files` has the path of each run, and must not be empty.
 pub fn merge(mut files: Vec<(String, Run)>) -> Result<Run, MergeError> {
+    if files.windows(2).any(|pair| pair[0].1.about.metric != pair[1].1.about.metric) {
+        return Err(MergeError::MixedMetrics);
+    }
     if let Some(share) = files.iter().find_map(|(_, run)| run.about.shard) {
         let runs: Vec<Run> = files.into_iter().map(|(_, run)| run).collect();
         check_shards(&runs, share)?;
@@ -113,6 +117,10 @@ fn join(mut runs: Vec<Run>) -> Run {
         about.bytes = about.bytes.saturating_add(run.about.bytes);
         about.passed_over = about.passed_over.saturating_add(run.about.passed_over);
         about.pace_ns.extend(run.about.pace_ns);
+        about.toolchains =
+            BTreeSet::from_iter(about.toolchains.drain(..).chain(run.about.toolchains))
+                .into_iter()
+                .collect();
         about.stopped = about.stopped.or(run.about.stopped);
         about.failures.extend(run.about.failures);
         about.scores.extend(run.about.scores);
@@ -225,26 +233,31 @@ fn trend(runs: &[Run], paths: &[String]) -> Option<Vec<TrendPoint>> {
     if runs.len() < 2 || !runs.windows(2).all(|pair| is_repeat(&pair[0], &pair[1])) {
         return None;
     }
-    let log_times = |run: &Run| -> HashMap<Hash, f64> {
-        let inputs = per_input(run.entries.clone());
-        inputs
-            .iter()
-            .filter_map(|own| Some((own.test.input_hash?, log_time(&own.values()?).value)))
-            .collect()
+    let metric = runs[0].about.metric;
+    let by_solution = runs.iter().any(|run| !run.summary().standings().is_empty());
+    let log_times = |run: &Run| -> HashMap<_, f64> {
+        let log_time = |own: Timed| {
+            let solution = own.judgement.solution.clone().filter(|_| by_solution);
+            Some(((own.test.input_hash?, solution), typical(metric, &own.values()?).ln()))
+        };
+        per_input(run.entries.clone()).into_iter().filter_map(log_time).collect()
     };
     let times: Vec<_> = runs.iter().map(log_times).collect();
-    let shared: Vec<&Hash> =
-        times[0].keys().filter(|hash| times.iter().all(|run| run.contains_key(hash))).collect();
+    let shared: Vec<_> =
+        times[0].keys().filter(|key| times.iter().all(|run| run.contains_key(key))).collect();
     if shared.is_empty() {
         return None;
     }
-    let point = |((run, path), own): ((&Run, &String), &HashMap<Hash, f64>)| {
-        let ratios = || shared.iter().map(|hash| (own[hash] - times[0][hash]).exp());
+    let point = |((run, path), own): ((&Run, &String), &HashMap<_, f64>)| {
+        let ratios = || shared.iter().map(|&key| (own[key] - times[0][key]).exp());
         TrendPoint {
             name: name_among(runs, run, path),
             started: run.about.started.clone(),
             passed: Some(run.summary().passed(&run.about)),
-            mean_ns: mean(&shared.iter().map(|hash| own[hash]).collect::<Vec<_>>()).exp(),
+            mean: Mean::new(
+                metric,
+                mean(&shared.iter().map(|&key| own[key]).collect::<Vec<_>>()).exp(),
+            ),
             spread: [ratios().fold(f64::INFINITY, f64::min), ratios().fold(0.0, f64::max)],
         }
     };

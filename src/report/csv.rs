@@ -7,7 +7,7 @@ use crate::record::{About, Entry, Metric, Summary};
 use crate::text::show;
 use crate::text::value::Value;
 
-pub const COLUMNS: [&str; 22] = [
+pub const COLUMNS: [&str; 20] = [
     "source",
     "case",
     "problem",
@@ -28,9 +28,9 @@ pub const COLUMNS: [&str; 22] = [
     "group",
     "score",
     "cached",
-    "instructions",
-    "old_instructions",
 ];
+/// A run that counts instructions has these as well.
+pub const COUNT_COLUMNS: [&str; 2] = ["instructions", "old_instructions"];
 
 /// The columns that every version has written.
 pub const FIRST_COLUMNS: usize = 16;
@@ -38,15 +38,16 @@ pub const FIRST_COLUMNS: usize = 16;
 struct Csv {
     writer: csv::Writer<Out>,
     row: Row,
+    metric: Metric,
+    has_header: bool,
 }
 
 #[derive(Default)]
 struct Row(csv::ByteRecord);
 
 pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
-    writer.write_record(COLUMNS)?;
-    Ok(Box::new(Csv { writer, row: Row::default() }))
+    let writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
+    Ok(Box::new(Csv { writer, row: Row::default(), metric: Metric::Time, has_header: false }))
 }
 
 impl Row {
@@ -85,10 +86,23 @@ fn old_value(entry: &Entry, metric: Metric) -> Option<u64> {
 }
 
 impl Csv {
+    fn columns(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let of_counts = if self.metric.is_time() { 0 } else { COUNT_COLUMNS.len() };
+        COLUMNS.into_iter().chain(COUNT_COLUMNS.into_iter().take(of_counts))
+    }
+
+    /// The header waits until the metric is known.
+    fn begin(&mut self) -> io::Result<()> {
+        if !std::mem::replace(&mut self.has_header, true) {
+            self.writer.write_record(self.columns())?;
+        }
+        Ok(())
+    }
+
     /// A row with only these columns filled.
     fn add_cells(&mut self, cells: &[(&str, &str)]) -> io::Result<()> {
         let mut row = Row::default();
-        for column in COLUMNS {
+        for column in self.columns() {
             row.text(cells.iter().find(|(name, _)| *name == column).map_or("", |(_, text)| text));
         }
         Ok(self.writer.write_byte_record(&row.0)?)
@@ -96,7 +110,12 @@ impl Csv {
 }
 
 impl Format for Csv {
+    fn set_metric(&mut self, metric: Metric) {
+        self.metric = metric;
+    }
+
     fn add(&mut self, entry: &Entry) -> io::Result<()> {
+        self.begin()?;
         let row = &mut self.row;
         row.0.clear();
         row.text(&entry.test.source);
@@ -125,14 +144,17 @@ impl Format for Csv {
         row.text(entry.solution().unwrap_or_default());
         row.text(entry.test.group.as_deref().unwrap_or_default());
         row.text(&entry.score().map(show::score).unwrap_or_default());
-        row.blank_up_to(COLUMNS.len() - 2);
-        row.number(entry.instructions());
-        row.number(old_value(entry, Metric::Instructions));
+        row.blank_up_to(COLUMNS.len());
+        if self.metric == Metric::Instructions {
+            row.number(entry.instructions());
+            row.number(old_value(entry, Metric::Instructions));
+        }
         Ok(self.writer.write_byte_record(&row.0)?)
     }
 
     /// Adds a row for each solution of a package, and one for each objection, so that rows that all passed are not taken for a run that did.
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
+        self.begin()?;
         if let Some(ranking) = about.ranking() {
             // Only now is the command known, so the rows written so far are taken back.
             let mut out = self.writer.into_inner().map_err(|failed| failed.into_error())?;

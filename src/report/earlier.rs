@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use super::csv::{COLUMNS, FIRST_COLUMNS};
+use super::csv::{COLUMNS, COUNT_COLUMNS, FIRST_COLUMNS};
 use super::score_table;
 use crate::record::saved;
 use crate::store::atomic::{Staged, Version, cannot_write};
@@ -93,7 +93,10 @@ fn is_ours(path: &Path) -> io::Result<bool> {
     let text = head(path)?;
     let (first, last) =
         (text.lines().next().unwrap_or_default(), text.lines().last().unwrap_or_default());
-    let is_csv = [&COLUMNS[..], &COLUMNS[..FIRST_COLUMNS]].iter().any(|own| own.join(",") == first)
+    let of_counts = [&COLUMNS[..], &COUNT_COLUMNS].concat();
+    let is_csv = [&COLUMNS[..], &COLUMNS[..FIRST_COLUMNS], &of_counts]
+        .iter()
+        .any(|own| own.join(",") == first)
         || score_table::is_header(first);
     let is_markdown = first.starts_with("## dpbatch ") && last.contains(" · Version: dpbatch ");
     let is_page =

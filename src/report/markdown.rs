@@ -7,7 +7,7 @@ use super::grade::{Points, legend, rounded};
 use super::matrix::Matrices;
 use super::trend::{self, Trend};
 use super::worst::Worst;
-use super::{Format, Out, complaint, conclusions, facts, headline, notes, or_blank, tally, time};
+use super::{Format, Out, complaint, conclusions, facts, figure, headline, notes, or_blank, tally};
 use crate::record::{
     About, Entry, PackageResult, Ranking, Severity, SolutionResult, Standing, Summary, Timing,
     short_name,
@@ -235,14 +235,14 @@ impl Format for Markdown {
 
         let timings = summary.timings();
         self.table(
-            "Solve times",
+            summary.metric.title(),
             &Timing::HEADINGS,
-            timings.iter().map(Timing::cells),
+            timings.iter().map(|timing| timing.cells(summary.metric)),
             timings.len() as u64,
         )?;
         let slowest = &summary.slowest()[..summary.slowest().len().min(5)];
-        let rows = slowest.iter().map(|entry| vec![summary.name_of(entry), time(entry)]);
-        self.table("Slowest cases", &["case", "time"], rows, slowest.len() as u64)?;
+        let rows = slowest.iter().map(|entry| vec![summary.name_of(entry), figure(entry)]);
+        self.table("Slowest cases", &["case", summary.metric.name()], rows, slowest.len() as u64)?;
 
         let facts: Vec<_> = facts(about, summary)
             .iter()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use crate::judge::Verdict;
-use crate::record::Entry;
+use crate::record::{Entry, Metric};
 use crate::text::show;
 
 /// No row is started beyond this many cells in all, which keeps a page small enough to open.
@@ -39,7 +39,8 @@ pub struct Row {
 
 pub struct Cell {
     pub verdict: Verdict,
-    pub time_ns: Option<u64>,
+    pub metric: Metric,
+    pub figure: Option<u64>,
     pub message: String,
 }
 
@@ -86,7 +87,12 @@ impl Matrix {
         let cells = &mut self.rows[position].cells;
         cells.resize_with(cells.len().max(column + 1), || None);
         let message = show::clip(entry.message(), MESSAGE_CHARACTERS).into_owned();
-        cells[column] = Some(Cell { verdict: entry.verdict(), time_ns: entry.time_ns(), message });
+        cells[column] = Some(Cell {
+            verdict: entry.verdict(),
+            metric: entry.metric(),
+            figure: entry.figure(),
+            message,
+        });
         true
     }
 
@@ -107,6 +113,6 @@ impl Row {
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.verdict.abbreviation())?;
-        self.time_ns.iter().try_for_each(|&nanos| write!(f, " {}", show::nanos(nanos as f64)))
+        self.figure.iter().try_for_each(|&figure| write!(f, " {}", self.metric.show(figure as f64)))
     }
 }

@@ -22,7 +22,8 @@ use self::earlier::{Replacement, Replacing};
 use self::trend::Trend;
 use crate::judge::Verdict;
 use crate::record::{
-    About, Comparison, Entry, Expected, Objection, PackageResult, Score, Speed, Stop, Summary,
+    About, Comparison, Entry, Expected, Metric, Objection, PackageResult, Score, Speed, Stop,
+    Summary,
 };
 use crate::store::atomic::cannot_write;
 use crate::support::path::folder_of;
@@ -32,6 +33,8 @@ type Out = BufWriter<File>;
 
 /// A format sees each entry once, so that no report needs the whole run in memory.
 trait Format: Send {
+    /// Before the first entry, if it is not time.
+    fn set_metric(&mut self, _: Metric) {}
     fn add(&mut self, entry: &Entry) -> io::Result<()>;
     fn finish(self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out>;
 }
@@ -74,6 +77,10 @@ impl Report {
     /// Whether the run must hash its inputs for this report.
     pub fn is_saved_run(path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    }
+
+    pub fn set_metric(&mut self, metric: Metric) {
+        self.format.set_metric(metric);
     }
 
     pub fn add(&mut self, entry: &Entry) -> io::Result<()> {
@@ -185,7 +192,7 @@ fn overall(about: &About) -> Option<String> {
     let comparison = about.comparison.as_ref()?;
     let Comparison { old, threshold, least_change, overall, .. } = comparison;
     let Some(change) = overall else {
-        return Some(format!("No input was timed on both sides, against {old}."));
+        return Some(format!("No input was measured on both sides, against {old}."));
     };
     let percent = |fraction: f64| (fraction * 1e3).round() / 10.0;
     let mut rule = format!("The threshold is {}%", percent(*threshold));
@@ -229,6 +236,9 @@ fn facts(about: &About, summary: &Summary) -> Vec<(&'static str, String)> {
         ("Threads", about.threads.to_string()),
         ("Version", format!("dpbatch {}", about.tool_version)),
     ];
+    if !about.toolchains.is_empty() {
+        facts.push(("Toolchains", about.toolchains.join("; ")));
+    }
     facts.extend(about.judged_by.clone().map(|judge| ("Judged by", judge)));
     facts.extend(summary.peak_memory().map(|bytes| ("Peak memory", show::bytes(bytes as f64))));
     facts.extend(about.shard.map(|shard| ("Shard", format!("{} of {}", shard.index, shard.count))));
@@ -247,11 +257,7 @@ fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-/// What a case cost. Only `Change`, `Timing` and `Standing` word such a figure without this.
-fn figure(nanos: f64) -> String {
-    show::nanos(nanos)
-}
-
-fn time(entry: &Entry) -> String {
-    or_blank(entry.time_ns().map(|nanos| figure(nanos as f64)))
+/// What a case cost, with its unit.
+fn figure(entry: &Entry) -> String {
+    or_blank(entry.figure().map(|figure| entry.metric().show(figure as f64)))
 }

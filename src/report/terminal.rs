@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::grade::{Points, legend, rounded};
-use super::{Mood, conclusions, headline, mood, or_blank, tally, time};
+use super::{Mood, conclusions, figure, headline, mood, or_blank, tally};
 use crate::record::{About, Ranked, Ranking, Standing, Summary, Timing};
 use crate::text::show;
 use crate::text::table::{Align, Table};
@@ -46,7 +46,7 @@ pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
     );
     if !about.pace_ns.is_empty() {
         let _ = write!(text, " ({})", show::count(about.pace_ns.len() as u64, "round"));
-    } else if about.program.is_none() {
+    } else if about.program.is_none() && about.metric.is_time() {
         let rate = |amount: u64| amount as f64 * 1e9 / about.wall_ns.max(1) as f64;
         let _ = write!(
             text,
@@ -79,10 +79,10 @@ pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
             &Timing::HEADINGS
                 .map(|name| (name, if name == "problem" { Align::Left } else { Align::Right })),
         );
-        timings.iter().for_each(|timing| table.push(timing.cells()));
+        timings.iter().for_each(|timing| table.push(timing.cells(summary.metric)));
         let _ = write!(text, "{table}");
         for (entry, lead) in summary.slowest().iter().zip(["slowest", "", ""]) {
-            let figures = format!("{lead:7} {:>8}  ", time(entry));
+            let figures = format!("{lead:7} {:>8}  ", figure(entry));
             let room = width.map_or(usize::MAX, usize::from).saturating_sub(show::width(&figures));
             let _ = writeln!(text, "{figures}{}", show::fit(&summary.name_of(entry), room));
         }

@@ -1,8 +1,7 @@
 //! How the latest of a series of runs stands.
 
-use super::{figure, or_blank};
-use crate::record::TrendPoint;
-use crate::text::show;
+use super::or_blank;
+use crate::record::{Metric, TrendPoint};
 
 /// Runs of one program on different days drift apart by about this factor.
 const DRIFT: f64 = 1.1;
@@ -20,6 +19,10 @@ impl<'a> Trend<'a> {
         (points.len() > 1).then_some(Trend { points })
     }
 
+    fn metric(&self) -> Metric {
+        self.latest().mean.metric()
+    }
+
     fn latest(&self) -> &TrendPoint {
         &self.points[self.points.len() - 1]
     }
@@ -30,14 +33,17 @@ impl<'a> Trend<'a> {
         if self.points.len() > 2 {
             bases.push(("the first run", &self.points[0]));
         }
-        let ratio = |base: &TrendPoint| self.latest().mean_ns / base.mean_ns;
+        let ratio = |base: &TrendPoint| self.latest().mean.value() / base.mean.value();
         bases.into_iter().map(|(role, base)| (ratio(base), role, base)).collect()
     }
 
     /// The more recent of the changes that are beyond drift.
     fn change(&self) -> Option<(f64, &'static str)> {
         let mut changes = self.bases().into_iter().map(|(ratio, role, _)| (ratio, role));
-        changes.find(|(ratio, _)| ratio.max(ratio.recip()) > DRIFT)
+        // Counts do not drift.
+        let least =
+            if self.metric().is_time() { DRIFT } else { 1.0 + self.metric().default_threshold() };
+        changes.find(|(ratio, _)| ratio.max(ratio.recip()) > least)
     }
 
     pub fn is_slower(&self) -> bool {
@@ -47,16 +53,23 @@ impl<'a> Trend<'a> {
     pub fn headline(&self) -> String {
         match self.change() {
             Some((ratio, base)) if ratio > 1.0 => {
-                format!("{} slower than {base}", show::ratio(ratio))
+                format!("{} slower than {base}", self.metric().show_ratio(ratio))
             }
-            Some((ratio, base)) => format!("{} faster than {base}", show::ratio(ratio.recip())),
+            Some((ratio, base)) => {
+                format!("{} faster than {base}", self.metric().show_ratio(ratio.recip()))
+            }
             None => "About as fast as before".into(),
         }
     }
 
     pub fn sentence(&self) -> String {
         let against = |(ratio, role, base): (f64, &str, &TrendPoint)| {
-            format!("{} the time of {role} ({})", show::ratio(ratio), base.name)
+            format!(
+                "{} the {} of {role} ({})",
+                self.metric().show_ratio(ratio),
+                self.metric().name(),
+                base.name
+            )
         };
         let ratios = Vec::from_iter(self.bases().into_iter().map(against)).join(", and ");
         let (count, name) = (self.points.len(), &self.latest().name);
@@ -66,13 +79,15 @@ impl<'a> Trend<'a> {
     /// The cells under [`HEADINGS`], the latest run first.
     pub fn rows(&self) -> impl Iterator<Item = [String; 7]> {
         self.points.iter().enumerate().rev().map(|(at, point)| {
-            let against = |base: &TrendPoint| show::ratio(point.mean_ns / base.mean_ns);
+            let against = |base: &TrendPoint| {
+                self.metric().show_ratio(point.mean.value() / base.mean.value())
+            };
             [
                 (at + 1).to_string(),
                 point.name.clone(),
                 or_blank(point.passed.map(|passed| if passed { "passed" } else { "failed" })),
                 point.started.clone(),
-                figure(point.mean_ns),
+                self.metric().show(point.mean.value()),
                 or_blank(self.points[..at].last().map(against)),
                 against(&self.points[0]),
             ]

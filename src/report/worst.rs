@@ -38,7 +38,7 @@ impl Worst {
     }
 
     pub fn times(most: usize) -> Worst {
-        Worst::by(|entry| Some((0, entry.time_ns()?)), most)
+        Worst::by(|entry| Some((0, entry.figure()?)), most)
     }
 
     /// The slower, then the faster, then the rest, each by size.

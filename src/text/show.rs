@@ -100,7 +100,7 @@ pub fn nanos(nanos: f64) -> String {
 }
 
 pub fn instructions(count: f64) -> String {
-    scaled(count.round(), 1000.0, &[" instr", "k instr", "M instr", "G instr"])
+    scaled(count.round(), 1000.0, &[" instr", " k instr", " M instr", " G instr"])
 }
 
 pub fn duration(duration: Duration) -> String {

@@ -78,6 +78,35 @@ fn counts_and_times_never_meet() {
 }
 
 #[test]
+fn every_report_calls_a_count_a_count() {
+    let Some(sandbox) = counted() else { return };
+    let mut old = sandbox.json("counts.json");
+    old["run"]["started"] = "2000-01-01T00:00:00.000Z".into();
+    for case in old["cases"].as_array_mut().unwrap() {
+        case["samples_instructions"] = vec![case["instructions"].as_f64().unwrap() * 2.0; 2].into();
+    }
+    sandbox.write("old.json", old.to_string());
+    for (command, sentence) in [
+        ("report old.json counts.json", "took 0.500× the instructions of the run before"),
+        ("compare old.json counts.json", "Overall faster: 0.500× the old count"),
+    ] {
+        sandbox.run(&format!("{command} {ALL_REPORTS}")).exits(0).says(sentence);
+        for page in ["r.md", "r.html"].map(|name| sandbox.read(name)) {
+            assert!(page.contains("Instruction counts") && page.contains(" instr"));
+            assert!(!page.contains("Solve time") && !page.contains("µs"));
+        }
+        let (json, csv) = (sandbox.json("r.json"), sandbox.read("r.csv"));
+        let (case, lines) = (&json["cases"][0], Vec::from_iter(csv.lines()));
+        assert!(case["time_ns"].is_null() && json["summary"].get("times_ns").is_none());
+        assert!(lines[0].ends_with(",cached,instructions,old_instructions"));
+        let cells = Vec::from_iter(lines[1].split(','));
+        assert_eq!([cells[6], cells[11], cells[20]], ["", "", &case["instructions"].to_string()]);
+        sandbox.run("report r.json").exits(0).says(sentence);
+        sandbox.remove("r.json");
+    }
+}
+
+#[test]
 fn a_change_of_toolchain_is_noted_and_one_of_machine_is_not() {
     let Some(sandbox) = counted() else { return };
     let mut old = sandbox.json("counts.json");

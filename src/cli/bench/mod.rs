@@ -179,7 +179,7 @@ fn print_samples(run: &Run) -> io::Result<()> {
         }
         let samples = || entry.samples().into_iter().flat_map(|samples| &samples.new).copied();
         let values = [
-            entry.time_ns().or(entry.instructions()).map(|value| value as f64),
+            entry.figure().map(|value| value as f64),
             samples().reduce(f64::min),
             samples().reduce(f64::max),
         ];

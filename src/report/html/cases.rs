@@ -7,7 +7,7 @@ use super::selection::{Chosen, Selection};
 use super::table::{Cell, Kind, Table};
 use crate::record::{Entry, Summary};
 use crate::report::excerpts::excerpts;
-use crate::report::{complaint, or_blank, time};
+use crate::report::{complaint, figure, or_blank};
 use crate::text::show;
 
 const SHOWN_FAILURES: usize = 10;
@@ -80,8 +80,8 @@ fn row(entry: &Entry, summary: &Summary) -> [Cell; 11] {
             std::array::from_fn(|at| Cell::text(&cells[at]).sorted_by(values[at]))
         }
         None => {
-            let time = Cell::text(&time(entry)).sorted_by(entry.time_ns());
-            [Cell::default(), time, Cell::default(), Cell::default()]
+            let figure = Cell::text(&figure(entry)).sorted_by(entry.figure());
+            [Cell::default(), figure, Cell::default(), Cell::default()]
         }
     };
     [
@@ -107,7 +107,7 @@ pub fn table(chosen: &Chosen, summary: &Summary) -> Markup {
         ("expected", Kind::Answer),
         ("size", Kind::Figure),
         ("old", Kind::Figure),
-        (if chosen.changed > 0 { "new" } else { "time" }, Kind::Figure),
+        (if chosen.changed > 0 { "new" } else { summary.metric.name() }, Kind::Figure),
         ("memory", Kind::Figure),
         ("ratio", Kind::Figure),
         ("interval", Kind::Figure),

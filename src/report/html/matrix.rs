@@ -27,7 +27,8 @@ pub fn matrix(matrix: &Matrix, limit_ns: Option<u64>) -> Markup {
     let columns = Vec::from_iter(0..matrix.solutions.len());
     let rows = &matrix.rows[..matrix.rows.len().min(MOST_CELLS.div_ceil(columns.len()))];
     let cells = rows.iter().flat_map(|row| columns.iter().filter_map(|&at| row.cell(at)));
-    let longest = limit_ns.or(cells.filter_map(|cell| cell.time_ns).max()).unwrap_or(0).max(1);
+    let is_counted = cells.clone().any(|cell| !cell.metric.is_time());
+    let longest = limit_ns.or(cells.filter_map(|cell| cell.figure).max()).unwrap_or(0).max(1);
     let table = |columns: &[usize]| {
         let names = columns.iter().map(|&at| (short_name(&matrix.solutions[at]), Kind::Tile));
         let mut table = Table::new([("test", Kind::Name)].into_iter().chain(names));
@@ -40,7 +41,7 @@ pub fn matrix(matrix: &Matrix, limit_ns: Option<u64>) -> Markup {
     let tables = columns.len().div_ceil(MOST_COLUMNS);
     html! { section { h2 { (text(&matrix.title())) }
         p.note {
-            "A deeper colour is a longer time."
+            @if is_counted { "A deeper colour is a higher count." } @else { "A deeper colour is a longer time." }
             @if (rows.len() as u64) < matrix.tests {
                 " These are the first " (show::grouped(rows.len() as u64)) " tests of " (show::grouped(matrix.tests)) "."
             }
@@ -49,8 +50,8 @@ pub fn matrix(matrix: &Matrix, limit_ns: Option<u64>) -> Markup {
     } }
 }
 
-fn tile(cell: &matrix::Cell, longest_ns: u64) -> Cell {
-    let heat = (cell.time_ns.unwrap_or(0) as f64 / longest_ns as f64).min(1.0);
+fn tile(cell: &matrix::Cell, longest: u64) -> Cell {
+    let heat = (cell.figure.unwrap_or(0) as f64 / longest as f64).min(1.0);
     // A line may break after the verdict, but not between a number and its unit.
     let words = cell.to_string().replace(' ', "\u{a0}").replacen('\u{a0}', " ", 1);
     Cell::tile(html! { (words) }, &words, mood(cell.verdict), heat).titled(&format!(

@@ -6,7 +6,7 @@
 use maud::{Markup, html};
 
 use super::table::Cell;
-use crate::report::figure;
+use crate::record::Metric;
 
 pub const BOTTOM: f64 = 220.0;
 /// The ranges of a horizontal and of a vertical scale.
@@ -73,8 +73,8 @@ pub fn percent(place: f64) -> String {
 }
 
 /// A figure on an axis, without needless zeros.
-pub fn round_figure(amount: f64) -> String {
-    let figure = figure(amount);
+pub fn round_figure(metric: Metric, amount: f64) -> String {
+    let figure = metric.show(amount);
     match figure.split_once(' ').map(|(number, unit)| (number.parse::<f64>(), unit)) {
         Some((Ok(number), unit)) => format!("{number} {unit}"),
         _ => figure,

@@ -7,7 +7,7 @@ use super::selection::Selection;
 use super::table::{Cell, Kind, Table};
 use super::text;
 use crate::record::{Entry, Summary, Timing};
-use crate::report::{figure, time};
+use crate::report::figure;
 use crate::text::show;
 
 const BINS: usize = 38;
@@ -24,7 +24,7 @@ struct Times<'a> {
 pub fn times(summary: &Summary, selection: &Selection) -> Markup {
     let times = Times { summary, timings: summary.timings() };
     html! { @if !times.timings.is_empty() {
-        section #times { h2 { "Solve times" }
+        section #times { h2 { (summary.metric.title()) }
             (times.statistics())
             div.pair { (times.histogram()) (times.scatter(selection)) }
         }
@@ -60,7 +60,8 @@ impl Times<'_> {
             let (name, series) = (text(&timing.problem), self.series_named(&timing.problem));
             let key = html! { span.key.(colour(series)) {} (name) };
             let mut cells = vec![Cell::new(key, &format!("   {name}"))];
-            cells.extend(timing.cells()[1..].iter().map(|cell| Cell::text(cell)));
+            cells
+                .extend(timing.cells(self.summary.metric)[1..].iter().map(|cell| Cell::text(cell)));
             table.push(cells);
         }
         html! {
@@ -81,7 +82,7 @@ impl Times<'_> {
         let y = Scale::linear(highest as f64, UP);
         let marks = html! {
             (y_axis(&y, round_count))
-            (x_axis(&x, round_figure))
+            (x_axis(&x, |value| round_figure(self.summary.metric, value)))
             @for (at, bin) in bins.iter().enumerate() {
                 @for (series, &count) in bin.iter().enumerate().filter(|&(_, &count)| count > 0) {
                     @let below: u64 = bin[..series].iter().sum();
@@ -93,45 +94,54 @@ impl Times<'_> {
                 }
             }
         };
-        html! { figure { figcaption { "Cases by time" } (chart("Histogram of solve times", marks)) } }
+        let metric = self.summary.metric;
+        let title = format!("Histogram of {}", metric.title().to_lowercase());
+        html! { figure { figcaption { "Cases by " (metric.name()) } (chart(&title, marks)) } }
     }
 
     fn scatter(&self, selection: &Selection) -> Markup {
         let step = selection.sample().count().div_ceil(MOST_DOTS).max(1);
         let drawn: Vec<&Entry> = selection.sample().step_by(step).collect();
         let dots = drawn.iter().filter_map(|&entry| {
-            Some((entry.test.size?.max(1) as f64, entry.time_ns()?.max(1) as f64, entry))
+            Some((entry.test.size?.max(1) as f64, entry.figure()?.max(1) as f64, entry))
         });
         let x = Scale::logarithmic(dots.clone().map(|dot| dot.0).chain([1.0, 10.0]), ACROSS);
         let y = Scale::logarithmic(dots.clone().map(|dot| dot.1), UP);
         let marks = html! {
-            (y_axis(&y, round_figure))
+            (y_axis(&y, |value| round_figure(self.summary.metric, value)))
             (x_axis(&x, round_count))
             @for (size, nanos, entry) in dots.clone() {
                 circle.dot.(self.colour_of(entry)) cx=(percent(x.at(size))) cy=(y.at(nanos)) r="3.5" {
-                    title { (text(&show::clip_start(&self.summary.name_of(entry), 60))) ": size " (size) ", " (figure(nanos)) }
+                    title { (text(&show::clip_start(&self.summary.name_of(entry), 60))) ": size " (size) ", " (figure(entry)) }
                 }
             }
         };
         let shown = dots.count() as u64;
+        let caption = format!(
+            "{} against input size",
+            if self.summary.metric.is_time() { "Time" } else { "Instructions" }
+        );
         html! { @if shown > 0 { figure {
             figcaption {
-                "Time against input size"
+                (caption)
                 @if (drawn.len() as u64) < self.summary.cases() { ", for a sample of " (show::count(shown, "case")) }
             }
-            (chart("Solve time against input size", marks))
+            (chart(&caption, marks))
         } } }
     }
 
     fn slowest(&self) -> Markup {
-        let nanos = |entry: &Entry| entry.time_ns().unwrap_or(0) as f64;
+        let nanos = |entry: &Entry| entry.figure().unwrap_or(0) as f64;
         let x = Scale::linear(self.summary.slowest().first().map_or(0.0, nanos), ACROSS);
-        let mut table =
-            Table::new([("case", Kind::Name), ("time", Kind::Figure), ("", Kind::Plot)]);
+        let mut table = Table::new([
+            ("case", Kind::Name),
+            (self.summary.metric.name(), Kind::Figure),
+            ("", Kind::Plot),
+        ]);
         for entry in self.summary.slowest() {
             table.push([
                 Cell::text(&self.summary.name_of(entry)),
-                Cell::text(&time(entry)),
+                Cell::text(&figure(entry)),
                 strip(bar(&self.colour_of(entry), x.at(nanos(entry)))),
             ]);
         }
