@@ -104,6 +104,18 @@ fn the_tests_of_a_package_need_not_be_in_git() {
 }
 
 #[test]
+fn a_file_that_the_clone_lacks_is_noted() {
+    if !has_tool("git") {
+        return;
+    }
+    let sandbox = Sandbox::with_road(&[("s.sh", "echo 34"), ("empty", "")]);
+    commit(&sandbox, ".");
+    sandbox.remove(".git/objects/e6/9de29bb2d1d6434b8b29ae775ad8c2e48c5391");
+    let ran = sandbox.run(&format!("bench t --exec s.sh {AGAINST_HEAD}"));
+    ran.exits(0).says("built without 1 path: empty");
+}
+
+#[test]
 fn what_has_no_old_side_is_refused() {
     if !has_tool("git") {
         return;

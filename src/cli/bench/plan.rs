@@ -157,10 +157,12 @@ impl Plan<'_> {
         if let Some(listed) = show::listing("package", gathered.passed_over.into_iter()) {
             notes.push(format!("No solution was chosen in {listed}."));
         }
-        if let Some(Revision { name, missing_submodules, .. }) = &self.revision
-            && let Some(listed) = show::listing("submodule", missing_submodules.iter().cloned())
+        if let Some(Revision { name, missing, .. }) = &self.revision
+            && let Some(listed) = show::listing("path", missing.iter().cloned())
         {
-            notes.push(format!("The checkout lacks what {name} has of {listed}."));
+            notes.push(format!(
+                "git lacks part of {name}, so the old side was built without {listed}."
+            ));
         }
         if let Method::Counting(valgrind) = self.method {
             about.isa = countable_isa(session.context.reader.isa).to_string();

@@ -2,6 +2,7 @@
 //!
 //! git writes them through an index of our own, so nothing in the repository changes.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -22,8 +23,8 @@ pub struct Revision {
     pub name: String,
     /// The top folder of each repository, and its copy.
     copies: Vec<(PathBuf, PathBuf)>,
-    /// The submodules that could not be copied.
-    pub missing_submodules: Vec<String>,
+    /// The files and submodules whose contents git does not have.
+    pub missing: Vec<String>,
     folder: ScratchFolder,
 }
 
@@ -31,12 +32,8 @@ impl Revision {
     /// Copies the repositories that hold `paths`.
     pub fn export(name: &str, paths: &[&Path]) -> io::Result<Revision> {
         let folder = ScratchFolder::new()?;
-        let mut revision = Revision {
-            name: name.into(),
-            copies: Vec::new(),
-            missing_submodules: Vec::new(),
-            folder,
-        };
+        let mut revision =
+            Revision { name: name.into(), copies: Vec::new(), missing: Vec::new(), folder };
         for path in paths {
             let top = top_folder(path).map_err(|error| {
                 io::Error::other(format!("cannot find {} in git: {error}", path.display()))
@@ -58,20 +55,35 @@ impl Revision {
         let mut prefix = OsString::from("--prefix=");
         prefix.push(copy.join(""));
         output(git(top).env("GIT_INDEX_FILE", &index).args(["read-tree", tree]))?;
-        output(
+        let written = output(
             git(top).env("GIT_INDEX_FILE", &index).args(["checkout-index", "--all"]).arg(prefix),
-        )?;
+        );
         fs::remove_file(index).map_err(scratch::failure)?;
 
+        // A clone may lack some large files, and a checkout some submodules. No program need use them.
+        let mut absent = HashSet::new();
+        if let Err(error) = written {
+            let objects =
+                output(git(top).args(["rev-list", "--objects", "--missing=print", tree]))?;
+            absent.extend(
+                objects.lines().filter_map(|line| line.strip_prefix('?')).map(str::to_owned),
+            );
+            if absent.is_empty() {
+                return Err(error);
+            }
+        }
         for line in output(git(top).args(["ls-tree", "-r", "-z", tree]))?.split('\0') {
-            let submodule =
-                line.strip_prefix("160000 commit ").and_then(|own| own.split_once('\t'));
-            let Some((commit, path)) = submodule else { continue };
-            let inner = top.join(path);
-            // A program may well not need it.
-            match tree_of(&inner, commit).ok().filter(|_| inner.join(".git").exists()) {
-                Some(tree) => self.copy_tree(&inner, &tree, &copy.join(path))?,
-                None => self.missing_submodules.push(path.into()),
+            let Some((entry, path)) = line.split_once('\t') else { continue };
+            let (inner, id) = (top.join(path), entry.rsplit(' ').next().unwrap_or_default());
+            if entry.contains(" commit ") {
+                match tree_of(&inner, id).ok().filter(|_| inner.join(".git").exists()) {
+                    Some(tree) => self.copy_tree(&inner, &tree, &copy.join(path))?,
+                    None => self.missing.push(path.into()),
+                }
+            } else if absent.contains(id) {
+                self.missing.push(path.into());
+            } else if copy.join(path).symlink_metadata().is_err() {
+                return Err(scratch::failure(format_args!("git did not write {path}")));
             }
         }
         Ok(())
