@@ -192,6 +192,14 @@ pub struct Comparison {
     pub notes: Vec<String>,
 }
 
+impl Comparison {
+    /// The least ratios, overall and of one input, that are too large to pass as noise.
+    pub fn gross_ratios(&self) -> [f64; 2] {
+        // A slowdown is gross once it is twice over the least that counts.
+        self.least_change.map(|least| (1.0 + least).powi(2).max(1.5))
+    }
+}
+
 /// The geometric mean of the inputs' times or counts.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Mean {

@@ -12,8 +12,6 @@ use crate::text::show;
 const SLOWEST: usize = 10;
 /// With too few samples for an interval, a ratio is taken to be right within this factor.
 const WITHOUT_INTERVAL: f64 = 10.0;
-/// The least ratio that is too large to pass as noise.
-const GROSS_RATIO: f64 = 1.5;
 
 #[derive(Default)]
 pub struct Summary {
@@ -324,9 +322,7 @@ impl Summary {
             let has_untimed = self.failed == 0 && self.cases() > comparison.added.len() as u64;
             return has_untimed.then_some(Objection::TooFewSamples);
         };
-        // A slowdown is gross once it is twice over the least that counts.
-        let [gross_overall, gross_input] =
-            comparison.least_change.map(|least| (1.0 + least).powi(2).max(GROSS_RATIO));
+        let [gross_overall, gross_input] = comparison.gross_ratios();
         if overall.speed == Speed::Slower {
             Some(Objection::SlowerOverall(overall))
         } else if self.unsampled_ratio * WITHOUT_INTERVAL > 1.0 + comparison.threshold {

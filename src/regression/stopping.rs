@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use super::gate::{EARLY_RISK, Gate};
 use super::{Baseline, Timed};
-use crate::record::{Change, Samples, Speed};
+use crate::record::{Change, Comparison, Samples, Speed};
 
 /// All are even, so that each side has gone first equally often.
 const LOOKS: [u32; 14] = [10, 16, 24, 36, 54, 80, 120, 180, 270, 400, 600, 900, 1400, 2000];
@@ -38,22 +38,9 @@ impl Stopping<'_> {
     /// Whether each of `inputs` needs more samples.
     pub fn needs_more(&self, inputs: &[&Timed], pace_ns: &[f64]) -> Vec<bool> {
         let risk = EARLY_RISK / (LOOKS.len() * self.packages) as f64;
-        let gate = Gate::with_risk(self.threshold, risk);
-        let mut samples: Vec<Samples> = inputs.iter().map(|own| own.samples.clone()).collect();
-        let (comparison, least_slowdown) = match self.baseline {
-            None => {
-                let paired = samples.iter_mut().filter(|own| !own.old.is_empty());
-                (gate.judge_paired(paired.collect()), 0.0)
-            }
-            Some(baseline) => {
-                let matching = baseline.matching(inputs);
-                let matched = inputs.iter().zip(&mut samples).filter_map(|(input, samples)| {
-                    Some(([matching.old_side_of(input)?.values()?, input.values()?], samples))
-                });
-                let paces = [&baseline.about.pace_ns, pace_ns];
-                (gate.judge_apart(matched.collect(), paces), LEAST_SLOWDOWN_APART)
-            }
-        };
+        let (comparison, samples) =
+            self.judge(Gate::with_risk(self.threshold, risk), inputs, pace_ns);
+        let least_slowdown = if self.baseline.is_some() { LEAST_SLOWDOWN_APART } else { 0.0 };
         // What has no old side has nothing to wait for.
         let clear = |change: &Option<Change>, least: f64| match change {
             Some(change) => clear_verdict(change, least, least.max(least_slowdown)),
@@ -73,6 +60,36 @@ impl Stopping<'_> {
         // The mean needs every input while it is in doubt, and the pace is that of all the rounds.
         let needs_all = overall == Speed::Inconclusive || self.baseline.is_some();
         each.iter().map(|&speed| needs_all || speed == Speed::Inconclusive).collect()
+    }
+
+    /// Whether each of `inputs` would fail the run as it stands, and only for want of samples.
+    ///
+    /// Since it has failed already, more samples of it cannot add a false alarm.
+    pub fn is_gravely_in_doubt(&self, inputs: &[&Timed], pace_ns: &[f64]) -> Vec<bool> {
+        let (comparison, samples) = self.judge(Gate::new(self.threshold), inputs, pace_ns);
+        let [_, gross] = comparison.gross_ratios();
+        let is_in_doubt = |own: &Change| {
+            own.speed == Speed::Inconclusive && own.interval.is_some() && own.ratio >= gross
+        };
+        samples.iter().map(|own| own.change.as_ref().is_some_and(is_in_doubt)).collect()
+    }
+
+    /// The comparison so far, and a copy of each input's samples with its change.
+    fn judge(&self, gate: Gate, inputs: &[&Timed], pace_ns: &[f64]) -> (Comparison, Vec<Samples>) {
+        let mut samples: Vec<Samples> = inputs.iter().map(|own| own.samples.clone()).collect();
+        let comparison = match self.baseline {
+            None => {
+                gate.judge_paired(samples.iter_mut().filter(|own| !own.old.is_empty()).collect())
+            }
+            Some(baseline) => {
+                let matching = baseline.matching(inputs);
+                let matched = inputs.iter().zip(&mut samples).filter_map(|(input, samples)| {
+                    Some(([matching.old_side_of(input)?.values()?, input.values()?], samples))
+                });
+                gate.judge_apart(matched.collect(), [&baseline.about.pace_ns, pace_ns])
+            }
+        };
+        (comparison, samples)
     }
 }
 
@@ -163,6 +180,16 @@ mod tests {
     fn the_rest_of_the_budget_goes_to_the_input_in_doubt() {
         let (_, rounds) = simulate(ALONE, &[(1.0, 5), (1.0, 5), (1.0, 5), (1.02, 20)], 1);
         assert!(rounds[..3].iter().all(|&own| own <= 54) && rounds[3] == 200, "{rounds:?}");
+    }
+
+    #[test]
+    fn only_a_gross_ratio_that_may_be_noise_is_gravely_in_doubt() {
+        let inputs = [[0.5, 8.0], [0.5, 2.0], [2.0, 2.001]].map(|times| {
+            let samples =
+                Samples { new: times.repeat(5), old: vec![1.0; 10], ..Samples::default() };
+            Timed { samples, ..input(0) }
+        });
+        assert_eq!(ALONE.is_gravely_in_doubt(&inputs.each_ref(), &[]), [true, false, false]);
     }
 
     #[test]

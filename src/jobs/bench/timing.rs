@@ -11,13 +11,15 @@ use std::time::{Duration, Instant};
 use super::Bench;
 use super::input::{Loaded, Side};
 use crate::engine::finished;
-use crate::regression::Stopping;
+use crate::regression::{Stopping, Timed};
 
 /// Fewer rounds give no useful interval, so the time budget yields to this.
 const FEWEST_ROUNDS: u32 = 10;
 const MOST_ROUNDS: u32 = 300;
 /// Side by side there is no drift to set a floor, so more rounds go on telling more.
 const MOST_PAIRED_ROUNDS: u32 = 3000;
+/// Past the budget, for an input that would otherwise fail the run on too little evidence.
+const MOST_EXTRA_ROUNDS: u32 = 100;
 /// The least and the most time that a sample of a built-in solver is stretched to by repeating it.
 const SAMPLE_TIME: [Duration; 2] = [Duration::from_micros(10), Duration::from_micros(500)];
 
@@ -44,18 +46,29 @@ impl Timing<'_> {
         let stopping = self.stopping.filter(|_| bench.runs.is_none());
 
         let (mut pace_ns, mut last_round) = (Vec::new(), Duration::ZERO);
-        let mut needed = vec![true; inputs.len()];
+        let (mut needed, mut budget_ended) = (vec![true; inputs.len()], None);
         for round in 0..bench.runs.unwrap_or(most_rounds) {
             let began = Instant::now();
-            if let Some(stopping) = stopping.filter(|own| own.looks_after(round, began - start)) {
-                needed = look(&stopping, &inputs, &needed, &pace_ns);
+            let over_budget = bench.runs.is_none() && began + last_round > start + self.budget;
+            if over_budget && round >= FEWEST_ROUNDS {
+                budget_ended.get_or_insert(round);
+            }
+            match (stopping, budget_ended.map(|ended| round - ended)) {
+                (Some(stopping), None) if stopping.looks_after(round, began - start) => {
+                    narrow(&mut needed, &inputs, |timed| stopping.needs_more(timed, &pace_ns));
+                }
+                (None, Some(_)) | (_, Some(MOST_EXTRA_ROUNDS..)) => break,
+                (Some(stopping), Some(extra)) if extra.is_multiple_of(FEWEST_ROUNDS) => {
+                    narrow(&mut needed, &inputs, |timed| {
+                        stopping.is_gravely_in_doubt(timed, &pace_ns)
+                    });
+                }
+                _ => {}
             }
             let live: Vec<_> = (inputs.iter_mut().enumerate())
                 .filter(|(at, input)| needed[*at] && !input.has_failed)
                 .collect();
-            let over_budget = bench.runs.is_none() && began + last_round > start + self.budget;
-            let is_over = (over_budget && round >= FEWEST_ROUNDS) || live.is_empty();
-            if is_over || context.cancellation.is_cancelled() {
+            if live.is_empty() || context.cancellation.is_cancelled() {
                 break;
             }
             pace_ns.push(pace());
@@ -66,7 +79,7 @@ impl Timing<'_> {
                     Some(runs) => rounds_done / f64::from(runs),
                     None => (start.elapsed().div_duration_f64(self.budget))
                         .min(rounds_done / f64::from(FEWEST_ROUNDS))
-                        .max(rounds_done / f64::from(most_rounds)),
+                        .clamp(rounds_done / f64::from(most_rounds), 1.0),
                 });
                 let old_first = (round as usize + at).is_multiple_of(2);
                 let sides = if old_first { [Side::Old, Side::New] } else { [Side::New, Side::Old] };
@@ -79,18 +92,11 @@ impl Timing<'_> {
     }
 }
 
-/// Which inputs need more samples. One that has left does not come back, since it has missed rounds.
-fn look(
-    stopping: &Stopping,
-    inputs: &[&mut Loaded],
-    needed: &[bool],
-    pace_ns: &[f64],
-) -> Vec<bool> {
-    let sound = inputs.iter().filter(|input| !input.has_failed).map(|input| &input.timed);
-    let mut needs = stopping.needs_more(&sound.collect::<Vec<_>>(), pace_ns).into_iter();
-    (inputs.iter().zip(needed))
-        .map(|(input, &was_needed)| !input.has_failed && needs.next() == Some(true) && was_needed)
-        .collect()
+/// Leaves out the inputs that `goes_on` has no use for. None comes back, since it has missed rounds.
+fn narrow(needed: &mut [bool], inputs: &[&mut Loaded], goes_on: impl Fn(&[&Timed]) -> Vec<bool>) {
+    let sound: Vec<usize> = (0..inputs.len()).filter(|&at| !inputs[at].has_failed).collect();
+    let timed: Vec<&Timed> = sound.iter().map(|&at| &inputs[at].timed).collect();
+    sound.into_iter().zip(goes_on(&timed)).for_each(|(at, goes_on)| needed[at] &= goes_on);
 }
 
 /// Keeps a time for both sides or for neither, so that they stay in pairs.
