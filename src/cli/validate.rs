@@ -134,7 +134,7 @@ fn build_own(session: &Session, engine: &Engine, choice: &Choice) -> io::Result<
         )));
     }
     let recipes: Vec<Recipe> = chosen.iter().map(|(_, own)| own.code.recipe()).collect();
-    let builder = session.context.builder(&definition.languages);
+    let builder = session.context.builder(&definition.languages).reusing_runs();
     let (built, []) =
         build_all(&session.context, &builder, &recipes, [], &mut session.announcer())?;
     let mut validators = Vec::new();

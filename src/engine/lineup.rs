@@ -9,7 +9,7 @@ use crate::exec::{Builder, Built, Program, Recipe};
 use crate::judge::checker::Checker;
 use crate::judge::grading::Grader;
 use crate::judge::{AnswerSource, Context, Dialogue, Judge, Solver, Submission, interactor_style};
-use crate::package::{Answer, Judging, Style};
+use crate::package::{Answer, Code, Judging, Style};
 use crate::record::Listener;
 use crate::store::blob::Blob;
 
@@ -23,6 +23,8 @@ pub struct Called<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
     pub solutions: &'a [String],
+    /// The package's own solutions to take in place of its main one, if none is named.
+    pub own_solutions: &'a [Code],
     /// The old side of a benchmark.
     pub rival: Option<&'a str>,
     pub checker: Option<Called<'a>>,
@@ -35,8 +37,6 @@ pub struct Request<'a> {
     pub wants_scores: bool,
     /// Whether no output will be judged, so that the package's checker need not be built.
     pub judges_nothing: bool,
-    /// Whether the runs of the package's programs may come from the cache, as its builds do.
-    pub reuses_runs: bool,
     /// Whether solutions come from elsewhere, so that only what judges them is wanted.
     pub wants_only_jury: bool,
 }
@@ -74,7 +74,6 @@ impl<'e> Lineup<'e> {
             return Ok(lineup);
         }
         let mut builder = builder()?;
-        builder.reuses_runs = request.reuses_runs;
         if let Some(definition) = definition {
             definition.refuse_unsupported()?;
             builder.languages = definition.languages.clone();
@@ -89,6 +88,7 @@ impl<'e> Lineup<'e> {
         };
         let mut solutions: Vec<Recipe> =
             request.solutions.iter().map(|own| as_judged(own)).collect::<Result<_, _>>()?;
+        solutions.extend(request.own_solutions.iter().map(Code::recipe));
         if solutions.is_empty() && !request.wants_only_jury {
             solutions.extend(definition.and_then(|own| Some(own.main_solution()?.code.recipe())));
         }

@@ -17,6 +17,7 @@ mod program;
 #[cfg(test)]
 pub mod stand_in;
 
+pub use build::command::split as split_command;
 pub use build::{BuildError, Builder, Built, Bundle, Effort, Method, Recipe, Workshop};
 pub use caching::{CacheSettings, Caching, Reuse, Reused};
 pub use confinement::{Confinement, Hidden};

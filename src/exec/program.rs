@@ -31,6 +31,7 @@ pub struct Program {
     pub(super) extra_memory: u64,
     pub(super) out_of_memory: Option<String>,
     pub(super) build: Option<Installed>,
+    /// Of what was built. `None` for what is run where it lies, and so may read more.
     pub(super) fingerprint: Option<Digest>,
     pub(super) confinement: Option<Arc<Confinement>>,
     pub(super) reuse: Option<Reuse>,
@@ -118,9 +119,18 @@ impl Program {
         }
     }
 
-    /// It is the same for programs that were built to the same bytes. `None` if it is run where it lies.
-    pub fn fingerprint(&self) -> Option<Digest> {
-        self.fingerprint
+    /// Whether both were built to the same bytes, and get the same arguments and files.
+    pub fn is_same_as(&self, other: &Program) -> bool {
+        let files = |own: &Program| -> Vec<_> {
+            own.files
+                .iter()
+                .map(|(name, contents)| (name.clone(), contents.digest().ok()))
+                .collect()
+        };
+        self.fingerprint.is_some()
+            && self.fingerprint == other.fingerprint
+            && self.arguments.words == other.arguments.words
+            && files(self) == files(other)
     }
 
     /// The position in an execution's words at which the program's own arguments start.

@@ -141,9 +141,9 @@ impl Grade<'_> {
             return refuse_two_answers(engine, &Judge::new(&engine.context, self.request.answers))
                 .map(|()| None);
         }
-        let request = Request { wants_only_jury: true, reuses_runs: true, ..self.request };
+        let request = Request { wants_only_jury: true, ..self.request };
         let Lineup { judge, dialogue, .. } =
-            Lineup::build(engine, || Ok(self.builder.clone()), request, listener)?;
+            Lineup::build(engine, || Ok(self.builder.clone().reusing_runs()), request, listener)?;
         refuse_two_answers(engine, &judge)?;
         let checker = judge.checker;
         let judging = &mut engine.package.definition.as_mut().expect("it is a problem").judging;

@@ -82,8 +82,18 @@ impl Submission {
         input: LoadedInput,
         sharing: Sharing,
     ) -> io::Result<ProgramRun> {
+        self.run_by(&*context.executor, rules, input, sharing)
+    }
+
+    pub fn run_by(
+        &self,
+        executor: &dyn Executor,
+        rules: &Rules,
+        input: LoadedInput,
+        sharing: Sharing,
+    ) -> io::Result<ProgramRun> {
         let mut execution = Execution { sharing, ..self.execution(rules) };
-        if let Some(session) = self.session(context, rules, &execution) {
+        if let Some(session) = self.session(executor, rules, &execution) {
             return Ok(session.run(input)?.0);
         }
         match &rules.io.input {
@@ -91,7 +101,7 @@ impl Submission {
             None => execution.stdin = input.bytes.clone(),
         }
         execution.collect.extend(rules.io.output.clone());
-        let finished = context.executor.run(&execution)?;
+        let finished = executor.run(&execution)?;
         let mut run = ProgramRun {
             is_narrow_miss: is_narrow_miss(&finished, rules),
             is_reused: finished.is_reused,
@@ -126,7 +136,7 @@ impl Submission {
         input: LoadedInput,
     ) -> io::Result<Option<String>> {
         let session = self
-            .session(context, rules, &self.execution(rules))
+            .session(&*context.executor, rules, &self.execution(rules))
             .filter(|own| own.dialogue.is_interactive);
         session
             .map(|session| Ok(Session { is_recorded: true, ..session }.run(input)?.1))
@@ -142,11 +152,11 @@ impl Submission {
 
     fn session<'a>(
         &'a self,
-        context: &'a Context,
+        executor: &'a dyn Executor,
         rules: &'a Rules,
         execution: &Execution,
     ) -> Option<Session<'a>> {
-        let (dialogue, executor) = (self.dialogue.as_deref()?, &*context.executor);
+        let dialogue = self.dialogue.as_deref()?;
         Some(Session {
             dialogue,
             executor,

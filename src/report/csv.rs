@@ -3,7 +3,7 @@
 use std::io::{self, Seek};
 
 use super::{Format, Out, or_blank, score_table};
-use crate::record::{About, Entry, Summary};
+use crate::record::{About, Entry, Metric, Summary};
 use crate::text::show;
 use crate::text::value::Value;
 
@@ -29,6 +29,8 @@ pub const COLUMNS: [&str; 20] = [
     "score",
     "cached",
 ];
+/// A run that counts instructions has these as well.
+pub const COUNT_COLUMNS: [&str; 2] = ["instructions", "old_instructions"];
 
 /// The columns that every version has written.
 pub const FIRST_COLUMNS: usize = 16;
@@ -36,15 +38,16 @@ pub const FIRST_COLUMNS: usize = 16;
 struct Csv {
     writer: csv::Writer<Out>,
     row: Row,
+    metric: Metric,
+    has_header: bool,
 }
 
 #[derive(Default)]
 struct Row(csv::ByteRecord);
 
 pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
-    writer.write_record(COLUMNS)?;
-    Ok(Box::new(Csv { writer, row: Row::default() }))
+    let writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
+    Ok(Box::new(Csv { writer, row: Row::default(), metric: Metric::Time, has_header: false }))
 }
 
 impl Row {
@@ -77,11 +80,29 @@ impl Row {
     }
 }
 
+fn old_value(entry: &Entry, metric: Metric) -> Option<u64> {
+    let sides = entry.change()?.sides;
+    (sides.metric() == metric).then(|| sides.values()[0].round() as u64)
+}
+
 impl Csv {
+    fn columns(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let of_counts = if self.metric.is_time() { 0 } else { COUNT_COLUMNS.len() };
+        COLUMNS.into_iter().chain(COUNT_COLUMNS.into_iter().take(of_counts))
+    }
+
+    /// The header waits until the metric is known.
+    fn begin(&mut self) -> io::Result<()> {
+        if !std::mem::replace(&mut self.has_header, true) {
+            self.writer.write_record(self.columns())?;
+        }
+        Ok(())
+    }
+
     /// A row with only these columns filled.
     fn add_cells(&mut self, cells: &[(&str, &str)]) -> io::Result<()> {
         let mut row = Row::default();
-        for column in COLUMNS {
+        for column in self.columns() {
             row.text(cells.iter().find(|(name, _)| *name == column).map_or("", |(_, text)| text));
         }
         Ok(self.writer.write_byte_record(&row.0)?)
@@ -89,7 +110,12 @@ impl Csv {
 }
 
 impl Format for Csv {
+    fn set_metric(&mut self, metric: Metric) {
+        self.metric = metric;
+    }
+
     fn add(&mut self, entry: &Entry) -> io::Result<()> {
+        self.begin()?;
         let row = &mut self.row;
         row.0.clear();
         row.text(&entry.test.source);
@@ -104,7 +130,7 @@ impl Format for Csv {
         row.number(entry.usage().map(|usage| usage.wall_ns));
         row.number(entry.usage().map(|usage| usage.memory_bytes));
         if let Some(change) = entry.change() {
-            row.number(Some(change.old_ns.round() as u64));
+            row.number(old_value(entry, Metric::Time));
             for ratio in [
                 Some(change.ratio),
                 change.interval.map(|[low, _]| low),
@@ -120,11 +146,16 @@ impl Format for Csv {
         row.text(&entry.score().map(show::score).unwrap_or_default());
         let cached = entry.usage().map(|_| if entry.is_reused() { "true" } else { "false" });
         row.0.push_field(cached.unwrap_or_default().as_bytes());
+        if self.metric == Metric::Instructions {
+            row.number(entry.instructions());
+            row.number(old_value(entry, Metric::Instructions));
+        }
         Ok(self.writer.write_byte_record(&row.0)?)
     }
 
     /// Adds a row for each solution of a package, and one for each objection, so that rows that all passed are not taken for a run that did.
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
+        self.begin()?;
         if let Some(ranking) = about.ranking() {
             // Only now is the command known, so the rows written so far are taken back.
             let mut out = self.writer.into_inner().map_err(|failed| failed.into_error())?;

@@ -8,6 +8,8 @@ use std::{env, io};
 use crate::support::interrupt::Cleanup;
 use crate::support::lock;
 
+const PREFIX: &str = "dpbatch-";
+
 /// A failure of the scratch space. It ends the run, and is never a verdict or an answer.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use the temporary folder {}: {cause}", .folder.display())]
@@ -26,6 +28,11 @@ pub fn failure(cause: impl Display) -> io::Error {
     io::Error::other(ScratchError { folder: env::temp_dir(), cause: cause.to_string() })
 }
 
+/// Whether `path` seems to be in a [`ScratchFolder`].
+pub fn holds(path: &Path) -> bool {
+    path.strip_prefix(env::temp_dir()).is_ok_and(|own| own.to_string_lossy().starts_with(PREFIX))
+}
+
 /// A folder that only this user can open, and that goes when this does.
 pub struct ScratchFolder {
     path: PathBuf,
@@ -38,7 +45,7 @@ impl ScratchFolder {
             let mut builder = tempfile::Builder::new();
             #[cfg(unix)]
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-            let folder = builder.prefix("dpbatch-").tempdir()?;
+            let folder = builder.prefix(PREFIX).tempdir()?;
             io::Result::Ok((path::absolute(folder.path())?, move || drop(folder)))
         });
         let (path, _removal) = made.map_err(failure)?;

@@ -324,7 +324,7 @@ proptest! {
         problem.verify("").exits(0);
         for (file, text) in edits {
             let (name, texts) = EDITS[file];
-            sandbox.edit_unseen(&format!("p/{name}"), text.get(texts));
+            sandbox.edit_unseen(&format!("p/{name}"), text.get::<&str>(texts));
             let fresh = sandbox.run_with(("DPBATCH_CACHE", "unused"), "verify p --fresh");
             prop_assert_eq!(findings(problem.verify("")), findings(fresh), "after {}", name);
         }

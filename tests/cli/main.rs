@@ -5,6 +5,8 @@ mod background;
 #[cfg(unix)]
 mod bad_packages;
 #[cfg(unix)]
+mod bench_packages;
+#[cfg(unix)]
 mod cache;
 mod check;
 #[cfg(unix)]
@@ -15,6 +17,8 @@ mod cms;
 mod confinement;
 #[cfg(unix)]
 mod conversion;
+#[cfg(target_os = "linux")]
+mod counting;
 mod discovery;
 #[cfg(unix)]
 mod exec;
@@ -68,6 +72,8 @@ mod rebuilding;
 mod regen;
 mod regression;
 mod reports;
+#[cfg(unix)]
+mod revisions;
 mod sandbox;
 mod snapshots;
 #[cfg(unix)]

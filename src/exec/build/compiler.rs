@@ -171,7 +171,9 @@ impl Job<'_> {
             let flags = ["-include", "-imacros", "-Wp,", "@"];
             matches!(word, Word::Literal(own) if flags.iter().any(|flag| own.as_encoded_bytes().starts_with(flag.as_bytes())))
         };
-        if language.precompiled.is_empty() || compile.words.iter().any(is_forced) {
+        // Flags that name a scratch folder never come again.
+        let is_passing = compile.named.folders.iter().any(|folder| scratch::holds(folder));
+        if language.precompiled.is_empty() || is_passing || compile.words.iter().any(is_forced) {
             return Ok(State::Unavailable);
         }
         let mut included = Vec::new();

@@ -39,7 +39,7 @@ pub struct Builder {
     /// The absolute path at which the user's programs run, in place of private folders.
     pub workdir: Option<PathBuf>,
     /// Whether a run of a package's program may be answered from the cache.
-    pub reuses_runs: bool,
+    reuses_runs: bool,
     workshop: Arc<Workshop>,
 }
 
@@ -63,11 +63,11 @@ struct Job<'a> {
 
 impl Builder {
     pub fn new(languages: Languages, workshop: Arc<Workshop>) -> Builder {
-        Builder { languages, workdir: None, reuses_runs: true, workshop }
+        Builder { languages, workdir: None, reuses_runs: false, workshop }
     }
 
-    pub fn build(&self, executor: &dyn Executor, recipe: &Recipe) -> io::Result<Built> {
-        Ok(self.try_build(executor, recipe, Effort::Full)?.expect("a full effort has a result"))
+    pub fn reusing_runs(self) -> Builder {
+        Builder { reuses_runs: true, ..self }
     }
 
     /// `None` if it takes more than `effort`.

@@ -39,8 +39,8 @@ pub fn make_answers(engine: &mut Engine, listener: &mut impl Listener) -> io::Re
     }
     let Some(main) = definition.main_solution().map(|own| &own.code.name) else { return Ok(()) };
 
-    let builder = || Ok(engine.context.builder(&definition.languages));
-    let request = Request { judges_nothing: true, reuses_runs: true, ..Request::default() };
+    let builder = || Ok(engine.context.builder(&definition.languages).reusing_runs());
+    let request = Request { judges_nothing: true, ..Request::default() };
     let answers = match Lineup::build(engine, builder, request, listener) {
         Ok(lineup) => {
             let shelf = SharedFolder::default();

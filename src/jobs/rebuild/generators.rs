@@ -58,7 +58,7 @@ impl Generators {
         let codes =
             others.iter().copied().chain(needed.iter().map(|&at| &definition.generators[at]));
         let recipes: Vec<Recipe> = codes.map(Code::recipe).collect();
-        let builder = engine.context.builder(&definition.languages);
+        let builder = engine.context.builder(&definition.languages).reusing_runs();
         let (mut built, []) = build_all(&engine.context, &builder, &recipes, [], listener)?;
         self.built.extend(needed.into_iter().zip(built.split_off(others.len())));
         Ok(built)

@@ -119,7 +119,7 @@ impl Verify<'_> {
             engine,
             keeps_own_limits: self.time_limit.is_none() && definition.timing.limit.is_some(),
             definition,
-            builder: engine.context.builder(&definition.languages),
+            builder: engine.context.builder(&definition.languages).reusing_runs(),
             contents: Contents::read(engine, definition)?,
             all_tests: self.all_tests,
             checks_data: self.checks_data,
