@@ -134,7 +134,7 @@ fn options_say_how_loose_tests_are_judged() {
         ("--file-io loose", ["100", "0", "0"]),
         ("--tolerance 0.01", ["0", "100", "100"]),
         ("--checker check.sh", ["0", "0", "100"]),
-        ("--checker half.sh --checker-style cms", ["50", "50", "50"]),
+        ("--checker half.sh --checker-style cms", ["0", "50", "50"]),
         ("--interactor talk.sh", ["0", "0", "100"]),
     ] {
         assert_eq!(
@@ -186,4 +186,16 @@ fn what_leaves_nothing_to_grade_by_is_refused() {
     sandbox.remove("loose/1.ans");
     sandbox.remove("loose/2.out");
     sandbox.grade("loose").exits(1).marks(&["ann loose not-run "]).blames(&["loose/2.out"]);
+}
+
+#[test]
+fn the_example_class_gets_what_the_readme_shows() {
+    let sandbox = Sandbox::empty();
+    let mut command =
+        sandbox.command("grade examples/divisors --submissions examples/class --time-limit 60s");
+    Ran::from(command.current_dir(repository("")).output().unwrap()).exits(0).marks(&[
+        "team-1 divisors runtime-error 30",
+        "team-2 divisors accepted 100",
+        "team-3 divisors missing 0",
+    ]);
 }
