@@ -54,8 +54,12 @@ impl Gate {
 
     fn update(&self, change: impl FnOnce(usize) -> Option<usize>) {
         let mut waiting = lock(&self.waiting);
+        // No worker waits unless it was full, and waking none still takes a system call.
+        let was_full = *waiting > Some(MOST_WAITING);
         *waiting = waiting.and_then(change);
-        self.changed.notify_all();
+        if was_full {
+            self.changed.notify_all();
+        }
     }
 }
 

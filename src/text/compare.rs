@@ -78,6 +78,7 @@ impl Comparison {
         };
         let (mut found, mut expected) = (pieces(found)?, pieces(expected)?);
         loop {
+            found.skip_shared(&mut expected)?;
             let (ours, theirs) = (found.next()?, expected.next()?);
             if ours.is_none() && theirs.is_none() {
                 return Ok(None);

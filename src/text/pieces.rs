@@ -88,6 +88,29 @@ impl<'a> Pieces<'a> {
         Ok(None)
     }
 
+    /// Passes over the pieces that both have next, as far as their buffers show them byte for byte.
+    pub fn skip_shared(&mut self, other: &mut Pieces) -> io::Result<()> {
+        let (ours, theirs) = (self.text.fill_buf()?, other.text.fill_buf()?);
+        let (own_length, other_length) = if self.spacing == Spacing::Tokens {
+            shared_tokens(ours, theirs)
+        } else {
+            let lines = memchr::memrchr(b'\n', &ours[..shared_length(ours, theirs)]);
+            lines.map_or((0, 0), |end| (end + 1, end + 1))
+        };
+        self.skip(own_length).and(other.skip(other_length))
+    }
+
+    /// `length` bytes of the buffer, which end where a piece does.
+    fn skip(&mut self, length: usize) -> io::Result<()> {
+        if let [before @ .., last] = &self.text.fill_buf()?[..length] {
+            let line_ends = memchr::memchr_iter(b'\n', before).count() as u64;
+            self.line += u64::from(self.at_line_start) + line_ends;
+            self.at_line_start = *last == b'\n';
+            self.text.consume(length);
+        }
+        Ok(())
+    }
+
     fn read_piece(&mut self) -> io::Result<bool> {
         self.piece.clear();
         self.line += u64::from(self.at_line_start);
@@ -143,4 +166,31 @@ impl<'a> Pieces<'a> {
         self.piece.extend(overflow.iter().flat_map(|hash| hash.digest128().to_le_bytes()));
         Ok(found)
     }
+}
+
+/// How much of each text holds the same whole tokens, with the white space after them.
+fn shared_tokens(ours: &[u8], theirs: &[u8]) -> (usize, usize) {
+    let spaces = |text: &[u8]| text.iter().take_while(|&&byte| is_space(byte)).count();
+    let (mut own, mut other) = (0, 0);
+    loop {
+        let same = shared_length(&ours[own..], &theirs[other..]);
+        let (own_spaces, other_spaces) =
+            (spaces(&ours[own + same..]), spaces(&theirs[other + same..]));
+        let follows_space = same == 0 || is_space(ours[own + same - 1]);
+        if (own_spaces > 0 && other_spaces > 0) || (follows_space && own_spaces + other_spaces > 0)
+        {
+            (own, other) = (own + same + own_spaces, other + same + other_spaces);
+        } else {
+            let whole = ours[own..own + same].iter().rposition(|&byte| is_space(byte));
+            return whole.map_or((own, other), |end| (own + end + 1, other + end + 1));
+        }
+    }
+}
+
+/// How many bytes both start with.
+fn shared_length(ours: &[u8], theirs: &[u8]) -> usize {
+    let words = ours.as_chunks::<8>().0.iter().zip(theirs.as_chunks::<8>().0);
+    let start = 8 * words.take_while(|(own, other)| own == other).count();
+    start
+        + ours[start..].iter().zip(&theirs[start..]).take_while(|(own, other)| own == other).count()
 }

@@ -47,6 +47,7 @@ impl Bundle {
             && names().any(|name| name == "testlib.h")
         {
             language.compile.0.splice(at..=at, ["-O1", "-fwhole-program"].map(String::from));
+            language.precompiled.clear();
         }
     }
 

@@ -12,6 +12,8 @@ use crate::support::path::folder_of;
 
 /// How many of the names that a program made are told of.
 const MOST_MADE: usize = 8;
+/// An output up to this long is copied to memory.
+pub const COPIED_BYTES: u64 = 1 << 20;
 
 pub struct PrivateFolder {
     pub path: PathBuf,
@@ -63,7 +65,11 @@ impl PrivateFolder {
             return Ok(None);
         }
         let Ok(file) = File::open(&path) else { return Ok(None) };
-        let contents = Blob::read_from(file)?;
+        // A long one stays in its file, which outlasts the folder for as long as it is open.
+        let contents = match file.metadata()?.len() {
+            length if length > COPIED_BYTES => Blob::of_file(file, length),
+            _ => Blob::read_from(file)?,
+        };
         // A file that cannot grow has met a full disk, a quota or a limit on size, and may be cut short.
         if let Ok(mut file) = File::options().append(true).open(&path) {
             let grown = file.write_all(&[0; 8192]);

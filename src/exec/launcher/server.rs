@@ -10,11 +10,14 @@ use super::capture::Capture;
 use super::folder::is_overfull;
 use super::protocol::{Ended, Failure, REQUEST, Reply, Request, STDOUT, receive, send};
 use crate::exec::platform::{self, Launch, Tree};
-use crate::exec::{End, Overflow, Usage};
+use crate::exec::{End, Limits, Overflow, Usage};
 use crate::support::interrupt;
 
-/// How often a running program is held against its limits.
-const TICK: Duration = Duration::from_millis(5);
+/// How often a running program is held against its limits. Each look takes CPU time from the
+/// programs, so one with a minute to run, such as a compiler, is looked at less often.
+fn tick(limits: &Limits) -> Duration {
+    (limits.cpu / 3000).clamp(Duration::from_millis(5), Duration::from_millis(20))
+}
 
 /// Serves until standard input ends, and then removes the scratch folder.
 pub fn serve(scratch: &Path) -> io::Result<()> {
@@ -42,7 +45,7 @@ fn run(scratch: &Path, request: &Request, is_called_off: &dyn Fn() -> bool) -> R
         words: &request.words,
         folder: request.folder.as_ref(),
         stdin: request.stdin.as_ref().map(File::open).transpose().map_err(Failure::scratch)?,
-        stack_bytes: request.limits.memory,
+        memory_limit: request.limits.memory,
         cage: request.cage.as_ref(),
     };
     let start = Instant::now();
@@ -70,7 +73,8 @@ fn watch(
     let start = Instant::now();
     let (mut last_cpu_ns, mut last_busy) = (0, start);
     loop {
-        let exited = tree.wait(TICK, &mut |stream, bytes| capture.add(stream, bytes));
+        let exited =
+            tree.wait(tick(&request.limits), &mut |stream, bytes| capture.add(stream, bytes));
         if exited.map_err(Failure::scratch)? {
             return Ok(None);
         }

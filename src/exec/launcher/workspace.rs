@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use super::folder::PrivateFolder;
+use super::folder::{COPIED_BYTES, PrivateFolder};
 use super::protocol::{Ended, Failure, Reply, Request, STDOUT, Stdout};
 use crate::exec::confinement::SPARE_BYTES;
 use crate::exec::platform::Cage;
@@ -13,8 +13,6 @@ use crate::exec::{Confinement, End, Execution, Finished};
 use crate::store::blob::{Blob, Changed};
 use crate::store::scratch::{self, ScratchFolder};
 
-/// An output up to this long is copied to memory. A longer one stays in its file.
-const COPIED_BYTES: u64 = 1 << 20;
 const STDIN: &str = "stdin";
 /// ext4 flushes a file that was cut to nothing, so an empty input has a file of its own.
 const NO_STDIN: &str = "empty";

@@ -30,12 +30,22 @@ pub fn descendants() -> Vec<Pid> {
 
 /// A child's peak memory starts at the launcher's, so this lets go of the code that started it up.
 pub fn shrink() -> io::Result<()> {
-    let maps = fs::read_to_string("/proc/self/maps")?;
-    for line in maps.lines().filter(|line| line.contains(" r-xp ") && line.contains(" /")) {
-        let mut ends = line.split([' ', '-']).flat_map(|end| usize::from_str_radix(end, 16));
-        let Some((start, end)) = ends.next().zip(ends.next()) else { continue };
-        // SAFETY: this is a file's code, which nothing has written to. It is mapped again when needed.
-        unsafe { libc::madvise(start as *mut libc::c_void, end - start, libc::MADV_DONTNEED) };
+    let mut range = None;
+    for line in fs::read_to_string("/proc/self/smaps")?.lines() {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            [addresses, mode, .., file] if addresses.contains('-') => {
+                let address = |text| usize::from_str_radix(text, 16).ok();
+                let is_code = file.starts_with('/') && ["r--p", "r-xp"].contains(&mode);
+                let ends = addresses.split_once('-').filter(|_| is_code);
+                range = ends.and_then(|(start, end)| Some(address(start)?..address(end)?));
+            }
+            ["Anonymous:", "0", _] => {
+                let Some(range) = range.take() else { continue };
+                // SAFETY: nothing has written to these pages of a file, so they come back the same.
+                unsafe { libc::madvise(range.start as _, range.len(), libc::MADV_DONTNEED) };
+            }
+            _ => {}
+        }
     }
     // This makes the kernel forget the peak so far.
     fs::write("/proc/self/clear_refs", "5")
@@ -108,7 +118,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn look(&mut self) {
+    pub fn look(&mut self, memory_limit: u64) {
         let processes: Vec<Process> = descendants().into_iter().filter_map(Process::read).collect();
         for process in &processes {
             self.cpu_ns.insert((process.pid, process.started), process.cpu_ns);
@@ -128,8 +138,10 @@ impl Meter {
             if first > peak {
                 self.usage.memory_bytes = peak.max(first.min(weigh_tree()));
             }
-            // Weighing walks every page, and is kept to a tenth of the time.
-            self.next_weighing = Some(start + start.elapsed() * 10);
+            // Weighing walks every page, and is kept to a small share of the time.
+            let is_near_limit = resident().sum::<u64>() > memory_limit;
+            self.next_weighing =
+                Some(start + start.elapsed() * if is_near_limit { 10 } else { 50 });
         }
     }
 }

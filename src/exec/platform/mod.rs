@@ -43,7 +43,7 @@ pub struct Launch<'a> {
     pub folder: &'a Path,
     /// With one, standard output goes to a pipe too. Without, both are the launcher's own.
     pub stdin: Option<File>,
-    pub stack_bytes: u64,
+    pub memory_limit: u64,
     pub cage: Option<&'a Cage>,
 }
 

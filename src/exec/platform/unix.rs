@@ -118,6 +118,8 @@ fn spawn(launch: Launch) -> io::Result<(Pid, Vec<(Stream, OwnedFd)>)> {
 pub struct Tree {
     root: Pid,
     is_caged: bool,
+    #[cfg(target_os = "linux")]
+    memory_limit: u64,
     /// Becomes readable when the root exits.
     exit: Option<OwnedFd>,
     /// Those that are still open.
@@ -128,8 +130,8 @@ pub struct Tree {
 
 impl Tree {
     pub fn spawn(launch: Launch) -> io::Result<Tree> {
-        allow_stack(launch.stack_bytes);
-        let is_caged = launch.cage.is_some();
+        let (is_caged, memory_limit) = (launch.cage.is_some(), launch.memory_limit);
+        allow_stack(memory_limit);
         let (root, pipes) = spawn(launch)?;
         for (_, pipe) in &pipes {
             rustix::io::ioctl_fionbio(pipe, true)?;
@@ -137,6 +139,8 @@ impl Tree {
         Ok(Tree {
             root,
             is_caged,
+            #[cfg(target_os = "linux")]
+            memory_limit,
             pipes,
             #[cfg(target_os = "linux")]
             exit: process::pidfd_open(root, process::PidfdFlags::empty()).ok(),
@@ -200,7 +204,7 @@ impl Tree {
     /// The CPU time and the peak of memory so far, of the whole tree.
     #[cfg(target_os = "linux")]
     pub fn usage(&mut self) -> Usage {
-        self.meter.look();
+        self.meter.look(self.memory_limit);
         self.meter.usage
     }
 
