@@ -1,5 +1,6 @@
 //! What a program that is not the user's own may see. The platform holds it to that.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -40,9 +41,10 @@ const IN_ETC: [&str; 7] = ["ld.so.", "ld-musl", "localtime", "java", "python", "
 /// Variables that list folders of headers and libraries.
 pub const SEARCH_VARIABLES: [&str; 5] =
     ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH"];
-/// The other variables without which some toolchain would not be found.
-const TOOL_VARIABLES: [&str; 6] =
-    ["PATH", "JAVA_HOME", "GOROOT", "PYENV_VERSION", "RUSTUP_TOOLCHAIN", "CONDA_BUILD_SYSROOT"];
+/// Variables that name a toolchain's folder.
+const HOME_VARIABLES: [&str; 3] = ["JAVA_HOME", "GOROOT", "CONDA_BUILD_SYSROOT"];
+/// Variables that tell a version manager what to choose.
+const VERSION_VARIABLES: [&str; 2] = ["PYENV_VERSION", "RUSTUP_TOOLCHAIN"];
 
 /// It can also read and write its private folder, which is its `HOME` and its `TMPDIR`.
 pub struct Confinement {
@@ -70,7 +72,6 @@ impl Hidden {
             IN_ETC.iter().any(|start| name.starts_with(start))
         }));
         wanted.extend(search_folders(&["LD_LIBRARY_PATH"]));
-        wanted.extend(installation::user_prefix().map(|prefix| prefix.join("lib")));
         wanted.extend(tools.iter().flat_map(|tool| installation::files(tool)).flat_map(installed));
         wanted.extend_from_slice(others);
 
@@ -81,7 +82,7 @@ impl Hidden {
         real.into_iter().for_each(|path| self.add_open_parts(path, &mut readable));
         readable.sort();
         readable.dedup_by(|later, earlier| later.starts_with(earlier));
-        Confinement { readable, environment: clean_environment() }
+        Confinement { environment: clean_environment(tools, &readable), readable }
     }
 
     /// Landlock can only open a folder whole, so one that holds something hidden is opened in parts.
@@ -106,6 +107,11 @@ fn installed(file: PathBuf) -> Vec<PathBuf> {
         prefix => Vec::from_iter(prefix.map(Path::to_owned)),
     };
     paths.extend(VersionManager::of(&file).into_iter().flat_map(|own| [own.root, own.program]));
+    if installation::is_python(&file) {
+        paths.extend(
+            installation::user_prefix().iter().flat_map(|own| installation::python_packages(own)),
+        );
+    }
     paths.push(file);
     paths
 }
@@ -124,17 +130,37 @@ pub(super) fn search_folders(variables: &[&str]) -> Vec<PathBuf> {
     values.iter().flat_map(env::split_paths).flat_map(std::path::absolute).collect()
 }
 
-fn clean_environment() -> Vec<(OsString, OsString)> {
-    let kept = TOOL_VARIABLES.map(|name| (name, env::var_os(name)));
-    let lists = SEARCH_VARIABLES.map(|name| (name, env::join_paths(search_folders(&[name])).ok()));
-    // These would otherwise be looked for under its own `HOME`.
-    let homes = [
-        ("RUSTUP_HOME", installation::rustup_home().map(OsString::from)),
+/// It is part of the key of each result, so it names only what the program can use.
+fn clean_environment(tools: &[PathBuf], readable: &[PathBuf]) -> Vec<(OsString, OsString)> {
+    let is_open = |folder: &PathBuf| {
+        let Ok(real) = fs::canonicalize(folder) else { return false };
+        readable.iter().any(|open| real.starts_with(open) || open.parent() == Some(&real))
+    };
+    let mut seen = HashSet::new();
+    let path = search_folders(&["PATH"])
+        .into_iter()
+        .filter(is_open)
+        .filter(|own| seen.insert(own.clone()));
+    let mut variables = vec![
+        ("PATH", env::join_paths(path).ok()),
+        ("LANG", Some("C.UTF-8".into())),
+        // It would otherwise be looked for under the program's own `HOME`.
         ("PYTHONUSERBASE", installation::user_prefix().map(OsString::from)),
     ];
-    let all = kept.into_iter().chain(lists).chain(homes).chain([("LANG", Some("C.UTF-8".into()))]);
-    all.filter_map(|(name, value)| Some((name.into(), value.filter(|own| !own.is_empty())?)))
-        .collect()
+    variables
+        .extend(SEARCH_VARIABLES.map(|name| (name, env::join_paths(search_folders(&[name])).ok())));
+    variables.extend(
+        HOME_VARIABLES.map(|name| (name, env::var_os(name).filter(|own| is_open(&own.into())))),
+    );
+    let mut files = tools.iter().flat_map(|tool| installation::files(tool));
+    if files.any(|file| VersionManager::of(&file).is_some()) {
+        variables.extend(VERSION_VARIABLES.map(|name| (name, env::var_os(name))));
+        variables.push(("RUSTUP_HOME", installation::rustup_home().map(OsString::from)));
+    }
+    let set = |(name, value): (&str, Option<OsString>)| {
+        Some((name.into(), value.filter(|own| !own.is_empty())?))
+    };
+    variables.into_iter().filter_map(set).collect()
 }
 
 #[cfg(all(test, unix))]

@@ -89,7 +89,7 @@ pub fn records(tools: &[PathBuf]) -> Vec<PathBuf> {
     for file in &files {
         let prefix = prefix(file).map(Path::to_owned);
         records.extend(prefix.iter().map(|prefix| prefix.join("conda-meta")));
-        if file.file_name().is_some_and(is_python) {
+        if is_python(file) {
             let prefixes = prefix.into_iter().chain(["/usr/local".into()]).chain(user_prefix());
             records.extend(prefixes.flat_map(|prefix| python_packages(&prefix)));
         }
@@ -100,15 +100,16 @@ pub fn records(tools: &[PathBuf]) -> Vec<PathBuf> {
     records
 }
 
-fn is_python(name: &std::ffi::OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b"py")
+/// CPython or PyPy, or the folder of its library.
+pub fn is_python(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"py"))
 }
 
 /// The names in these folders carry the version of each library.
-fn python_packages(prefix: &Path) -> Vec<PathBuf> {
+pub fn python_packages(prefix: &Path) -> Vec<PathBuf> {
     let versions = fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
     let folders = versions
-        .filter(|entry| is_python(&entry.file_name()))
+        .filter(|entry| is_python(&entry.path()))
         .flat_map(|entry| ["site-packages", "dist-packages"].map(|name| entry.path().join(name)));
     folders.filter(|folder| folder.is_dir()).collect()
 }

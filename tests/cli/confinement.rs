@@ -73,6 +73,19 @@ fn it_reads_no_test_answer_contestant_cache_or_home() {
 }
 
 #[test]
+fn it_gets_no_file_that_dpbatch_was_started_with() {
+    let sandbox = classroom();
+    sandbox.write("class/me/p.sh", "cat <&7");
+    for (options, verdict) in [("", "runtime-error"), ("--unconfined", "accepted")] {
+        let script = format!("exec \"$0\" grade p --submissions class {options} 7< home/secret");
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_dpbatch")]).current_dir(sandbox.path(""));
+        let ran = Ran::from(shell.env("DPBATCH_CACHE", sandbox.cache()).output().unwrap());
+        assert_eq!(ran.column(2)[0], verdict);
+    }
+}
+
+#[test]
 fn a_compiler_reads_none_of_them_either() {
     if !has_tool("gcc") {
         return;

@@ -14,7 +14,7 @@ use crate::exec::program::{Installed, Toolchain};
 use crate::exec::{End, Execution, Finished, Limits, Program, Reuse, Word, platform};
 use crate::store::blob::Blob;
 use crate::store::scratch;
-use crate::support::path::folder_of;
+use crate::support::path::{folder_of, has_extension};
 
 /// The sources of one build.
 struct Unit<'a> {
@@ -87,9 +87,12 @@ impl Job<'_> {
             build: Some(installed),
             ..self.program()
         };
-        // A program may load libraries from its compiler's folders.
+        // A program may load libraries from its compiler's folders, and from those of its flags.
+        let mut others = compile.named.files;
+        others.retain(|file| has_extension(file, &["so", "dylib"]));
+        others.extend(start.named.files);
         let tools: Vec<PathBuf> = compile.tool.into_iter().chain(start.tool).collect();
-        Ok(Some(Ok(self.ready(program, &tools, &start.named.files))))
+        Ok(Some(Ok(self.ready(program, &tools, &others))))
     }
 
     fn fill(&self, values: &Values, template: &Template) -> Result<Filled, BuildError> {

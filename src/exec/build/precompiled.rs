@@ -58,6 +58,8 @@ impl Headers {
 
 fn make(executor: &dyn Executor, making: &Execution) -> io::Result<State> {
     let run = executor.run(making)?;
+    // The cache's own file can be shared without copying it.
+    let run = if run.is_reused { run } else { executor.recall(making)?.unwrap_or(run) };
     // Clang makes another kind, which it would not decline.
     let is_gccs = |compiled: &&Blob| compiled.head(4).is_ok_and(|own| own == b"gpch");
     let Some(compiled) = run.file(COMPILED).filter(is_gccs) else { return Ok(State::Unavailable) };

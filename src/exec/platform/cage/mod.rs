@@ -100,6 +100,9 @@ impl Entrance {
         if status.map_err(io::Error::other)?.ruleset == RulesetStatus::NotEnforced {
             return Err(io::Error::other("Landlock is not enforced"));
         }
+        // dpbatch may itself have been started with more files open than the usual three.
+        // SAFETY: the call takes only numbers, and closes nothing before `exec`. rustix lacks it.
+        unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
         // Root's programs get none of its powers.
         let none = CapabilitySet::empty();
         set_capabilities(
