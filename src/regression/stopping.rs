@@ -17,9 +17,10 @@ use crate::record::{Change, Comparison, Samples, Speed};
 /// All are even, so that each side has gone first equally often.
 const LOOKS: [u32; 14] = [10, 16, 24, 36, 54, 80, 120, 180, 270, 400, 600, 900, 1400, 2000];
 /// Against a baseline, a slow spell of the machine falls on the new side alone, and may outlast
-/// many rounds. So a run lasts at least this long, and only this great a slowdown ends it early.
+/// many rounds. So a run lasts at least this long, and only this great a slowdown ends it early,
+/// not counting the time spent waiting for a CPU.
 const SHORTEST_APART: Duration = Duration::from_secs(1);
-const LEAST_SLOWDOWN_APART: f64 = 0.5;
+const LEAST_RATIO_APART: f64 = 1.5;
 
 #[derive(Clone, Copy)]
 pub struct Stopping<'a> {
@@ -36,11 +37,17 @@ impl Stopping<'_> {
     }
 
     /// Whether each of `inputs` needs more samples.
-    pub fn needs_more(&self, inputs: &[&Timed], pace_ns: &[f64]) -> Vec<bool> {
+    ///
+    /// `busy_share` is the part of their time so far in which they had a CPU.
+    pub fn needs_more(&self, inputs: &[&Timed], pace_ns: &[f64], busy_share: f64) -> Vec<bool> {
         let risk = EARLY_RISK / (LOOKS.len() * self.packages) as f64;
         let (comparison, samples) =
             self.judge(Gate::with_risk(self.threshold, risk), inputs, pace_ns);
-        let least_slowdown = if self.baseline.is_some() { LEAST_SLOWDOWN_APART } else { 0.0 };
+        let least_slowdown = if self.baseline.is_some() {
+            LEAST_RATIO_APART / busy_share.min(1.0) - 1.0
+        } else {
+            0.0
+        };
         // What has no old side has nothing to wait for.
         let clear = |change: &Option<Change>, least: f64| match change {
             Some(change) => clear_verdict(change, least, least.max(least_slowdown)),
@@ -139,7 +146,7 @@ mod tests {
                 inputs[at].samples.old.push(draw(noise));
             }
             if stopping.looks_after(round, Duration::ZERO) && needed.contains(&true) {
-                needed = stopping.needs_more(&inputs.iter().collect::<Vec<_>>(), &[]);
+                needed = stopping.needs_more(&inputs.iter().collect::<Vec<_>>(), &[], 1.0);
             }
         }
         let samples = inputs.iter_mut().map(|own| &mut own.samples).collect();
@@ -200,8 +207,10 @@ mod tests {
         };
         let baseline = Baseline { about: About::default(), inputs: vec![timed(1.0)] };
         let stopping = Stopping { threshold: 0.05, packages: 1, baseline: Some(&baseline) };
-        let goes_on = [1.0, 1.3, 2.0].map(|level| stopping.needs_more(&[&timed(level)], &[])[0]);
+        let goes_on =
+            [1.0, 1.3, 2.0].map(|level| stopping.needs_more(&[&timed(level)], &[], 0.9)[0]);
         assert_eq!(goes_on, [false, true, false]);
+        assert!(stopping.needs_more(&[&timed(3.0)], &[], 0.33)[0]);
         assert!(!stopping.looks_after(24, SHORTEST_APART / 2));
     }
 }

@@ -30,6 +30,8 @@ pub struct Loaded<'a> {
     answer: Option<Blob>,
     /// The position of an earlier test that is the same run, and is measured for both.
     pub original: Option<usize>,
+    /// Summed over the timed runs of the new program.
+    pub cpu_ns: u64,
     /// Set by a run that fails, which makes the samples meaningless.
     pub has_failed: bool,
 }
@@ -96,6 +98,7 @@ impl<'a> Bench<'a> {
             input: attempt.run().map(|run| run.input.clone()),
             answer: None,
             original: None,
+            cpu_ns: 0,
         };
         if loaded.has_failed {
             return Ok(loaded);

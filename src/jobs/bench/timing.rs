@@ -55,7 +55,10 @@ impl Timing<'_> {
             }
             match (stopping, budget_ended.map(|ended| round - ended)) {
                 (Some(stopping), None) if stopping.looks_after(round, began - start) => {
-                    narrow(&mut needed, &inputs, |timed| stopping.needs_more(timed, &pace_ns));
+                    let busy = busy_share(&inputs);
+                    narrow(&mut needed, &inputs, |timed| {
+                        stopping.needs_more(timed, &pace_ns, busy)
+                    });
                 }
                 (None, Some(_)) | (_, Some(MOST_EXTRA_ROUNDS..)) => break,
                 (Some(stopping), Some(extra)) if extra.is_multiple_of(FEWEST_ROUNDS) => {
@@ -99,6 +102,14 @@ fn narrow(needed: &mut [bool], inputs: &[&mut Loaded], goes_on: impl Fn(&[&Timed
     sound.into_iter().zip(goes_on(&timed)).for_each(|(at, goes_on)| needed[at] &= goes_on);
 }
 
+/// CPU time over wall time. A built-in solver's samples are too short to lose the CPU often.
+fn busy_share(inputs: &[&mut Loaded]) -> f64 {
+    let programs = || inputs.iter().filter(|input| input.program.is_some());
+    let wall_ns: f64 = programs().flat_map(|input| &input.timed.samples.new).sum();
+    let cpu_ns: u64 = programs().map(|input| input.cpu_ns).sum();
+    if wall_ns > 0.0 { cpu_ns as f64 / wall_ns } else { 1.0 }
+}
+
 /// Keeps a time for both sides or for neither, so that they stay in pairs.
 fn sample(
     bench: &Bench,
@@ -114,6 +125,9 @@ fn sample(
             let run = program.run(context, input.rules, input.input())?;
             let time = if side == Side::Old { &mut old } else { &mut new };
             *time = Some(run.usage.wall_ns.max(1) as f64);
+            if side == Side::New {
+                input.cpu_ns += run.usage.cpu_ns;
+            }
             input.check(bench.judge, run, side.lead(), side)?;
         } else if side == Side::New {
             new = Some(time_built_in(bench, input, sample_time));
