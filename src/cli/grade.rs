@@ -5,27 +5,29 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{anyhow, bail, ensure};
+use encoding_rs::Encoding;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::board::remarks;
 use super::console::{self, Out};
 use super::executing::Executing;
-use super::options::{General, Judging, Limiting, Reporting};
+use super::options::{self, General, Judging, Limiting, Reporting};
 use super::recorder::Recorder;
 use super::session::Session;
 use super::{Outcome, progress};
 use crate::engine::{Engine, is_local};
 use crate::exec::Languages;
-use crate::jobs::grade::Grade;
+use crate::jobs::grade::{Grade, STOPPED};
 use crate::package::{Contestants, Location, Package, Search, Shard, comparable, order};
 use crate::problem::registry::Problems;
-use crate::record::{About, Event, PackageResult};
+use crate::record::{About, Event, LimitOrigin, PackageResult};
 use crate::report::terminal;
+use crate::support::cancel::Cancelled;
 use crate::support::{alike, interrupt};
 use crate::text::show;
 
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(mut_arg("file_io", |arg| arg.help("Programs read NAME.in and write NAME.out; {problem} stands for each problem's name")), after_help = "\
 Examples:
   dpbatch grade contest --submissions class --report scores.csv --report scores.html
   dpbatch grade sum.zip tests/road --submissions class --time-limit 1s")]
@@ -39,6 +41,9 @@ pub struct Args {
     /// Take only share I of N of the contestants
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// The encoding of sources, names and tests that are not UTF-8, such as gbk or windows-1252
+    #[arg(long, value_name = "NAME", value_parser = options::encoding)]
+    encoding: Option<&'static Encoding>,
     #[command(flatten)]
     limiting: Limiting,
     /// A TOML file of changes to how languages are built and run
@@ -65,6 +70,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         paths,
         submissions,
         shard,
+        encoding,
         limiting,
         languages,
         judging,
@@ -75,6 +81,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     limiting.refuse_unenforced()?;
     let languages = Languages::load(languages.as_deref())?;
     let mut context = general.context(problems, None)?;
+    context.reader.encoding = encoding;
     executing.set_up_cache(&mut context);
     let hidden = [&paths[..], std::slice::from_ref(&submissions)].concat();
     executing.confine(&mut context, &hidden).map_err(|reason| {
@@ -86,7 +93,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
 
     let tasks = find_tasks(&paths, &languages, &context.reader.problems)?;
     let names: Vec<String> = tasks.iter().map(|task| task.name.clone()).collect();
-    let mut contestants = Contestants::find(&submissions, &names, &languages)?;
+    let mut contestants = Contestants::find(&submissions, &names, &languages, encoding)?;
     ensure!(
         !contestants.all.is_empty(),
         "{} has no folder of a contestant, as in {}",
@@ -106,10 +113,12 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     take_share(&mut contestants, &names, &mut session.about);
 
     let work = tasks.into_iter().enumerate().try_for_each(|(problem, mut task)| {
-        session.context.cancellation.check()?;
         task.package.iter_mut().for_each(|package| {
             package.change_rules(|rules| {
                 limiting.apply(rules);
+                for file in rules.io.input.iter_mut().chain(&mut rules.io.output) {
+                    *file = file.replace("{problem}", &task.name);
+                }
                 judging.apply(rules);
             })
         });
@@ -171,7 +180,7 @@ fn loose_problem(
 fn take_share(contestants: &mut Contestants, problems: &[String], about: &mut About) {
     if !contestants.has_any_source() {
         let example = format!("NAME/{}.cpp", problems[0]);
-        about.notes.push(format!("No file is named after a problem, as {example} would be."));
+        about.notes.push(format!("No file is named after a problem, as {example} would be. A folder of loose tests is one problem."));
     }
     if let Some(share) = &mut about.shard {
         let names = problems.iter().chain(contestants.all.iter().map(|own| &own.name));
@@ -192,6 +201,7 @@ fn take_share(contestants: &mut Contestants, problems: &[String], about: &mut Ab
 /// Among several problems, one that cannot be judged is one failure.
 fn grade_one(session: &mut Session, grade: &Grade, task: Task, is_alone: bool) -> io::Result<()> {
     let graded = task.package.and_then(|package| {
+        session.context.cancellation.check()?;
         let (meter, inputs) = (session.run_meter(), &package.files.inputs);
         session.about.files += inputs.len() as u64;
         let bytes = inputs.iter().filter_map(|input| input.source.size()).sum();
@@ -204,8 +214,14 @@ fn grade_one(session: &mut Session, grade: &Grade, task: Task, is_alone: bool) -
     });
     progress::clear();
     let (result, marks) = match graded {
+        // Everyone is still listed, so that the table cannot pass for that of a smaller class.
+        Err(error) if Cancelled::caused(&error) => {
+            let marks = grade.ungraded(&task.name, STOPPED);
+            let path = task.path.display().to_string();
+            (PackageResult { name: task.name, path, ..PackageResult::default() }, marks)
+        }
         Err(error) if !is_alone && is_local(&error) => {
-            let marks = grade.ungraded(&task.name);
+            let marks = grade.ungraded(&task.name, "the package cannot be judged");
             (PackageResult::failed(task.name, &task.path, error), marks)
         }
         graded => graded?,
@@ -230,8 +246,10 @@ pub fn print(about: &About, quiet: bool) -> io::Result<()> {
     }
     out.flush()?;
     for problem in &about.packages {
-        if let Some(limit) = problem.time_limit.as_ref().filter(|_| !quiet) {
-            console::tell(&format!("{}\n", show::plain(&format!("{}: {limit}", problem.name))));
+        let limit = problem.time_limit.iter().filter(|limit| limit.origin != LimitOrigin::Given);
+        let tools = (!problem.toolchains.is_empty()).then(|| problem.toolchains.join("; "));
+        for line in limit.map(ToString::to_string).chain(tools).filter(|_| !quiet) {
+            console::tell(&format!("{}\n", show::plain(&format!("{}: {line}", problem.name))));
         }
         console::tell(&remarks(problem));
     }

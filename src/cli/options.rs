@@ -342,7 +342,7 @@ pub fn layout() -> impl TypedValueParser<Value = Layout> {
     )
 }
 
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     let label = if label.eq_ignore_ascii_case("cp936") { "gbk" } else { label };
     Encoding::for_label_no_replacement(label.as_bytes())
         .ok_or("expected a name such as utf-8, gbk, big5, shift_jis or windows-1252")

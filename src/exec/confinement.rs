@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::installation::{self, VersionManager};
-use crate::support::path::resolve;
+use crate::support::path::{entries, resolve};
 
 pub const MOST_PROCESSES: usize = 64;
 /// Java and Go start a few threads for each core.
@@ -18,6 +18,7 @@ pub const MOST_FILES: usize = 20_000;
 /// Prefixes that hold more than toolchains are open only in these folders.
 const SHARED_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
 const TOOL_FOLDERS: [&str; 7] = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include"];
+const VENV: &str = "pyvenv.cfg";
 const SYSTEM: [&str; 15] = [
     "/usr/share",
     "/usr/local/share",
@@ -104,6 +105,10 @@ fn installed(file: PathBuf) -> Vec<PathBuf> {
     };
     let mut paths = match installation::prefix(&file) {
         Some(prefix) if is_shared(prefix) => tool_folders(prefix).into(),
+        // A virtual environment may be made right in the user's working folder.
+        Some(prefix) if prefix.join(VENV).exists() => {
+            tool_folders(prefix).into_iter().chain([prefix.join(VENV)]).collect()
+        }
         prefix => Vec::from_iter(prefix.map(Path::to_owned)),
     };
     paths.extend(VersionManager::of(&file).into_iter().flat_map(|own| [own.root, own.program]));
@@ -118,10 +123,6 @@ fn installed(file: PathBuf) -> Vec<PathBuf> {
 
 fn tool_folders(prefix: &Path) -> [PathBuf; TOOL_FOLDERS.len()] {
     TOOL_FOLDERS.map(|name| prefix.join(name))
-}
-
-pub(super) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 /// The absolute paths that these variables list. An empty one would stand for the working folder.

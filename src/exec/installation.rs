@@ -1,11 +1,13 @@
 //! Where a compiler or an interpreter is installed, and what shows that it has changed.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{self, Path, PathBuf};
 use std::{env, iter};
 
-use crate::support::path::folder_of;
+use crate::store::blob::Blob;
+use crate::support::path::{entries, folder_of, has_extension};
 
 /// One of these changes whenever the system's libraries or tools do.
 const SYSTEM_RECORDS: [&str; 5] = [
@@ -87,17 +89,49 @@ pub fn records(tools: &[PathBuf]) -> Vec<PathBuf> {
     let files: Vec<PathBuf> = tools.iter().flat_map(|tool| files(tool)).collect();
     let mut records: Vec<PathBuf> = SYSTEM_RECORDS.map(PathBuf::from).into();
     for file in &files {
-        let prefix = prefix(file).map(Path::to_owned);
-        records.extend(prefix.iter().map(|prefix| prefix.join("conda-meta")));
-        if is_python(file) {
-            let prefixes = prefix.into_iter().chain(["/usr/local".into()]).chain(user_prefix());
-            records.extend(prefixes.flat_map(|prefix| python_packages(&prefix)));
-        }
+        records.extend(prefix(file).map(|prefix| prefix.join("conda-meta")));
+        records.extend(package_folders(file));
     }
     records.extend(files);
     records.sort();
     records.dedup();
     records
+}
+
+/// The sources of the installed modules that `sources` import, if `tool` is a Python. Someone may
+/// edit one where it lies, which changes no record.
+pub fn imported_modules(tool: &Path, sources: &[(String, Blob)]) -> io::Result<Vec<PathBuf>> {
+    let folders: BTreeSet<PathBuf> =
+        files(tool).iter().flat_map(|own| package_folders(own)).collect();
+    let mut waiting = Vec::new();
+    for (_, source) in sources.iter().filter(|_| !folders.is_empty()) {
+        let text = String::from_utf8_lossy(&source.head(u64::MAX)?).into_owned();
+        let imports = text.split(['\n', ';']).filter(|statement| statement.contains("import"));
+        let words = imports.flat_map(|own| own.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        for name in words.filter(|name| !name.is_empty()).collect::<BTreeSet<_>>() {
+            let spellings =
+                |folder: &PathBuf| [folder.join(name), folder.join(format!("{name}.py"))];
+            waiting.extend(folders.iter().flat_map(spellings));
+        }
+    }
+    let mut modules = Vec::new();
+    while let Some(path) = waiting.pop() {
+        match path.symlink_metadata() {
+            Ok(found) if found.is_dir() => waiting.extend(entries(&path)),
+            Ok(_) if has_extension(&path, &["py"]) => modules.push(path),
+            _ => {}
+        }
+    }
+    modules.sort();
+    Ok(modules)
+}
+
+/// Where `interpreter` finds the libraries that were added to it, if it is a Python.
+fn package_folders(interpreter: &Path) -> Vec<PathBuf> {
+    let prefixes =
+        [prefix(interpreter).map(Path::to_owned), Some("/usr/local".into()), user_prefix()];
+    let prefixes = prefixes.into_iter().flatten().filter(|_| is_python(interpreter));
+    prefixes.flat_map(|prefix| python_packages(&prefix)).collect()
 }
 
 /// CPython or PyPy, or the folder of its library.
@@ -107,9 +141,8 @@ pub fn is_python(path: &Path) -> bool {
 
 /// The names in these folders carry the version of each library.
 pub fn python_packages(prefix: &Path) -> Vec<PathBuf> {
-    let versions = fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
-    let folders = versions
-        .filter(|entry| is_python(&entry.path()))
-        .flat_map(|entry| ["site-packages", "dist-packages"].map(|name| entry.path().join(name)));
+    let versions = entries(&prefix.join("lib")).filter(|folder| is_python(folder));
+    let folders =
+        versions.flat_map(|own| ["site-packages", "dist-packages"].map(|name| own.join(name)));
     folders.filter(|folder| folder.is_dir()).collect()
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::confinement::{MOST_PROCESSES, MOST_THREADS};
+use super::confinement::{MOST_FILES, MOST_PROCESSES, MOST_THREADS};
 use super::platform;
 use crate::text::show;
 
@@ -85,6 +85,8 @@ pub enum End {
     OverOutput,
     /// It was confined, and had more processes or threads than it may.
     OverProcesses,
+    /// The same for files.
+    OverFiles,
 }
 
 impl End {
@@ -103,6 +105,7 @@ impl End {
                 format!("used more than {} of memory", show::bytes(limits.memory as f64))
             }
             End::OverOutput => format!("wrote more than {}", show::bytes(limits.output as f64)),
+            End::OverFiles => format!("made more than {} files", show::grouped(MOST_FILES as u64)),
             End::OverProcesses => {
                 format!("had more than {MOST_PROCESSES} processes or {MOST_THREADS} threads")
             }

@@ -86,10 +86,16 @@ impl Toolchain {
         let run = executor
             .run(&Execution { reuse, ..Execution::new(&self.language, words, Limits::JURY) })?;
         let said = String::from_utf8_lossy(&run.stdout.head(1000)?).into_owned() + &run.stderr;
-        Ok(match said.lines().find(|line| !line.is_empty()).filter(|_| run.end == End::Exited(0)) {
-            Some(version) => format!("{}, {}", self.name(), version.trim()),
-            None => self.name(),
-        })
+        Ok(
+            match said
+                .lines()
+                .find(|line| !line.is_empty() && !line.contains("warning"))
+                .filter(|_| run.end == End::Exited(0))
+            {
+                Some(version) => format!("{}, {}", self.name(), version.trim()),
+                None => self.name(),
+            },
+        )
     }
 }
 

@@ -14,6 +14,7 @@ use crate::record::{Listener, Mark, PackageResult, Remark, SolutionResult};
 
 /// What a pass-fail problem is worth.
 const FULL_SCORE: f64 = 100.0;
+pub const STOPPED: &str = "the run was stopped";
 
 pub struct Grade<'a> {
     pub contestants: &'a [Contestant],
@@ -75,29 +76,23 @@ impl Grade<'_> {
         let mark = |contestant: &Contestant| {
             let own = match (unjudged.remove(&contestant.name), contestant.file_for(self.problem)) {
                 (Some(own), _) => Some(own),
-                // A run that was stopped has no result for it.
-                (None, Some(file)) => Some(judged.remove(&file)?),
+                (None, Some(file)) => {
+                    judged.remove(&file).or_else(|| Some(not_run(&file, STOPPED)))
+                }
                 (None, None) => None,
             };
-            Some(Mark {
-                contestant: contestant.name.clone(),
-                problem: result.name.clone(),
-                result: own,
-            })
+            Mark { contestant: contestant.name.clone(), problem: result.name.clone(), result: own }
         };
-        let marks = self.contestants.iter().filter_map(mark).collect();
+        let marks = self.contestants.iter().map(mark).collect();
         Ok((result, marks))
     }
 
-    /// The marks for a problem that cannot be judged at all.
-    pub fn ungraded(&self, problem: &str) -> Vec<Mark> {
-        let not_run = |file: String| {
-            SolutionResult::unjudged(&file, Verdict::NotRun, "the package cannot be judged")
-        };
+    /// The marks for a problem that is not judged at all.
+    pub fn ungraded(&self, problem: &str, reason: &str) -> Vec<Mark> {
         let mark = |contestant: &Contestant| Mark {
             contestant: contestant.name.clone(),
             problem: problem.into(),
-            result: contestant.file_for(self.problem).map(not_run),
+            result: contestant.file_for(self.problem).map(|file| not_run(&file, reason)),
         };
         self.contestants.iter().map(mark).collect()
     }
@@ -122,7 +117,7 @@ impl Grade<'_> {
                 }
                 HandedIn::Unclear { name, cause } => {
                     remarks.push(Remark::error(&cause, ""));
-                    SolutionResult::unjudged(&name, Verdict::NotRun, &cause)
+                    not_run(&name, &cause)
                 }
             };
             unjudged.insert(contestant.name.clone(), result);
@@ -151,6 +146,10 @@ impl Grade<'_> {
         judging.is_interactive = dialogue.as_ref().is_some_and(|own| own.is_interactive);
         Ok(Some((checker, dialogue)))
     }
+}
+
+fn not_run(file: &str, reason: &str) -> SolutionResult {
+    SolutionResult::unjudged(file, Verdict::NotRun, reason)
 }
 
 /// A loose test may have both `1.ans` and `1.out`, and then they must agree.

@@ -189,7 +189,9 @@ pub(super) fn is_narrow_miss(run: &Finished, rules: &Rules) -> bool {
             cpu > rules.time_limit && cpu <= rules.time_limit.mul_f64(CROWDING)
         }
         End::OverWall => run.usage.was_busy() && cpu <= rules.time_limit.mul_f64(CROWDING),
-        End::OverCpu | End::OverMemory | End::OverOutput | End::OverProcesses => false,
+        End::OverCpu | End::OverMemory | End::OverOutput | End::OverProcesses | End::OverFiles => {
+            false
+        }
     }
 }
 
@@ -203,7 +205,7 @@ pub(super) fn failure_of(
     match run.end {
         End::OverMemory => over(Verdict::MemoryLimit, run.end),
         _ if run.usage.cpu() > rules.time_limit => over(Verdict::TimeLimit, End::OverCpu),
-        End::OverOutput => over(Verdict::OutputLimit, run.end),
+        End::OverOutput | End::OverFiles => over(Verdict::OutputLimit, run.end),
         End::OverCpu | End::OverWall => over(Verdict::TimeLimit, run.end),
         End::Exited(0) => None,
         _ if program.ran_out_of_memory(run) => over(Verdict::MemoryLimit, End::OverMemory),

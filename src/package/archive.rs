@@ -118,7 +118,7 @@ pub fn list(path: &Path, encoding: Option<&'static Encoding>) -> io::Result<List
     Ok(listing)
 }
 
-fn decode_name<'a>(raw: &'a [u8], encoding: Option<&'static Encoding>) -> Cow<'a, str> {
+pub fn decode_name<'a>(raw: &'a [u8], encoding: Option<&'static Encoding>) -> Cow<'a, str> {
     match str::from_utf8(raw) {
         Ok(name) => name.into(),
         Err(_) => encoding.unwrap_or(GBK).decode_without_bom_handling(raw).0,

@@ -4,11 +4,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use unicode_normalization::UnicodeNormalization;
 
 use super::code::OTHER_LANGUAGES;
 use super::finder::stem;
-use super::tidy::tidied;
+use super::tidy::tidied_output;
 use super::tree::{Node, Tree, fault};
 use super::{Code, Definition, archive, order};
 use crate::exec::{Bundle, Languages, Method};
@@ -34,6 +35,7 @@ pub struct Contestant {
     pub other_files: Vec<PathBuf>,
     /// Why the folder cannot be read.
     fault: Option<String>,
+    encoding: Option<&'static Encoding>,
 }
 
 /// What one contestant has handed in for one problem.
@@ -58,22 +60,25 @@ pub fn comparable(name: &str) -> String {
 }
 
 impl Contestants {
-    /// `path` is a folder or a zip.
+    /// `path` is a folder or a zip. `encoding` is that of names and sources that are not UTF-8.
     pub fn find(
         path: &Path,
         problems: &[String],
         languages: &Languages,
+        encoding: Option<&'static Encoding>,
     ) -> io::Result<Contestants> {
         let tree = if path.is_file() && has_extension(path, ZIP_EXTENSIONS) {
-            Tree::in_zip(path, archive::list(path, None).map_err(|error| fault(path, error))?)
+            Tree::in_zip(path, archive::list(path, encoding).map_err(|error| fault(path, error))?)
         } else {
             Tree::on_disk(path)?
         };
         let problems: Vec<String> = problems.iter().map(|name| comparable(name)).collect();
-        let search = Search { problems: &problems, languages };
+        let search = Search { problems: &problems, languages, encoding };
         let found = search.contestants(&tree)?;
         // A zip of a folder has that folder in it.
-        if let [only] = &visible(&tree, &tree.top())?[..]
+        let folders: Vec<Node> =
+            visible(&tree, &tree.top())?.into_iter().filter(Node::is_folder).collect();
+        if let [only] = &folders[..]
             && tree.is_zipped()
             && !found.has_any_source()
         {
@@ -90,6 +95,7 @@ impl Contestants {
 struct Search<'a> {
     problems: &'a [String],
     languages: &'a Languages,
+    encoding: Option<&'static Encoding>,
 }
 
 impl Search<'_> {
@@ -106,8 +112,22 @@ impl Search<'_> {
                 continue;
             };
             let sources = vec![Vec::new(); self.problems.len()];
-            let mut contestant =
-                Contestant { name: node.name, sources, other_files: Vec::new(), fault: None };
+            // Unpacking a zip from Windows may have left its names as they were.
+            let raw = node.path.file_name().unwrap_or_default().as_encoded_bytes();
+            let name = archive::decode_name(raw, self.encoding).into_owned();
+            if found.all.iter().any(|other| other.name == name) {
+                return Err(fault(
+                    &node.path,
+                    "its name reads as another folder's does; rename it",
+                ));
+            }
+            let mut contestant = Contestant {
+                name,
+                sources,
+                other_files: Vec::new(),
+                fault: None,
+                encoding: self.encoding,
+            };
             let searched = own.and_then(|own| self.sort(&own, &own.top(), &mut contestant));
             contestant.fault = searched.err().map(|error| error.to_string());
             found.all.push(contestant);
@@ -156,7 +176,7 @@ impl Contestant {
         match (&self.fault, &self.sources[problem][..]) {
             (Some(cause), _) => HandedIn::Unclear { name, cause: cause.clone() },
             (None, []) => HandedIn::Nothing,
-            (None, [only]) => load(only, name.clone(), definition)
+            (None, [only]) => load(only, name.clone(), definition, self.encoding)
                 .unwrap_or_else(|error| HandedIn::Unclear { name, cause: error.to_string() }),
             (None, several) => {
                 let paths: Vec<_> =
@@ -169,7 +189,15 @@ impl Contestant {
     }
 }
 
-fn load(node: &Node, name: String, definition: &Definition) -> io::Result<HandedIn> {
+fn load(
+    node: &Node,
+    name: String,
+    definition: &Definition,
+    encoding: Option<&'static Encoding>,
+) -> io::Result<HandedIn> {
+    if node.is_broken() && node.path.is_symlink() {
+        return Err(fault(&node.path, "it is a link to no file in the contestant's own folder"));
+    }
     let size = node.existing_source()?.size().unwrap_or(0);
     let most = definition.code_limit.unwrap_or(MOST_CODE_BYTES);
     if size > most {
@@ -180,8 +208,7 @@ fn load(node: &Node, name: String, definition: &Definition) -> io::Result<Handed
         });
     }
     // Editors save a byte-order mark, UTF-16 or CRLF, and some compilers take none of them.
-    let raw = node.read()?;
-    let contents = tidied(&raw, None)?.unwrap_or(raw);
+    let contents = tidied_output(&node.read()?, encoding)?;
     let (stem, extension) = node.name.rsplit_once('.').unwrap_or_default();
     let (file, method) = match definition.languages.of_file(&node.path) {
         Some(language) => {

@@ -303,7 +303,10 @@ impl Package {
             draft.inputs.push(input);
         }
         let points = Points::Each(vec![100.0 / count as f64; count]);
-        draft.assemble(Scheme::scored(vec![Subtask::new("tests", (0..count).collect(), points)]))
+        let all = Subtask::new("tests", (0..count).collect(), points);
+        let mut package = draft.assemble(Scheme::scored(vec![all]))?;
+        package.definition.iter_mut().for_each(|definition| definition.timing.limit = None);
+        Ok(package)
     }
 }
 

@@ -47,7 +47,7 @@ pub struct Ranked<'a> {
     pub rank: usize,
     pub contestant: &'a str,
     pub total: f64,
-    /// For each problem. `None` where the run was stopped before it.
+    /// For each problem. `None` only in a saved run that lacks it.
     pub marks: Vec<Option<&'a Mark>>,
 }
 

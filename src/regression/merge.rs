@@ -71,7 +71,9 @@ fn check_shards(runs: &[Run], share: Share) -> Result<(), MergeError> {
                 return Err(MergeError::Mismatched("the number of shards"));
             }
             Some(own) if own.roster != share.roster => {
-                return Err(MergeError::Mismatched("their inputs"));
+                let is_class = run.about.ranking().is_some();
+                let what = if is_class { "their problems or contestants" } else { "their inputs" };
+                return Err(MergeError::Mismatched(what));
             }
             Some(_) if run.about.command != runs[0].about.command => {
                 return Err(MergeError::Mismatched("the command"));

@@ -30,3 +30,8 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
         (resolved, _) => resolved,
     }
 }
+
+/// What is in `folder`, as far as that can be read.
+pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}

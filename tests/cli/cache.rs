@@ -137,6 +137,53 @@ fn a_packages_build_follows_a_header_from_outside_it() {
 }
 
 #[test]
+fn a_build_follows_what_no_compiler_lists() {
+    if !has_tool("gcc") {
+        return;
+    }
+    let source = "#include <stdio.h>\n#if __has_include(\"n.h\")\n#include \"n.h\"\n#endif\n\
+        int main() { printf(\"%d\", N); }";
+    let sandbox = Sandbox::with(&[("1.in", ""), ("s.c", source), ("flags", "-DN=1")]);
+    let solve = |flags| sandbox.run_with(("CFLAGS", flags), "solve 1.in --exec s.c");
+    solve("@flags").prints("1");
+    sandbox.edit_unseen("flags", "-DN=2");
+    solve("@flags").prints("2");
+    solve("-DN=3").prints("3");
+    solve("-DN=3").says("Reused");
+    sandbox.write("n.h", "#undef N\n#define N 4\n");
+    solve("-DN=3").prints("4");
+}
+
+#[test]
+fn a_python_run_follows_an_installed_module_that_is_edited() {
+    if !has_tool("python3") {
+        return;
+    }
+    let sandbox = Sandbox::with(&[("l.toml", "[python]\ncompile = ''\nrun = 'bin/python {main}'")]);
+    let mut venv = std::process::Command::new("python3");
+    assert!(
+        venv.args(["-m", "venv", "--without-pip"])
+            .arg(sandbox.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    let version = fs::read_dir(sandbox.path("lib")).unwrap().next().unwrap().unwrap().file_name();
+    let module = format!("lib/{}/site-packages/mine/__init__.py", version.display());
+    let problem = sandbox.legacy("p", "").tests("secret/1");
+    problem.file("submissions/accepted/s.py", "import sys, mine\nprint(mine.N)");
+    sandbox.write(&module, "N = 1");
+    problem.verify("--languages l.toml").grades(&["s accepted met"]);
+    sandbox.edit_unseen(&module, "N = 2");
+    problem.verify("--languages l.toml").grades(&["s wrong-answer unmet"]);
+    if cfg!(target_os = "linux") {
+        // The environment is the working folder, whose other files stay closed.
+        problem.file("submissions/accepted/s.py", "import sys\nopen(sys.prefix + '/l.toml')");
+        problem.verify("--languages l.toml").says("PermissionError");
+    }
+}
+
+#[test]
 fn a_rust_build_follows_its_modules_and_the_variables_that_it_reads() {
     let main = "mod n; fn main() { println!(\"{}\", n::N) }";
     let sandbox = Sandbox::with(&[("1.in", ""), ("s.rs", main), ("n.rs", "pub const N: u8 = 1;")]);

@@ -163,9 +163,61 @@ fn sources_and_names_are_read_however_they_were_saved() {
     sandbox.legacy("été", "").tests("secret/1");
     sandbox.grade("été").exits(0).marks(&["crlf été accepted 100", "utf16 été accepted 100"]);
 
-    sandbox.zip("class.zip", &[(b"7b/ann/easy.sh", RIGHT), (b"7b/bo/easy/easy.sh", CRASHES)]);
+    sandbox.zip(
+        "class.zip",
+        &[
+            (b"7b/ann/easy.sh", RIGHT),
+            (b"7b/bo/easy/easy.sh", CRASHES),
+            (b"7b/none/", ""),
+            (b"readme.txt", ""),
+        ],
+    );
     let ran = sandbox.run("grade easy --submissions class.zip").exits(0);
-    ran.marks(&["ann easy accepted 100", "bo easy runtime-error 0"]);
+    ran.marks(&["ann easy accepted 100", "bo easy runtime-error 0", "none easy missing 0"]);
+}
+
+#[test]
+fn names_and_sources_that_are_not_utf8_are_kept_apart_and_read() {
+    use std::os::unix::ffi::OsStrExt;
+    let sandbox = contest(&[]);
+    for (name, script) in
+        [(b"\xd5\xc5\xc8\xfd", &b"echo \xc8\xfd"[..]), (b"\xc0\xee\xcb\xc4", b"echo 2")]
+    {
+        let folder = std::path::Path::new("class").join(std::ffi::OsStr::from_bytes(name));
+        sandbox.write(folder.join("one.sh"), script);
+    }
+    sandbox.legacy("one", "").case("secret/1", "1\n", "三\n");
+    sandbox
+        .grade("one --encoding gbk")
+        .exits(0)
+        .marks(&["张三 one accepted 100", "李四 one wrong-answer 0"]);
+}
+
+#[test]
+fn each_problem_may_have_files_of_its_own_name() {
+    let sandbox =
+        contest(&[("a/loose.sh", "cp loose.in loose.out"), ("a/easy.sh", "cp easy.in easy.out")]);
+    assert_eq!(sandbox.grade("loose easy --file-io {problem}").exits(0).column(3), ["100", "100"]);
+}
+
+#[test]
+fn after_ctrl_c_everyone_is_still_listed() {
+    let sandbox = contest(&[("b/sum.sh", RIGHT)]);
+    sandbox.write("class/a/easy.sh", format!("{}; exec sleep 600", sandbox.logging("started")));
+    let mut command = sandbox.command("grade easy sum --submissions class --unconfined");
+    let child = command
+        .stdout(std::process::Stdio::piped())
+        .stderr(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    wait_until(|| sandbox.path("log").exists());
+    assert!(signal("INT", child.id()));
+    Ran::from(child.wait_with_output().unwrap()).exits(130).marks(&[
+        "a easy not-run ",
+        "a sum missing 0",
+        "b easy missing 0",
+        "b sum not-run ",
+    ]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::{BuildError, Built, Bundle, Effort, Job, SOURCES, prologue};
 use crate::exec::caching::{Dependencies, Purpose};
 use crate::exec::language::Template;
 use crate::exec::program::{Installed, Toolchain};
-use crate::exec::{End, Execution, Finished, Limits, Program, Reuse, Word, platform};
+use crate::exec::{End, Execution, Finished, Limits, Program, Reuse, Word, installation, platform};
 use crate::store::blob::Blob;
 use crate::store::scratch;
 use crate::support::path::{folder_of, has_extension};
@@ -76,6 +76,10 @@ impl Job<'_> {
             .map_err(scratch::failure)?;
         let is_whole = bundle.is_some() || !language.runs_sources();
         let tool = compile.tool.as_ref().or(start.tool.as_ref());
+        let mut modules = Vec::new();
+        for tool in start.tool.iter().filter(|_| bundle.is_some()) {
+            modules.extend(installation::imported_modules(tool, &unit.copy)?);
+        }
         let program = Program {
             start: start.words.iter().map(|word| word.resolve(installed.path())).collect(),
             toolchain: tool.map(|tool| Toolchain::new(language, tool)),
@@ -92,7 +96,9 @@ impl Job<'_> {
         others.retain(|file| has_extension(file, &["so", "dylib"]));
         others.extend(start.named.files);
         let tools: Vec<PathBuf> = compile.tool.into_iter().chain(start.tool).collect();
-        Ok(Some(Ok(self.ready(program, &tools, &others))))
+        let mut program = self.ready(program, &tools, &others);
+        program.reuse.iter_mut().for_each(|reuse| reuse.also_reads(&modules));
+        Ok(Some(Ok(program)))
     }
 
     fn fill(&self, values: &Values, template: &Template) -> Result<Filled, BuildError> {
@@ -116,10 +122,8 @@ impl Job<'_> {
             None => {
                 // It runs here, where the user's tools expect to.
                 execution.workdir = Some(env::current_dir()?);
-                if let Some(reuse) = &mut execution.reuse {
-                    let sources = unit.sources.files.iter().flat_map(path::absolute);
-                    reuse.reads = reuse.reads.iter().cloned().chain(sources).collect();
-                }
+                let sources: Vec<_> = unit.sources.files.iter().flat_map(path::absolute).collect();
+                execution.reuse.iter_mut().for_each(|reuse| reuse.also_reads(&sources));
             }
         }
         let known = self.executor.recall(&execution)?;
@@ -153,7 +157,9 @@ impl Job<'_> {
         execution.confinement = self.confinement(&tools, &named.readable());
 
         let is_closed = unit.bundle.is_some() && named.folders.is_empty();
-        let dependencies = if !language.dependency_flags.0.is_empty() {
+        let dependencies = if named.has_more_flags {
+            None
+        } else if !language.dependency_flags.0.is_empty() {
             Some(Dependencies::Printed { searched: named.folders.clone() })
         } else {
             (language.reads_only_sources || is_closed).then_some(Dependencies::Known)
@@ -171,7 +177,7 @@ impl Job<'_> {
     ) -> io::Result<State> {
         let language = values.language;
         let is_forced = |word: &Word| {
-            let flags = ["-include", "-imacros", "-Wp,", "@"];
+            let flags = ["-include", "-imacros", "-Wp,"];
             matches!(word, Word::Literal(own) if flags.iter().any(|flag| own.as_encoded_bytes().starts_with(flag.as_bytes())))
         };
         // Flags that name a scratch folder never come again.

@@ -3,8 +3,8 @@
 use std::path::{self, PathBuf};
 
 use crate::exec::Word;
-use crate::exec::confinement::{SEARCH_VARIABLES, entries, search_folders};
-use crate::support::path::has_extension;
+use crate::exec::confinement::{SEARCH_VARIABLES, search_folders};
+use crate::support::path::{entries, has_extension};
 
 /// Options that take a path, joined to them or as the next word.
 const TAKE_PATHS: [&str; 8] =
@@ -16,16 +16,21 @@ pub struct Named {
     pub files: Vec<PathBuf>,
     /// With those that the environment names.
     pub folders: Vec<PathBuf>,
+    /// Whether a flag such as `@more` stands for others, which may name anything.
+    pub has_more_flags: bool,
 }
 
 impl Named {
     /// Makes each path in `flags` absolute, so that the compiler can run in any folder.
     pub fn anchor<'w>(flags: impl Iterator<Item = &'w mut Word>) -> Named {
-        let mut named = Named { files: Vec::new(), folders: search_folders(&SEARCH_VARIABLES) };
+        let mut named = Named { folders: search_folders(&SEARCH_VARIABLES), ..Named::default() };
         let mut expects_path = false;
         for flag in flags {
             let Word::Literal(word) = flag else { continue };
             let Some(text) = word.to_str() else { continue };
+            if text.starts_with('@') || text.contains(",@") {
+                (named.has_more_flags, expects_path) = (true, true);
+            }
             let option = TAKE_PATHS.into_iter().find(|option| text.starts_with(option));
             let (lead, rest) = text.split_at(option.map_or(0, str::len));
             let mut anchored = lead.to_owned();

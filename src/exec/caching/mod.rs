@@ -61,6 +61,10 @@ impl Reuse {
     pub(super) fn new(purpose: Purpose, reads: impl Into<Arc<[PathBuf]>>) -> Reuse {
         Reuse { purpose, reads: reads.into(), repetition: 0 }
     }
+
+    pub(super) fn also_reads(&mut self, paths: &[PathBuf]) {
+        self.reads = [&self.reads[..], paths].concat().into();
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -176,7 +180,7 @@ impl Caching {
         let (cache, first) = (self.cache()?, executions[0]);
         let mut listed = None;
         if let Some(searched) = searched(first) {
-            let paths = outside::listed_by(&results.runs[0], first)?;
+            let paths = outside::listed_by(&results.runs[0], first, searched)?;
             let digest = self.outside.digest_of_listed(&paths, searched, cache);
             listed = Some((paths, digest));
         }

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
+use memchr::memmem;
+
 use crate::exec::build::PROLOGUE;
 use crate::exec::{Execution, Finished};
 use crate::store::cache::Cache;
@@ -43,7 +45,7 @@ impl Outside {
         cache: &Cache,
     ) -> Digest {
         // A header is looked for first beside the file that includes it.
-        let own = listed.iter().filter(|path| !path.starts_with("/usr")).map(|own| folder_of(own));
+        let own = listed.iter().filter(|path| !is_systems(path)).map(|own| folder_of(own));
         let folders: BTreeSet<&Path> = searched.iter().map(PathBuf::as_path).chain(own).collect();
         let mut rivals = BTreeSet::new();
         for folder in folders {
@@ -109,8 +111,12 @@ fn read(path: &Path, cache: &Cache) -> io::Result<(Stamp, Digest)> {
     Ok((stamp, digest))
 }
 
-/// The files that a compiler says it has read. `None` if that is not all that it depends on.
-pub fn listed_by(run: &Finished, execution: &Execution) -> Option<Vec<PathBuf>> {
+/// The files that a compiler has read or looked for. `None` if they are not all that it depends on.
+pub fn listed_by(
+    run: &Finished,
+    execution: &Execution,
+    searched: &[PathBuf],
+) -> Option<Vec<PathBuf>> {
     let printed = String::from_utf8(run.stdout.head(16 << 20).ok()?).ok()?;
     let mut paths = BTreeSet::new();
     for path in prerequisites(&printed)? {
@@ -122,7 +128,42 @@ pub fn listed_by(run: &Finished, execution: &Execution) -> Option<Vec<PathBuf>> 
             None => _ = paths.insert(path),
         }
     }
-    paths.iter().all(|path| path.is_file()).then(|| paths.into_iter().collect())
+    if !paths.iter().all(|path| path.is_file()) {
+        return None;
+    }
+    let own: Vec<&PathBuf> = paths.iter().filter(|path| !is_systems(path)).collect();
+    let given = execution.files.iter().map(|(_, contents)| contents.head(u64::MAX));
+    let mut names = BTreeSet::new();
+    for text in own.iter().map(fs::read).chain(given) {
+        names.extend(unlisted_names(&text.ok()?));
+    }
+    let folders = own.iter().map(|path| folder_of(path));
+    let folders: BTreeSet<&Path> =
+        folders.chain(searched.iter().chain(&execution.workdir).map(PathBuf::as_path)).collect();
+    let unlisted: Vec<PathBuf> =
+        folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect();
+    paths.extend(unlisted);
+    Some(paths.into_iter().collect())
+}
+
+/// The system's own records cover what is added there.
+fn is_systems(header: &Path) -> bool {
+    header.starts_with("/usr")
+}
+
+/// The files that a source asks about, or gives to the assembler. No compiler lists those.
+fn unlisted_names(source: &[u8]) -> Vec<String> {
+    let name_after = |start: usize| {
+        let rest = String::from_utf8_lossy(&source[start..source.len().min(start + 4096)]);
+        let name = rest.trim_start_matches([' ', '(', '\\']).strip_prefix(['"', '<'])?;
+        Some(name.split_once(['"', '>', '\\'])?.0.to_owned())
+    };
+    let ends = |word: &'static str| memmem::find_iter(source, word).map(move |at| at + word.len());
+    ["__has_include", ".incbin", ".include"]
+        .into_iter()
+        .flat_map(ends)
+        .filter_map(name_after)
+        .collect()
 }
 
 fn prerequisites(rules: &str) -> Option<Vec<PathBuf>> {

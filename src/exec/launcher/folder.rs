@@ -6,7 +6,7 @@ use std::iter;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::exec::confinement::MOST_FILES;
-use crate::exec::{Execution, platform};
+use crate::exec::{End, Execution, platform};
 use crate::store::blob::Blob;
 use crate::support::path::folder_of;
 
@@ -101,21 +101,24 @@ impl PrivateFolder {
     }
 }
 
-/// Whether a confined program keeps more in its folder than it may, or hides how much.
-pub fn is_overfull(folder: &Path, most_bytes: u64) -> bool {
+/// The limit that a confined program has passed in its folder. Hiding what it keeps counts too.
+pub fn overfull(folder: &Path, most_bytes: u64) -> Option<End> {
     let mut bytes = 0;
-    walk(folder).enumerate().any(|(files_before, entry)| {
-        match entry.and_then(|own| own.metadata()) {
-            Ok(metadata) => {
-                bytes += metadata.len();
-                bytes > most_bytes || files_before >= MOST_FILES
-            }
+    for (files_before, entry) in walk(folder).enumerate() {
+        match entry.and_then(|own| own.metadata()).map_err(|error| error.kind()) {
+            Ok(metadata) => bytes += metadata.len(),
             // It may be removing things meanwhile.
-            Err(error) => {
-                !matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-            }
+            Err(io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {}
+            Err(_) => return Some(End::OverOutput),
         }
-    })
+        if bytes > most_bytes {
+            return Some(End::OverOutput);
+        }
+        if files_before >= MOST_FILES {
+            return Some(End::OverFiles);
+        }
+    }
+    None
 }
 
 /// All that is below `folder`, without following any link in it.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{io, iter};
 
 use super::capture::Capture;
-use super::folder::is_overfull;
+use super::folder::overfull;
 use super::protocol::{Ended, Failure, REQUEST, Reply, Request, STDOUT, receive, send};
 use crate::exec::platform::{self, Launch, Tree};
 use crate::exec::{End, Limits, Overflow, Usage};
@@ -112,13 +112,12 @@ fn passed_limit(request: &Request, capture: &Capture, usage: &Usage) -> Option<E
         Some(End::OverMemory)
     } else if (capture.is_overflowing() && limits.overflow == Overflow::Stopped)
         || outputs.iter().any(is_too_long)
-        || cage.as_ref().is_some_and(|cage| is_overfull(cage.writable.as_ref(), cage.most_bytes))
     {
         Some(End::OverOutput)
     } else if usage.cpu() > limits.cpu {
         Some(End::OverCpu)
     } else {
-        None
+        cage.as_ref().and_then(|cage| overfull(cage.writable.as_ref(), cage.most_bytes))
     }
 }
 

@@ -27,11 +27,8 @@ impl ZipTree {
         for (name, access) in listing.files {
             tree.add(&plain_path(&name), access);
         }
-        if !listing.links.is_empty() {
-            // An empty folder matters only as the end of a link.
-            for name in &listing.folders {
-                tree.folder(&plain_path(name));
-            }
+        for name in &listing.folders {
+            tree.folder(&plain_path(name));
         }
         tree.refuse_repeated_files();
         tree.add_links(listing.links);
