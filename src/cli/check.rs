@@ -55,12 +55,8 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         expecting.judging.apply(rules);
     };
     let needs = Needs {
-        change_rules: Some(&change_rules),
-        packages: true,
-        languages: running.languages.as_deref(),
         expected_outputs: expecting.answers() == AnswerSource::Stored,
-        every_name: true,
-        ..Needs::default()
+        ..Needs::judging(&change_rules, running.languages.as_deref())
     };
     let mut session = Session::open("check", &paths, batch, problems, needs)?;
     session.about.judged_by = expecting.judging.description();

@@ -82,14 +82,7 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
         running.limiting.apply(rules);
         judging.apply(rules);
     };
-    let needs = Needs {
-        change_rules: Some(&change_rules),
-        packages: true,
-        languages: running.languages.as_deref(),
-        expected_outputs: true,
-        every_name: true,
-        ..Needs::default()
-    };
+    let needs = Needs::judging(&change_rules, running.languages.as_deref());
     let mut session = Session::open("regen", &paths, batch, problems, needs)?;
     session.about.judged_by = judging.description();
     if writing.out.is_some() && session.packages.len() > 1 {

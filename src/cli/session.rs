@@ -50,6 +50,20 @@ pub struct Needs<'a> {
     pub also_reads: Option<&'a Path>,
 }
 
+impl<'a> Needs<'a> {
+    /// Those of a command that holds a solver to the answers of packages or loose tests.
+    pub fn judging(change_rules: &'a dyn Fn(&mut Rules), languages: Option<&'a Path>) -> Self {
+        Needs {
+            change_rules: Some(change_rules),
+            packages: true,
+            languages,
+            expected_outputs: true,
+            every_name: true,
+            ..Needs::default()
+        }
+    }
+}
+
 impl Session {
     pub fn open(
         command: &str,

@@ -18,7 +18,9 @@ mod program;
 pub mod stand_in;
 
 pub use build::command::split as split_command;
-pub use build::{BuildError, Builder, Built, Bundle, Effort, Method, Recipe, Workshop};
+pub use build::{
+    BuildError, Builder, Built, Bundle, Effort, Method, PATH_OPTIONS, Recipe, Workshop,
+};
 pub use caching::{CacheSettings, Caching, Reuse, Reused};
 pub use confinement::{Confinement, Hidden};
 pub use execution::{Execution, Executor, Finished, Sharing, Word};

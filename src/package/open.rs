@@ -109,8 +109,12 @@ pub fn gather(
             Some(files).filter(|files| !files.inputs.is_empty() || locations.is_empty())
         }
         // Their tests may be yet to be made.
-        Some(Err(SearchError::NoInputs { .. })) if !located(&others).is_empty() => {
-            locations.extend(located(&others));
+        Some(Err(error @ SearchError::NoInputs { .. })) => {
+            let unbuilt = located(&others);
+            if unbuilt.is_empty() {
+                return Err(io::Error::other(error));
+            }
+            locations.extend(unbuilt);
             None
         }
         searched => searched.transpose().map_err(|error: SearchError| io::Error::other(error))?,

@@ -98,13 +98,9 @@ pub fn run(Args { paths, measuring, choosing, mut batch }: Args, problems: Probl
         expecting.judging.apply(rules);
     };
     let needs = Needs {
-        change_rules: Some(&change_rules),
-        packages: true,
-        languages: running.languages.as_deref(),
-        expected_outputs: true,
-        every_name: true,
         hashes: true,
         also_reads: measuring.baseline.as_deref(),
+        ..Needs::judging(&change_rules, running.languages.as_deref())
     };
     let mut session = Session::open("bench", &paths, batch, problems, needs)?;
     (session.about.metric, session.about.judged_by) = (metric, expecting.judging.description());

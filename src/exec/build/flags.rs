@@ -7,8 +7,18 @@ use crate::exec::confinement::{SEARCH_VARIABLES, search_folders};
 use crate::support::path::{entries, has_extension};
 
 /// Options that take a path, joined to them or as the next word.
-const TAKE_PATHS: [&str; 8] =
-    ["-I", "-L", "-B", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"];
+pub const PATH_OPTIONS: [&str; 10] = [
+    "-I",
+    "-L",
+    "-B",
+    "-isystem",
+    "-iquote",
+    "-idirafter",
+    "-include",
+    "-imacros",
+    "-cp",
+    "-classpath",
+];
 
 #[derive(Default)]
 pub struct Named {
@@ -31,7 +41,7 @@ impl Named {
             if text.starts_with('@') || text.contains(",@") {
                 (named.has_more_flags, expects_path) = (true, true);
             }
-            let option = TAKE_PATHS.into_iter().find(|option| text.starts_with(option));
+            let option = PATH_OPTIONS.into_iter().find(|option| text.starts_with(option));
             let (lead, rest) = text.split_at(option.map_or(0, str::len));
             let mut anchored = lead.to_owned();
             // As in `-Wl,-rpath,lib`, `--extern=name=file` and `@file`. A macro's value is no path.

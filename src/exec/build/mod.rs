@@ -24,6 +24,7 @@ use std::sync::Arc;
 pub(super) use self::bundle::SOURCES;
 pub use self::bundle::{Bundle, Method};
 pub use self::error::BuildError;
+pub use self::flags::PATH_OPTIONS;
 pub(super) use self::precompiled::PROLOGUE;
 pub use self::recipe::Recipe;
 use self::recipe::{Author, Kind};

@@ -7,15 +7,12 @@ use std::{env, fs, io};
 
 use super::Revision;
 use crate::engine::build_all;
-use crate::exec::{Builder, Language, Languages, Recipe, split_command};
+use crate::exec::{Builder, Language, Languages, PATH_OPTIONS, Recipe, split_command};
 use crate::judge::{Context, Solver, Submission};
 use crate::package::{Code, Definition, Location, Package};
 use crate::record::Listener;
 use crate::support::path::folder_of;
 
-/// The options whose value is a path, in the same word or in the next.
-const PATH_OPTIONS: [&str; 8] =
-    ["-I", "-L", "-iquote", "-isystem", "-idirafter", "-include", "-cp", "-classpath"];
 /// Where else GCC and Clang look for headers: the language, its variable, and the like option.
 const INCLUDE_VARIABLES: [(&str, &str, &str); 4] = [
     ("c", "CPATH", "-I"),
