@@ -58,7 +58,8 @@ pub fn print_changes(run: &Run) -> io::Result<()> {
     };
     let Some(comparison) = &run.about.comparison else { return Ok(()) };
     let added: HashSet<&String> = comparison.added.iter().collect();
-    for entry in &run.entries {
+    for entry in run.entries.iter() {
+        let entry = &entry?;
         let failure = (!entry.verdict().passed()).then(|| entry.status());
         if failure.is_some() {
             complain(entry);

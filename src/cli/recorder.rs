@@ -13,6 +13,7 @@ use crate::problem::registry::Problems;
 use crate::record::{About, Action, Entry, Event, Run, Summary, saved};
 use crate::report::earlier::Replacing;
 use crate::report::{Report, terminal};
+use crate::store::blob::Blob;
 use crate::support::cancel::Cancelled;
 use crate::support::path::{TABLE_EXTENSIONS, has_extension, resolve};
 use crate::text::clean::decode;
@@ -100,7 +101,7 @@ impl Recorder {
 
     pub fn finish_run(mut self, run: &Run, quiet: bool) -> Outcome {
         self.reports.iter_mut().for_each(|report| report.set_metric(run.about.metric));
-        run.entries.iter().try_for_each(|entry| self.add(entry))?;
+        run.entries.iter().try_for_each(|entry| self.add(&entry?))?;
         self.finish(&run.about, quiet)
     }
 }
@@ -138,7 +139,7 @@ fn holds_cases(path: &Path, problems: &Problems) -> bool {
 pub fn load_run(path: &Path) -> anyhow::Result<Run> {
     let load = || -> anyhow::Result<Run> {
         let bytes = decode(Box::new(File::open(path)?), Some(encoding_rs::UTF_8));
-        Ok(saved::load(&io::read_to_string(bytes)?)?)
+        Ok(saved::load(&Blob::read_from(bytes)?)?)
     };
     load().with_context(|| format!("cannot open {}", path.display()))
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 use super::confinement::{MOST_FILES, MOST_PROCESSES, MOST_THREADS};
@@ -55,7 +56,9 @@ impl Limits {
 }
 
 /// What a run and all its child processes used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, BorshSerialize, BorshDeserialize,
+)]
 pub struct Usage {
     pub cpu_ns: u64,
     pub wall_ns: u64,

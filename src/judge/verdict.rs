@@ -2,13 +2,26 @@
 
 use std::borrow::Cow;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::exec::Usage;
 use crate::text::hash::Hash;
 use crate::text::value::Value;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    BorshSerialize,
+    BorshDeserialize,
+)]
 pub enum Verdict {
     /// Answered, with nothing to compare against.
     #[default]
@@ -78,14 +91,14 @@ impl Serialize for Verdict {
 
 impl<'de> Deserialize<'de> for Verdict {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Verdict, D::Error> {
-        let name = String::deserialize(deserializer)?;
+        let name: String = Deserialize::deserialize(deserializer)?;
         Verdict::named(&name)
             .ok_or_else(|| serde::de::Error::custom(format!("unknown verdict {name}")))
     }
 }
 
 /// What solving took.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub enum Cost {
     /// Nothing was run.
     #[default]
@@ -115,7 +128,7 @@ impl Cost {
 }
 
 /// A verdict with all that backs it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Judgement<'a> {
     /// The program, or `None` for a built-in solver.
     pub solution: Option<Cow<'a, str>>,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 use super::{Mark, Metric, PackageResult, Score};
@@ -88,7 +89,9 @@ pub struct Share {
     pub roster: Hash,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, BorshSerialize, BorshDeserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Speed {
     Slower,
@@ -111,7 +114,9 @@ impl Speed {
 }
 
 /// The two measurements of a change. Their names in a saved run say what they are.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, BorshSerialize, BorshDeserialize,
+)]
 #[serde(untagged)]
 pub enum Sides {
     Times { old_ns: f64, new_ns: f64 },
@@ -144,7 +149,7 @@ impl Sides {
 }
 
 /// A new measurement over an old one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, BorshSerialize, BorshDeserialize)]
 pub struct Change {
     #[serde(flatten)]
     pub sides: Sides,

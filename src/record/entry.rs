@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 use super::{Change, Metric, Speed};
@@ -12,7 +13,7 @@ use crate::text::hash::Hash;
 use crate::text::value::Value;
 
 /// A case, a row of a table, or a file as a whole.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Subject<'a> {
     /// The path of the input, as reached from the argument.
     pub source: Cow<'a, str>,
@@ -68,7 +69,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub enum Finding<'a> {
     Judged(Judgement<'a>),
     /// The input's faults, if it has any.
@@ -95,7 +96,9 @@ impl<'a> Finding<'a> {
 }
 
 /// What became of an output that `regen` made.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, BorshSerialize, BorshDeserialize,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Saving {
     Written,
@@ -109,7 +112,7 @@ pub enum Saving {
 }
 
 /// The times or the counts of `bench`, and how they compare.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Samples {
     pub metric: Metric,
     /// The one that stands for all of them.
@@ -121,7 +124,7 @@ pub struct Samples {
     pub change: Option<Change>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, BorshSerialize, BorshDeserialize)]
 pub struct Entry<'a> {
     pub test: Subject<'a>,
     pub finding: Finding<'a>,

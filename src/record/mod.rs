@@ -1,6 +1,7 @@
 //! The record of a run: the events that it emits, and what every report is made from.
 
 mod about;
+mod entries;
 mod entry;
 mod event;
 mod marks;
@@ -12,6 +13,7 @@ mod summary;
 mod times;
 
 pub use about::{About, Change, Comparison, Mean, Share, Sides, Speed, Stop, TrendPoint};
+pub use entries::{Entries, EntrySpool, Place};
 pub use entry::{Entry, Finding, Samples, Saving, Subject};
 pub use event::{Action, Event, Listener};
 pub use marks::{Mark, Ranked, Ranking};
@@ -23,16 +25,14 @@ pub use package::{
 pub use summary::{Objection, Standing, Summary};
 pub use times::Timing;
 
-/// A whole run in memory. Batches pass their entries on one by one instead.
+/// A whole run. Batches pass their entries on one by one instead.
 pub struct Run {
     pub about: About,
-    pub entries: Vec<Entry<'static>>,
+    pub entries: Entries,
 }
 
 impl Run {
-    pub fn summary(&self) -> Summary {
-        let mut summary = Summary::default();
-        self.entries.iter().for_each(|entry| summary.add(entry));
-        summary
+    pub fn summary(&self) -> &Summary {
+        self.entries.summary()
     }
 }

@@ -1,15 +1,16 @@
 //! A saved run as the old side, and which of its inputs stands for which new one.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
 
 use super::CompareError;
 use super::inputs::{Timed, per_input};
-use crate::record::{About, Metric, Run};
-use crate::text::hash::Hash;
+use crate::record::{About, Entries, Metric, Place, Run};
 
 pub struct Baseline {
     pub(super) about: About,
-    pub(super) inputs: Vec<Timed>,
+    pub(super) inputs: Inputs,
 }
 
 impl Baseline {
@@ -21,46 +22,89 @@ impl Baseline {
         if run.about.metric != metric {
             return Err(CompareError::OtherMetric { old: run.about.metric, new: metric });
         }
-        Ok(Baseline { about: run.about, inputs: per_input(run.entries) })
+        Ok(Baseline { inputs: Inputs::of(run.entries)?, about: run.about })
     }
 
-    pub(super) fn matching(&self, new: &[&Timed]) -> Matching<'_> {
-        let old: Vec<&Timed> = self.inputs.iter().collect();
-        let sides = [&old[..], new];
+    pub(super) fn matching(&self, new: &Names) -> io::Result<Matching<'_>> {
+        let sides = [&self.inputs.names, new];
         let mut matching = Matching {
-            by_package: sides.iter().any(|side| has_several(side, Timed::package)),
-            by_solution: sides.iter().any(|side| has_several(side, Timed::solution_in_package)),
-            old: HashMap::new(),
+            by_package: sides.iter().any(|side| side.packages.len() > 1),
+            by_solution: sides.iter().any(|side| side.solutions.len() > 1),
+            hasher: RandomState::new(),
+            old: &self.inputs.entries,
+            places: HashMap::new(),
         };
-        matching.old =
-            old.iter().rev().filter_map(|&own| Some((matching.key(own)?, own))).collect();
-        matching
+        for placed in self.inputs.entries.with_places() {
+            let (place, entry) = placed?;
+            if let Some(key) = matching.key(&entry.into()) {
+                matching.places.entry(key).or_insert(place);
+            }
+        }
+        Ok(matching)
     }
 }
 
-fn has_several(inputs: &[&Timed], name: fn(&Timed) -> Option<&str>) -> bool {
-    inputs.iter().filter_map(|own| name(own)).collect::<HashSet<_>>().len() > 1
+/// One side of a comparison, with one entry an input.
+pub(super) struct Inputs {
+    entries: Entries,
+    pub names: Names,
 }
 
-/// An input's content, then its package and its solution where those count.
-pub(super) type Key = (Hash, Option<String>, Option<String>);
+impl Inputs {
+    pub fn of(cases: Entries) -> io::Result<Inputs> {
+        let mut names = Names::default();
+        let inputs = per_input(&cases).map(|input| input.inspect(|own| names.add(own)));
+        Ok(Inputs { entries: Entries::collect(inputs.map(|input| Ok(input?.into())))?, names })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = io::Result<Timed>> {
+        self.entries.iter().map(|entry| entry.map(Timed::from))
+    }
+}
+
+/// The packages and the solutions of one side.
+#[derive(Default)]
+pub(super) struct Names {
+    packages: HashSet<String>,
+    solutions: HashSet<String>,
+}
+
+impl Names {
+    pub fn add(&mut self, input: &Timed) {
+        self.packages.extend(input.package().map(Into::into));
+        self.solutions.extend(input.solution_in_package().map(Into::into));
+    }
+}
+
+/// A hash of an input's content, and of its package and its solution where those count.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Key(u64);
 
 /// Names count only where there are several, so that a lone program or package may be renamed.
 pub(super) struct Matching<'a> {
     by_package: bool,
     by_solution: bool,
-    old: HashMap<Key, &'a Timed>,
+    hasher: RandomState,
+    old: &'a Entries,
+    places: HashMap<Key, Place>,
 }
 
-impl<'a> Matching<'a> {
+impl Matching<'_> {
     pub fn key(&self, input: &Timed) -> Option<Key> {
         let package = input.package().filter(|_| self.by_package);
         let solution = input.solution_in_package().filter(|_| self.by_solution);
-        Some((input.test.input_hash?, package.map(Into::into), solution.map(Into::into)))
+        Some(Key(self.hasher.hash_one((input.test.input_hash?, package, solution))))
     }
 
-    pub fn old_side_of(&self, input: &Timed) -> Option<&'a Timed> {
-        self.old.get(&self.key(input)?).copied()
+    /// How many different inputs the old side has.
+    pub fn old_count(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn old_side_of(&self, input: &Timed) -> io::Result<Option<Timed>> {
+        let place = self.key(input).and_then(|key| self.places.get(&key));
+        let entry = place.and_then(|place| self.old.at(place.clone()).next());
+        Ok(entry.transpose()?.map(Timed::from))
     }
 
     /// What the lists of added and removed inputs call it.

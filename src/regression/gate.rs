@@ -9,8 +9,8 @@ use std::collections::HashMap;
 
 use super::counts::{SLACK, log_count};
 use super::log_time;
-use crate::record::{Change, Comparison, Metric, Samples, Sides, Speed};
-use crate::support::stats::{Estimate, Trim, mean, student_t};
+use crate::record::{Change, Comparison, Metric, Sides, Speed};
+use crate::support::stats::{Estimate, Pool, Trim, student_t};
 use crate::text::show;
 
 /// Other work on the machine only ever adds time, so a time is taken from the faster half.
@@ -19,99 +19,127 @@ pub const UNDISTURBED: Trim = Trim(0.0, 0.5);
 const BALANCED: Trim = Trim(0.2, 0.2);
 /// The chance that the overall interval misses, and the chance that any input's does.
 const RISK: f64 = 0.005;
-/// The part of it that the looks during a run share. The last test has the rest.
+/// The part of it that the looks during a run share.
 pub const EARLY_RISK: f64 = 0.001;
+pub const LAST_RISK: f64 = RISK - EARLY_RISK;
 const OVERALL_DRIFT: f64 = 0.07;
 /// One input also varies with where its code and data happen to lie in memory.
 const INPUT_DRIFT: f64 = 0.25;
 
+/// How the old and the new samples were taken.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sampling {
+    /// Times, side by side in the same rounds.
+    Paired,
+    /// Times from separate runs. `pace` is the logarithm of how much slower the machine has become.
+    Apart { pace: f64 },
+    /// Counts of instructions, which do not drift from run to run.
+    Counted,
+}
+
+impl Sampling {
+    pub fn paired(metric: Metric) -> Sampling {
+        if metric.is_time() { Sampling::Paired } else { Sampling::Counted }
+    }
+
+    /// `paces` are the times of a fixed loop during the old and during the new run.
+    pub fn apart(metric: Metric, paces: [&[f64]; 2]) -> Sampling {
+        match paces {
+            _ if !metric.is_time() => Sampling::Counted,
+            [[], _] | [_, []] => Sampling::Apart { pace: 0.0 },
+            [old, new] => Sampling::Apart { pace: log_time(new).value - log_time(old).value },
+        }
+    }
+
+    fn metric(self) -> Metric {
+        if self == Sampling::Counted { Metric::Instructions } else { Metric::Time }
+    }
+
+    fn pace(self) -> f64 {
+        if let Sampling::Apart { pace } = self { pace } else { 0.0 }
+    }
+
+    /// The margins overall and for each one of so many `inputs`.
+    fn drifts(self, inputs: usize) -> [f64; 2] {
+        let Sampling::Apart { pace } = self else { return [0.0; 2] };
+        // Programs do not follow the machine's pace exactly as the loop does.
+        [OVERALL_DRIFT, if inputs == 1 { OVERALL_DRIFT } else { INPUT_DRIFT }]
+            .map(|drift| drift.ln_1p() + pace.abs() / 2.0)
+    }
+}
+
+/// Judges one input after another, and then all of them together.
 pub struct Gate {
     threshold: f64,
     risk: f64,
-    metric: Metric,
+    sampling: Sampling,
+    /// How many will be judged.
+    inputs: usize,
     /// Student's t by degrees of freedom and number of comparisons, which is slow to work out.
     quantiles: HashMap<(usize, usize), f64>,
+    sides: [Pool; 2],
+    paired_ratios: Pool,
+    total_slack: f64,
 }
 
 impl Gate {
-    pub fn new(threshold: f64) -> Gate {
-        Gate::with_risk(threshold, RISK - EARLY_RISK)
-    }
-
-    pub fn with_risk(threshold: f64, risk: f64) -> Gate {
-        Gate { threshold, risk, metric: Metric::Time, quantiles: HashMap::new() }
-    }
-
-    /// Sets each input's change from its two series of samples, which were taken side by side.
-    pub fn judge_paired(mut self, mut inputs: Vec<&mut Samples>) -> Comparison {
-        let (count, mut ratios, mut sides) = (inputs.len(), Vec::new(), Vec::new());
-        for input in &mut inputs {
-            let rounds = input.new.iter().zip(&input.old);
-            let ratios_by_round: Vec<f64> = rounds.map(|(new, old)| (new / old).ln()).collect();
-            let ratio = Estimate::new(&ratios_by_round, BALANCED);
-            let times = [log_time(&input.old), log_time(&input.new)];
-            input.change = Some(self.judge(&ratio, &times, count, 0.0));
-            ratios.push(ratio);
-            sides.push(times);
+    pub fn new(threshold: f64, sampling: Sampling, inputs: usize) -> Gate {
+        Gate {
+            threshold,
+            risk: LAST_RISK,
+            sampling,
+            inputs,
+            quantiles: HashMap::new(),
+            sides: Default::default(),
+            paired_ratios: Pool::default(),
+            total_slack: 0.0,
         }
-        let means = Estimate::mean_of(&ratios.iter().collect::<Vec<_>>()).zip(mean_times(&sides));
-        let overall = means.map(|(ratio, times)| self.judge(&ratio, &times, 1, 0.0));
-        self.comparison(overall, [0.0; 2])
     }
 
-    /// The same for old and new samples from separate runs, whose `paces` show how the machine changed.
-    pub fn judge_apart(
-        mut self,
-        inputs: Vec<([Vec<f64>; 2], &mut Samples)>,
-        paces: [&[f64]; 2],
-    ) -> Comparison {
-        let pace = match paces {
-            [[], _] | [_, []] => 0.0,
-            [old, new] => log_time(new).value - log_time(old).value,
+    pub fn with_risk(self, risk: f64) -> Gate {
+        Gate { risk, ..self }
+    }
+
+    pub fn judge_input(&mut self, old: &[f64], new: &[f64]) -> Change {
+        let is_counted = self.sampling == Sampling::Counted;
+        let sides = [old, new].map(if is_counted { log_count } else { log_time });
+        self.sides.iter_mut().zip(&sides).for_each(|(pool, side)| pool.add(side));
+        let ratio = if self.sampling == Sampling::Paired {
+            let by_round: Vec<f64> =
+                new.iter().zip(old).map(|(new, old)| (new / old).ln()).collect();
+            let ratio = Estimate::new(&by_round, BALANCED);
+            self.paired_ratios.add(&ratio);
+            ratio
+        } else {
+            self.unpaired_ratio(&sides)
         };
-        let count = inputs.len();
-        // Programs do not follow the machine's pace exactly as the loop does.
-        let drifts = [OVERALL_DRIFT, if count == 1 { OVERALL_DRIFT } else { INPUT_DRIFT }]
-            .map(|drift| drift.ln_1p() + pace.abs() / 2.0);
-        let mut compare = |times: &[Estimate; 2], comparisons: usize, drift: f64| {
-            let mut ratio = times[1].minus(&times[0]);
-            ratio.value -= pace;
-            self.judge(&ratio, times, comparisons, drift)
-        };
-        let mut sides = Vec::new();
-        for (samples, input) in inputs {
-            let times = samples.map(|samples| log_time(&samples));
-            input.change = Some(compare(&times, count, drifts[1]));
-            sides.push(times);
-        }
-        let overall = mean_times(&sides).map(|times| compare(&times, 1, drifts[0]));
-        let mut comparison = self.comparison(overall, drifts);
-        if pace.abs() > 0.02 {
-            let pace = show::ratio(pace.exp());
-            comparison.notes.push(format!("The machine's pace has changed: a fixed loop took {pace} its earlier time. The ratios allow for that."));
-        }
-        comparison
+        let slack = if is_counted { (SLACK / sides[0].value.exp()).ln_1p() } else { 0.0 };
+        self.total_slack += slack;
+        self.judge(&ratio, &sides, self.inputs, self.sampling.drifts(self.inputs)[1] + slack)
     }
 
-    /// The same for old and new counts of instructions, which do not drift from run to run.
-    pub fn judge_counts(mut self, inputs: Vec<([Vec<f64>; 2], &mut Samples)>) -> Comparison {
-        self.metric = Metric::Instructions;
-        let (count, mut sides, mut slacks) = (inputs.len(), Vec::new(), Vec::new());
-        for (samples, input) in inputs {
-            let counts = samples.map(|samples| log_count(&samples));
-            let slack = (SLACK / counts[0].value.exp()).ln_1p();
-            input.change = Some(self.judge(&counts[1].minus(&counts[0]), &counts, count, slack));
-            sides.push(counts);
-            slacks.push(slack);
+    /// The overall change is that of the geometric means.
+    pub fn finish(mut self) -> Comparison {
+        let drifts = self.sampling.drifts(self.inputs);
+        let overall = self.sides[0].mean().zip(self.sides[1].mean()).map(|(old, new)| {
+            let sides = [old, new];
+            let ratio = self.paired_ratios.mean().unwrap_or_else(|| self.unpaired_ratio(&sides));
+            self.judge(&ratio, &sides, 1, drifts[0] + self.total_slack / self.inputs as f64)
+        });
+        let mut notes = Vec::new();
+        if self.sampling.pace().abs() > 0.02 {
+            let pace = show::ratio(self.sampling.pace().exp());
+            notes.push(format!("The machine's pace has changed: a fixed loop took {pace} its earlier time. The ratios allow for that."));
         }
-        let overall = mean_times(&sides)
-            .map(|counts| self.judge(&counts[1].minus(&counts[0]), &counts, 1, mean(&slacks)));
-        self.comparison(overall, [0.0; 2])
+        let threshold = self.threshold;
+        let least_change = drifts.map(|drift| (threshold.ln_1p() + drift).exp_m1());
+        Comparison { threshold, least_change, overall, notes, ..Comparison::default() }
     }
 
-    fn comparison(&self, overall: Option<Change>, drifts: [f64; 2]) -> Comparison {
-        let least_change = drifts.map(|drift| (self.threshold.ln_1p() + drift).exp_m1());
-        Comparison { threshold: self.threshold, least_change, overall, ..Comparison::default() }
+    fn unpaired_ratio(&self, [old, new]: &[Estimate; 2]) -> Estimate {
+        let mut ratio = new.minus(old);
+        ratio.value -= self.sampling.pace();
+        ratio
     }
 
     /// The risk is shared out among `comparisons` (Bonferroni's correction).
@@ -139,19 +167,15 @@ impl Gate {
             _ => Speed::Inconclusive,
         };
         Change {
-            sides: Sides::new(self.metric, times.each_ref().map(|time| time.value.exp())),
+            sides: Sides::new(
+                self.sampling.metric(),
+                times.each_ref().map(|time| time.value.exp()),
+            ),
             ratio: ratio.value.exp(),
             interval: interval.map(|ends| ends.map(f64::exp)),
             speed,
         }
     }
-}
-
-/// The geometric means of the old and of the new times.
-fn mean_times(sides: &[[Estimate; 2]]) -> Option<[Estimate; 2]> {
-    let side =
-        |at: usize| Estimate::mean_of(&sides.iter().map(|pair| &pair[at]).collect::<Vec<_>>());
-    Some([side(0)?, side(1)?])
 }
 
 #[cfg(test)]
@@ -168,23 +192,24 @@ mod tests {
 
     fn paired(levels: &[f64], rounds: usize, seed: u64) -> (Speed, Vec<Speed>) {
         let rng = &mut Rng::new(seed, 0);
-        let record = |&level| Samples {
-            new: noisy(rng, level, rounds),
-            old: noisy(rng, 1.0, rounds),
-            ..Samples::default()
+        let mut gate = Gate::new(0.05, Sampling::Paired, levels.len());
+        let judge = |&level| {
+            let new = noisy(rng, level, rounds);
+            gate.judge_input(&noisy(rng, 1.0, rounds), &new).speed
         };
-        let mut records: Vec<Samples> = levels.iter().map(record).collect();
-        let overall = Gate::new(0.05).judge_paired(records.iter_mut().collect()).overall.unwrap();
-        (
-            overall.speed,
-            records.iter().map(|record| record.change.as_ref().unwrap().speed).collect(),
-        )
+        let each = levels.iter().map(judge).collect();
+        (gate.finish().overall.unwrap().speed, each)
+    }
+
+    fn overall(mut gate: Gate, old: &[f64], new: &[f64]) -> Speed {
+        gate.judge_input(old, new);
+        gate.finish().overall.unwrap().speed
     }
 
     fn apart(level: f64, pace: f64, rounds: usize) -> Speed {
-        let (rng, mut record) = (&mut Rng::new(1, 0), Samples::default());
-        let input = ([noisy(rng, 1.0, rounds), noisy(rng, level, rounds)], &mut record);
-        Gate::new(0.05).judge_apart(vec![input], [&[1.0], &[pace]]).overall.unwrap().speed
+        let (rng, sampling) =
+            (&mut Rng::new(1, 0), Sampling::apart(Metric::Time, [&[1.0], &[pace]]));
+        overall(Gate::new(0.05, sampling, 1), &noisy(rng, 1.0, rounds), &noisy(rng, level, rounds))
     }
 
     #[test]
@@ -217,8 +242,7 @@ mod tests {
     }
 
     fn counted(old: &[f64], new: &[f64]) -> Speed {
-        let input = ([old.to_vec(), new.to_vec()], &mut Samples::default());
-        Gate::new(0.01).judge_counts(vec![input]).overall.unwrap().speed
+        overall(Gate::new(0.01, Sampling::Counted, 1), old, new)
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! Runs are compared input by input: a file or a CSV row, however many cases it holds.
 
+use std::{io, iter};
+
 use crate::judge::{Cost, Judgement, Verdict};
-use crate::record::{Entry, Finding, Samples, Subject};
+use crate::record::{Entries, Entry, Finding, Samples, Subject};
 use crate::text::hash::{Hash, TokenHash};
 use crate::text::value::Value;
 
@@ -37,6 +39,17 @@ impl Timed {
         let wall = self.judgement.cost.usage().map(|usage| usage.wall_ns);
         Some(vec![wall.or(self.judgement.cost.nanos())?.max(1) as f64])
     }
+
+    /// The old samples and the new ones, if they were taken side by side.
+    pub fn paired_values(&self) -> Option<[Vec<f64>; 2]> {
+        let Samples { old, new, .. } = &self.samples;
+        (!old.is_empty()).then(|| [old.clone(), new.clone()])
+    }
+
+    /// The values of `before` and its own, if there are both.
+    pub fn values_beside(&self, before: &Timed) -> Option<[Vec<f64>; 2]> {
+        Some([before.values()?, self.values()?])
+    }
 }
 
 impl From<Timed> for Entry<'static> {
@@ -45,18 +58,31 @@ impl From<Timed> for Entry<'static> {
     }
 }
 
-/// `entries` with the cases of each file merged into one, and without any earlier comparison.
-pub fn per_input(entries: Vec<Entry<'static>>) -> Vec<Timed> {
-    let mut inputs = Vec::new();
-    let mut entries = entries.into_iter().peekable();
-    while let Some(first) = entries.next() {
-        let mut cases = vec![first];
-        while let Some(next) = entries.next_if(|next| is_later_case(&cases[0], next)) {
-            cases.push(next);
-        }
-        inputs.push(merged(cases));
+impl From<Entry<'static>> for Timed {
+    fn from(entry: Entry<'static>) -> Self {
+        let (test, judgement, samples) = entry.into_parts();
+        Timed { test, judgement, samples: samples.map(|samples| *samples).unwrap_or_default() }
     }
-    inputs
+}
+
+/// `entries` with the cases of each file merged into one, and without any earlier comparison.
+pub fn per_input(entries: &Entries) -> impl Iterator<Item = io::Result<Timed>> {
+    let mut entries = entries.iter().peekable();
+    let mut next_input = move || {
+        let Some(mut shown) = entries.next().transpose()? else { return Ok(None) };
+        let mut totals = None;
+        while let Some(next) =
+            entries.next_if(|next| next.as_ref().is_ok_and(|next| is_later_case(&shown, next)))
+        {
+            let next = next?;
+            totals.get_or_insert_with(|| Totals::of(&shown)).add(&next);
+            if next.failed() && !shown.failed() {
+                shown = next;
+            }
+        }
+        Ok(Some(merged(shown, totals)))
+    };
+    iter::from_fn(move || next_input().transpose())
 }
 
 fn is_later_case(first: &Entry, next: &Entry) -> bool {
@@ -64,44 +90,53 @@ fn is_later_case(first: &Entry, next: &Entry) -> bool {
     is_later && next.test.line.is_none() && next.test.source == first.test.source
 }
 
-fn merged(mut cases: Vec<Entry<'static>>) -> Timed {
-    let whole = (cases.len() > 1).then(|| Totals::of(&cases));
-    let shown = cases.swap_remove(cases.iter().position(Entry::failed).unwrap_or(0));
+/// `shown` is the first case that failed, or else the first. `totals` are there if it is not alone.
+fn merged(shown: Entry<'static>, totals: Option<Totals>) -> Timed {
     let is_unsaved = shown.is_unsaved();
-    let (mut test, mut judgement, samples) = shown.into_parts();
+    let Timed { mut test, mut judgement, samples } = shown.into();
     if is_unsaved {
         judgement.verdict = Verdict::NoExpected;
     }
     if test.line.is_none() {
         test.case = None;
     }
-    if let Some(Totals { answer, hash, nanos, size }) = whole {
-        (judgement.answer, judgement.answer_hash) = (Some(Value::Text(answer.into())), Some(hash));
-        (judgement.expected, judgement.cost, test.size) =
-            (None, Cost::Solving { nanos }, Some(size));
+    if let Some(Totals { cases, answers, hash, nanos, size }) = totals {
+        let more = if cases > SHOWN_ANSWERS { "…" } else { "" };
+        judgement.answer = Some(Value::Text((answers.join("\n") + more).into()));
+        (judgement.answer_hash, judgement.expected) = (Some(hash.finish()), None);
+        (judgement.cost, test.size) = (Cost::Solving { nanos }, Some(size));
     }
-    let samples = Samples { change: None, ..samples.map(|samples| *samples).unwrap_or_default() };
-    Timed { test, judgement, samples }
+    Timed { test, judgement, samples: Samples { change: None, ..samples } }
 }
 
+#[derive(Default)]
 struct Totals {
-    answer: String,
-    hash: Hash,
+    cases: usize,
+    /// The first few.
+    answers: Vec<String>,
+    hash: TokenHash,
     nanos: u64,
     size: u64,
 }
 
 impl Totals {
-    fn of(cases: &[Entry]) -> Totals {
-        let answers = || cases.iter().filter_map(|case| Some(case.answer()?.to_string()));
-        let mut hash = TokenHash::default();
-        answers().for_each(|answer| hash.add(answer.as_bytes()));
-        let more = if cases.len() > SHOWN_ANSWERS { "…" } else { "" };
-        Totals {
-            answer: answers().take(SHOWN_ANSWERS).collect::<Vec<_>>().join("\n") + more,
-            hash: hash.finish(),
-            nanos: cases.iter().filter_map(Entry::time_ns).fold(0, u64::saturating_add),
-            size: cases.iter().filter_map(|case| case.test.size).fold(0, u64::saturating_add),
+    fn of(first: &Entry) -> Totals {
+        let mut totals = Totals::default();
+        totals.add(first);
+        totals
+    }
+
+    fn add(&mut self, case: &Entry) {
+        self.cases += 1;
+        self.nanos = self.nanos.saturating_add(case.time_ns().unwrap_or(0));
+        self.size = self.size.saturating_add(case.test.size.unwrap_or(0));
+        if let Some(answer) = case.answer() {
+            let mut digits = itoa::Buffer::new();
+            let answer = answer.as_str(&mut digits);
+            self.hash.add(answer.as_bytes());
+            if self.answers.len() < SHOWN_ANSWERS {
+                self.answers.push(answer.into());
+            }
         }
     }
 }

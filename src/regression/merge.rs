@@ -2,16 +2,16 @@
 //!
 //! A series stands by its latest run. Any other merge fails if any of its runs did.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::io;
 
-use super::inputs::{Timed, per_input};
-use super::{against_rival, differences, typical};
+use super::trend::trend;
+use super::{against_rival, count_paired, differences};
 use crate::exec::Reused;
 use crate::package::order;
 use crate::record::{
-    Entry, Finding, Mean, Objection, PackageResult, Remark, Run, Share, Speed, TrendPoint,
+    Entries, Entry, EntrySpool, Finding, Objection, PackageResult, Place, Remark, Run, Share, Speed,
 };
-use crate::support::stats::mean;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MergeError {
@@ -23,6 +23,8 @@ pub enum MergeError {
     Repeated(u64, u64),
     #[error("some of these runs count instructions, and counts are never merged with times")]
     MixedMetrics,
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }
 
 /// `files` has the path of each run, and must not be empty.
@@ -35,22 +37,23 @@ pub fn merge(mut files: Vec<(String, Run)>) -> Result<Run, MergeError> {
         check_shards(&runs, share)?;
         let passed_over = runs[0].about.passed_over;
         let rival = runs.iter().find_map(|run| run.about.comparison.clone());
-        let mut whole = join(runs);
-        whole.entries.sort_by_cached_key(|entry| order::key(entry.test.source.as_bytes()));
+        let mut whole = join(runs)?;
+        whole.entries = by_source(&whole.entries)?;
         // Each shard of `grade` has all the problems, in the order of the ranking's columns.
         if whole.about.command != "grade" {
             whole.about.packages.sort_by_cached_key(|package| order::key(package.path.as_bytes()));
         }
         whole.about.passed_over = passed_over;
-        let is_paired = |entry: &Entry| entry.samples().is_some_and(|own| !own.old.is_empty());
-        return Ok(match rival.filter(|_| whole.entries.iter().any(is_paired)) {
-            Some(rival) => against_rival(whole, &rival.old, rival.threshold),
-            None => whole,
+        return Ok(match rival {
+            Some(rival) if count_paired(&whole.entries)? > 0 => {
+                against_rival(whole, &rival.old, rival.threshold)?
+            }
+            _ => whole,
         });
     }
     files.sort_by(|(_, a), (_, b)| a.about.started.cmp(&b.about.started));
     let (paths, mut runs): (Vec<String>, Vec<Run>) = files.into_iter().unzip();
-    let Some(trend) = trend(&runs, &paths) else { return Ok(join(runs)) };
+    let Some(trend) = trend(&runs, &paths)? else { return Ok(join(runs)?) };
     let mut latest = runs.pop().expect("a trend has runs");
     for (run, point) in runs.iter().zip(&trend) {
         latest.about.notes.extend(differences(&run.about, &latest.about));
@@ -93,27 +96,44 @@ fn check_shards(runs: &[Run], share: Share) -> Result<(), MergeError> {
     missing.map_or(Ok(()), |index| Err(MergeError::Missing(index, share.count)))
 }
 
-/// The entries one after another. The runs may have been side by side, so the wall time is the longest.
-fn join(mut runs: Vec<Run>) -> Run {
-    if runs.len() == 1 {
-        runs[0].about.shard = None;
-        return runs.remove(0);
-    }
-    let solvers: BTreeSet<String> = runs.iter().map(|run| run.about.solver().to_owned()).collect();
-    for run in &mut runs {
-        run.about.failures.extend(failures_of_comparison(run));
-        if solvers.len() > 1 {
-            name_solver(run);
+/// In the order of their inputs' paths. Those of one path keep their order.
+fn by_source(entries: &Entries) -> io::Result<Entries> {
+    let mut stretches: Vec<(String, Place)> = Vec::new();
+    for placed in entries.with_places() {
+        let (place, Entry { test, .. }) = placed?;
+        match stretches.last_mut() {
+            Some((source, stretch)) if *source == test.source => stretch.end = place.end,
+            _ => stretches.push((test.source.into_owned(), place)),
         }
     }
-    let mut whole = runs.remove(0);
-    let about = &mut whole.about;
+    stretches.sort_by_cached_key(|(source, _)| order::key(source.as_bytes()));
+    Entries::collect(stretches.into_iter().flat_map(|(_, stretch)| entries.at(stretch)))
+}
+
+/// The entries one after another. The runs may have been side by side, so the wall time is the longest.
+fn join(mut runs: Vec<Run>) -> io::Result<Run> {
+    if runs.len() == 1 {
+        runs[0].about.shard = None;
+        return Ok(runs.remove(0));
+    }
+    let solvers: BTreeSet<String> = runs.iter().map(|run| run.about.solver().to_owned()).collect();
+    let mut entries = EntrySpool::default();
+    for run in &mut runs {
+        run.about.failures.extend(failures_of_comparison(run)?);
+        for entry in run.entries.iter() {
+            let mut entry = entry?;
+            if solvers.len() > 1 {
+                name_solver(&mut entry, run.about.solver());
+            }
+            entries.push(&entry)?;
+        }
+    }
+    let mut about = runs.remove(0).about;
     (about.shard, about.comparison, about.trend) = (None, None, Vec::new());
     if solvers.len() > 1 {
         about.program = Some(Vec::from_iter(solvers).join(", "));
     }
     for run in runs {
-        whole.entries.extend(run.entries);
         about.started = about.started.clone().min(run.about.started);
         about.wall_ns = about.wall_ns.max(run.about.wall_ns);
         about.files = about.files.saturating_add(run.about.files);
@@ -141,7 +161,7 @@ fn join(mut runs: Vec<Run>) -> Run {
             }
         }
     }
-    whole
+    Ok(Run { about, entries: entries.finish() })
 }
 
 /// Shards may each have some of the solutions of one package.
@@ -173,7 +193,7 @@ fn add_package(packages: &mut Vec<PackageResult>, mut package: PackageResult) {
 }
 
 /// A merge has no place for each run's comparison, so what it failed on is kept in words.
-fn failures_of_comparison(run: &Run) -> Vec<String> {
+fn failures_of_comparison(run: &Run) -> io::Result<Vec<String>> {
     let name = match run.about.shard {
         Some(shard) => format!("Shard {}/{}", shard.index, shard.count),
         None => format!("The run {}", run.about.name()),
@@ -189,81 +209,24 @@ fn failures_of_comparison(run: &Run) -> Vec<String> {
         .map(Objection::to_string)
         .collect();
     // Judged again among more inputs, a slower one may no longer stand out.
-    let is_slower = |entry: &&Entry| entry.change().is_some_and(|own| own.speed == Speed::Slower);
-    if let Some(slower) = run.entries.iter().find(is_slower).filter(|_| reasons.is_empty()) {
-        reasons.push(format!("{} was slower.", slower.test.name()));
+    if reasons.is_empty() && run.about.comparison.is_some() {
+        for entry in run.entries.iter() {
+            let entry = entry?;
+            if entry.change().is_some_and(|own| own.speed == Speed::Slower) {
+                reasons.push(format!("{} was slower.", entry.test.name()));
+                break;
+            }
+        }
     }
-    reasons.into_iter().map(|reason| format!("{name} did not pass. {reason}")).collect()
+    Ok(reasons.into_iter().map(|reason| format!("{name} did not pass. {reason}")).collect())
 }
 
 /// Among runs of different solvers, each entry must say whose it is.
-fn name_solver(run: &mut Run) {
-    for entry in &mut run.entries {
-        if let Finding::Judged(judgement)
-        | Finding::Regenerated(judgement, _)
-        | Finding::Timed(judgement, _) = &mut entry.finding
-        {
-            judgement.solution.get_or_insert_with(|| run.about.solver().to_owned().into());
-        }
+fn name_solver(entry: &mut Entry, solver: &str) {
+    if let Finding::Judged(judgement)
+    | Finding::Regenerated(judgement, _)
+    | Finding::Timed(judgement, _) = &mut entry.finding
+    {
+        judgement.solution.get_or_insert_with(|| solver.to_owned().into());
     }
-}
-
-/// Whether the later of two runs did again all that the earlier did, and so can stand for it.
-fn is_repeat(earlier: &Run, later: &Run) -> bool {
-    // An input that could not be read has no hash, and goes by its name.
-    fn tests(run: &Run) -> BTreeSet<Result<u64, &str>> {
-        let hashes = run.entries.iter().map(|entry| &entry.test);
-        hashes.map(|test| test.input_hash.map(|hash| hash.0).ok_or(&*test.source)).collect()
-    }
-    let (old, new) = (&earlier.about, &later.about);
-    let is_same_work = old.command == new.command
-        && old.judged_by == new.judged_by
-        && (old.command == "bench" || old.program == new.program);
-    is_same_work && old.stopped.or(new.stopped).is_none() && tests(earlier) == tests(later)
-}
-
-/// What tells a run from the others: its label, and its path where that is not enough.
-fn name_among(runs: &[Run], run: &Run, path: &str) -> String {
-    let namesakes = runs.iter().filter(|other| other.about.label == run.about.label).count();
-    match &run.about.label {
-        Some(label) if namesakes == 1 => label.clone(),
-        Some(label) => format!("{label}, {path}"),
-        None => path.into(),
-    }
-}
-
-/// A point for each run, if they are runs of the same solver, or of `bench`, on the same tests.
-fn trend(runs: &[Run], paths: &[String]) -> Option<Vec<TrendPoint>> {
-    if runs.len() < 2 || !runs.windows(2).all(|pair| is_repeat(&pair[0], &pair[1])) {
-        return None;
-    }
-    let metric = runs[0].about.metric;
-    let by_solution = runs.iter().any(|run| !run.summary().standings().is_empty());
-    let log_times = |run: &Run| -> HashMap<_, f64> {
-        let log_time = |own: Timed| {
-            let solution = own.judgement.solution.clone().filter(|_| by_solution);
-            Some(((own.test.input_hash?, solution), typical(metric, &own.values()?).ln()))
-        };
-        per_input(run.entries.clone()).into_iter().filter_map(log_time).collect()
-    };
-    let times: Vec<_> = runs.iter().map(log_times).collect();
-    let shared: Vec<_> =
-        times[0].keys().filter(|key| times.iter().all(|run| run.contains_key(key))).collect();
-    if shared.is_empty() {
-        return None;
-    }
-    let point = |((run, path), own): ((&Run, &String), &HashMap<_, f64>)| {
-        let ratios = || shared.iter().map(|&key| (own[key] - times[0][key]).exp());
-        TrendPoint {
-            name: name_among(runs, run, path),
-            started: run.about.started.clone(),
-            passed: Some(run.summary().passed(&run.about)),
-            mean: Mean::new(
-                metric,
-                mean(&shared.iter().map(|&key| own[key]).collect::<Vec<_>>()).exp(),
-            ),
-            spread: [ratios().fold(f64::INFINITY, f64::min), ratios().fold(0.0, f64::max)],
-        }
-    };
-    Some(runs.iter().zip(paths).zip(&times).map(point).collect())
 }

@@ -6,18 +6,20 @@ mod gate;
 mod inputs;
 mod merge;
 mod stopping;
+mod trend;
 
 use std::collections::HashSet;
+use std::io;
 
 pub use self::baseline::Baseline;
+use self::baseline::Inputs;
 pub use self::counts::is_steady;
-use self::gate::Gate;
-use self::inputs::per_input;
+use self::gate::{Gate, Sampling};
 pub use self::inputs::{Timed, same_answer};
 pub use self::merge::merge;
 pub use self::stopping::Stopping;
 use crate::judge::{Judgement, Ruling, Verdict};
-use crate::record::{About, Comparison, Entry, Finding, Metric, Run};
+use crate::record::{About, Comparison, Entries, Entry, EntrySpool, Finding, Metric, Run};
 use crate::support::stats::Estimate;
 use crate::text::value::Value;
 
@@ -33,71 +35,96 @@ pub enum CompareError {
         new.name()
     )]
     OtherMetric { old: Metric, new: Metric },
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }
 
 /// Judges a `bench` run against the old programs that were measured in the same rounds.
-pub fn against_rival(mut run: Run, rival: &str, threshold: f64) -> Run {
-    let by_solution = !run.summary().standings().is_empty();
-    let (mut paired, mut added) = (Vec::new(), Vec::new());
-    for Entry { test, finding } in &mut run.entries {
-        let Finding::Timed(judgement, samples) = finding else { continue };
-        if !samples.old.is_empty() {
-            paired.push(&mut **samples);
-        } else if !samples.new.is_empty() {
-            added.push(test.name_with(judgement.solution.as_deref().filter(|_| by_solution)));
+pub fn against_rival(
+    Run { mut about, entries }: Run,
+    rival: &str,
+    threshold: f64,
+) -> io::Result<Run> {
+    let by_solution = !entries.summary().standings().is_empty();
+    let mut gate = Gate::new(threshold, Sampling::paired(about.metric), count_paired(&entries)?);
+    let (mut judged, mut added) = (EntrySpool::default(), Vec::new());
+    for entry in entries.iter() {
+        let mut entry = entry?;
+        if let Entry { test, finding: Finding::Timed(judgement, samples) } = &mut entry {
+            if !samples.old.is_empty() {
+                samples.change = Some(gate.judge_input(&samples.old, &samples.new));
+            } else if !samples.new.is_empty() {
+                added.push(test.name_with(judgement.solution.as_deref().filter(|_| by_solution)));
+            }
         }
+        judged.push(&entry)?;
     }
-    let gate = Gate::new(threshold);
-    let judged = match run.about.metric {
-        Metric::Time => gate.judge_paired(paired),
-        Metric::Instructions => gate.judge_counts(
-            paired.into_iter().map(|own| ([own.old.clone(), own.new.clone()], own)).collect(),
-        ),
-    };
-    run.about.comparison = Some(Comparison { old: rival.into(), added, ..judged });
-    run
+    about.comparison = Some(Comparison { old: rival.into(), added, ..gate.finish() });
+    Ok(Run { about, entries: judged.finish() })
+}
+
+/// How many entries have an old side from the same rounds.
+fn count_paired(entries: &Entries) -> io::Result<usize> {
+    let is_paired = |entry: Entry| entry.samples().is_some_and(|own| !own.old.is_empty());
+    entries.iter().map(|entry| Ok(usize::from(is_paired(entry?)))).sum()
 }
 
 /// The new run with one entry an input, each judged against the input of the same content in `old`.
 pub fn against_baseline(old: &Baseline, new: Run, threshold: f64) -> Result<Run, CompareError> {
-    let (mut about, mut inputs) = (new.about, per_input(new.entries));
-    let matching = old.matching(&inputs.iter().collect::<Vec<_>>());
-    if inputs.iter().all(|input| matching.old_side_of(input).is_none()) {
+    let (mut about, inputs) = (new.about, Inputs::of(new.entries)?);
+    let matching = old.matching(&inputs.names)?;
+    // The gate must know beforehand how many inputs share its risk.
+    let (mut common, mut comparable) = (HashSet::new(), 0);
+    for input in inputs.iter() {
+        let input = input?;
+        if let Some(before) = matching.old_side_of(&input)? {
+            common.extend(matching.key(&input));
+            comparable += usize::from(input.values_beside(&before).is_some());
+        }
+    }
+    if common.is_empty() {
         return Err(CompareError::NothingInCommon);
     }
-    let present: HashSet<_> = inputs.iter().filter_map(|input| matching.key(input)).collect();
-    // What a shard lacks, the other shards may have.
-    let is_whole = about.shard.is_none() && about.stopped.is_none();
-    let is_gone = |own: &&Timed| matching.key(own).is_some_and(|key| !present.contains(&key));
-    let gone = old.inputs.iter().filter(|own| is_whole && is_gone(own));
-    let removed = gone.map(|input| matching.name(input)).collect();
 
-    let (mut added, mut matched) = (Vec::new(), Vec::new());
-    for input in inputs.iter_mut().filter(|input| input.test.input_hash.is_some()) {
-        let Some(before) = matching.old_side_of(input) else {
-            added.push(matching.name(input));
-            continue;
-        };
-        let judgement = &mut input.judgement;
-        // Where many outputs are right, one that was accepted may differ from the last.
-        let may_differ = about.judged_by.is_some() && judgement.verdict == Verdict::Accepted;
-        let is_compared =
-            judgement.verdict.passed() && !may_differ && before.judgement.answer.is_some();
-        if is_compared && !same_answer(judgement, &before.judgement) {
-            judgement.rule(changed_answer(judgement, &before.judgement));
-        }
-        if let (Some(old_values), Some(new_values)) = (before.values(), input.values()) {
-            matched.push(([old_values, new_values], &mut input.samples));
+    let mut removed = Vec::new();
+    // What a shard lacks, the other shards may have.
+    if common.len() < matching.old_count() && about.shard.is_none() && about.stopped.is_none() {
+        for before in old.inputs.iter() {
+            let before = before?;
+            if matching.key(&before).is_some_and(|key| !common.contains(&key)) {
+                removed.push(matching.name(&before));
+            }
         }
     }
-    let gate = Gate::new(threshold);
-    let mut judged = match about.metric {
-        Metric::Time => gate.judge_apart(matched, [&old.about.pace_ns, &about.pace_ns]),
-        Metric::Instructions => gate.judge_counts(matched),
-    };
-    judged.notes.splice(..0, differences(&old.about, &about));
-    about.comparison = Some(Comparison { old: old.about.name().into(), added, removed, ..judged });
-    Ok(Run { about, entries: inputs.into_iter().map(Entry::from).collect() })
+
+    let sampling = Sampling::apart(about.metric, [&old.about.pace_ns, &about.pace_ns]);
+    let mut gate = Gate::new(threshold, sampling, comparable);
+    let (mut judged, mut added) = (EntrySpool::default(), Vec::new());
+    for input in inputs.iter() {
+        let mut input = input?;
+        if let Some(before) = matching.old_side_of(&input)? {
+            hold_to_answer(&mut input.judgement, &before.judgement, &about);
+            let values = input.values_beside(&before);
+            input.samples.change = values.map(|[old, new]| gate.judge_input(&old, &new));
+        } else if input.test.input_hash.is_some() {
+            added.push(matching.name(&input));
+        }
+        judged.push(&input.into())?;
+    }
+    let mut whole = gate.finish();
+    whole.notes.splice(..0, differences(&old.about, &about));
+    about.comparison = Some(Comparison { old: old.about.name().into(), added, removed, ..whole });
+    Ok(Run { about, entries: judged.finish() })
+}
+
+/// Fails an answer that is not what it was `before`.
+fn hold_to_answer(now: &mut Judgement, before: &Judgement, about: &About) {
+    // Where many outputs are right, one that was accepted may differ from the last.
+    let may_differ = about.judged_by.is_some() && now.verdict == Verdict::Accepted;
+    let is_compared = now.verdict.passed() && !may_differ && before.answer.is_some();
+    if is_compared && !same_answer(now, before) {
+        now.rule(changed_answer(now, before));
+    }
 }
 
 /// The ruling on an answer that is not what it was `before`.

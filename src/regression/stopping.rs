@@ -8,11 +8,13 @@
 //! A look also asks for more than the last test: the whole interval, and not just its middle, must
 //! lie on one side of the threshold.
 
+use std::io;
 use std::time::Duration;
 
-use super::gate::{EARLY_RISK, Gate};
+use super::baseline::Names;
+use super::gate::{EARLY_RISK, Gate, LAST_RISK, Sampling};
 use super::{Baseline, Timed};
-use crate::record::{Change, Comparison, Samples, Speed};
+use crate::record::{Change, Comparison, Metric, Speed};
 
 /// All are even, so that each side has gone first equally often.
 const LOOKS: [u32; 14] = [10, 16, 24, 36, 54, 80, 120, 180, 270, 400, 600, 900, 1400, 2000];
@@ -39,10 +41,14 @@ impl Stopping<'_> {
     /// Whether each of `inputs` needs more samples.
     ///
     /// `busy_share` is the part of their time so far in which they had a CPU.
-    pub fn needs_more(&self, inputs: &[&Timed], pace_ns: &[f64], busy_share: f64) -> Vec<bool> {
+    pub fn needs_more(
+        &self,
+        inputs: &[&Timed],
+        pace_ns: &[f64],
+        busy_share: f64,
+    ) -> io::Result<Vec<bool>> {
         let risk = EARLY_RISK / (LOOKS.len() * self.packages) as f64;
-        let (comparison, samples) =
-            self.judge(Gate::with_risk(self.threshold, risk), inputs, pace_ns);
+        let (comparison, changes) = self.judge(risk, inputs, pace_ns)?;
         let least_slowdown = if self.baseline.is_some() {
             LEAST_RATIO_APART / busy_share.min(1.0) - 1.0
         } else {
@@ -55,48 +61,57 @@ impl Stopping<'_> {
         };
         let overall = clear(&comparison.overall, comparison.least_change[0]);
         let each: Vec<Speed> =
-            samples.iter().map(|own| clear(&own.change, comparison.least_change[1])).collect();
+            changes.iter().map(|own| clear(own, comparison.least_change[1])).collect();
 
         // Among other packages, this one's mean does not decide the run, but one input does.
         let has_failed =
             overall == Speed::Slower && (self.packages == 1 || each.contains(&Speed::Slower));
         let is_clear = overall != Speed::Inconclusive && !each.contains(&Speed::Inconclusive);
         if has_failed || is_clear {
-            return vec![false; inputs.len()];
+            return Ok(vec![false; inputs.len()]);
         }
         // The mean needs every input while it is in doubt, and the pace is that of all the rounds.
         let needs_all = overall == Speed::Inconclusive || self.baseline.is_some();
-        each.iter().map(|&speed| needs_all || speed == Speed::Inconclusive).collect()
+        Ok(each.iter().map(|&speed| needs_all || speed == Speed::Inconclusive).collect())
     }
 
     /// Whether each of `inputs` would fail the run as it stands, and only for want of samples.
     ///
     /// Since it has failed already, more samples of it cannot add a false alarm.
-    pub fn is_gravely_in_doubt(&self, inputs: &[&Timed], pace_ns: &[f64]) -> Vec<bool> {
-        let (comparison, samples) = self.judge(Gate::new(self.threshold), inputs, pace_ns);
+    pub fn is_gravely_in_doubt(&self, inputs: &[&Timed], pace_ns: &[f64]) -> io::Result<Vec<bool>> {
+        let (comparison, changes) = self.judge(LAST_RISK, inputs, pace_ns)?;
         let [_, gross] = comparison.gross_ratios();
         let is_in_doubt = |own: &Change| {
             own.speed == Speed::Inconclusive && own.interval.is_some() && own.ratio >= gross
         };
-        samples.iter().map(|own| own.change.as_ref().is_some_and(is_in_doubt)).collect()
+        Ok(changes.iter().map(|own| own.as_ref().is_some_and(is_in_doubt)).collect())
     }
 
-    /// The comparison so far, and a copy of each input's samples with its change.
-    fn judge(&self, gate: Gate, inputs: &[&Timed], pace_ns: &[f64]) -> (Comparison, Vec<Samples>) {
-        let mut samples: Vec<Samples> = inputs.iter().map(|own| own.samples.clone()).collect();
-        let comparison = match self.baseline {
-            None => {
-                gate.judge_paired(samples.iter_mut().filter(|own| !own.old.is_empty()).collect())
-            }
+    /// The comparison so far, and each input's change.
+    fn judge(
+        &self,
+        risk: f64,
+        inputs: &[&Timed],
+        pace_ns: &[f64],
+    ) -> io::Result<(Comparison, Vec<Option<Change>>)> {
+        let (sampling, sides): (_, Vec<Option<[Vec<f64>; 2]>>) = match self.baseline {
+            None => (Sampling::Paired, inputs.iter().map(|input| input.paired_values()).collect()),
             Some(baseline) => {
-                let matching = baseline.matching(inputs);
-                let matched = inputs.iter().zip(&mut samples).filter_map(|(input, samples)| {
-                    Some(([matching.old_side_of(input)?.values()?, input.values()?], samples))
+                let mut names = Names::default();
+                inputs.iter().for_each(|input| names.add(input));
+                let matching = baseline.matching(&names)?;
+                let sides = inputs.iter().map(|input| {
+                    Ok(matching.old_side_of(input)?.and_then(|own| input.values_beside(&own)))
                 });
-                gate.judge_apart(matched.collect(), [&baseline.about.pace_ns, pace_ns])
+                let sampling = Sampling::apart(Metric::Time, [&baseline.about.pace_ns, pace_ns]);
+                (sampling, sides.collect::<io::Result<_>>()?)
             }
         };
-        (comparison, samples)
+        let mut gate =
+            Gate::new(self.threshold, sampling, sides.iter().flatten().count()).with_risk(risk);
+        let judge = |own: Option<[Vec<f64>; 2]>| own.map(|[old, new]| gate.judge_input(&old, &new));
+        let changes = sides.into_iter().map(judge).collect();
+        Ok((gate.finish(), changes))
     }
 }
 
@@ -114,7 +129,7 @@ fn clear_verdict(change: &Change, least_gain: f64, least_slowdown: f64) -> Speed
 mod tests {
     use super::*;
     use crate::judge::Judgement;
-    use crate::record::{About, Subject};
+    use crate::record::{About, Entries, Run, Samples, Subject};
     use crate::support::rng::Rng;
     use crate::text::hash::Hash;
     use crate::text::value::Value;
@@ -146,12 +161,12 @@ mod tests {
                 inputs[at].samples.old.push(draw(noise));
             }
             if stopping.looks_after(round, Duration::ZERO) && needed.contains(&true) {
-                needed = stopping.needs_more(&inputs.iter().collect::<Vec<_>>(), &[], 1.0);
+                needed = stopping.needs_more(&inputs.iter().collect::<Vec<_>>(), &[], 1.0).unwrap();
             }
         }
-        let samples = inputs.iter_mut().map(|own| &mut own.samples).collect();
-        let overall = Gate::new(stopping.threshold).judge_paired(samples).overall;
-        let changes = inputs.iter().map(|own| &own.samples.change).chain([&overall]);
+        let (Comparison { overall, .. }, changes) =
+            stopping.judge(LAST_RISK, &inputs.iter().collect::<Vec<_>>(), &[]).unwrap();
+        let changes = changes.into_iter().chain([overall]);
         let fails = changes.flatten().any(|change| change.speed == Speed::Slower);
         (fails, inputs.iter().map(|own| own.samples.new.len()).collect())
     }
@@ -196,7 +211,10 @@ mod tests {
                 Samples { new: times.repeat(5), old: vec![1.0; 10], ..Samples::default() };
             Timed { samples, ..input(0) }
         });
-        assert_eq!(ALONE.is_gravely_in_doubt(&inputs.each_ref(), &[]), [true, false, false]);
+        assert_eq!(
+            ALONE.is_gravely_in_doubt(&inputs.each_ref(), &[]).unwrap(),
+            [true, false, false]
+        );
     }
 
     #[test]
@@ -205,12 +223,14 @@ mod tests {
             let new = (0..24).map(|round| level * f64::from(1000 + round)).collect();
             Timed { samples: Samples { new, ..Samples::default() }, ..input(0) }
         };
-        let baseline = Baseline { about: About::default(), inputs: vec![timed(1.0)] };
+        let entries = Entries::collect([Ok(timed(1.0).into())]).unwrap();
+        let baseline =
+            Baseline::new(Run { about: About::default(), entries }, Metric::Time).unwrap();
         let stopping = Stopping { threshold: 0.05, packages: 1, baseline: Some(&baseline) };
-        let goes_on =
-            [1.0, 1.3, 2.0].map(|level| stopping.needs_more(&[&timed(level)], &[], 0.9)[0]);
+        let goes_on = [1.0, 1.3, 2.0]
+            .map(|level| stopping.needs_more(&[&timed(level)], &[], 0.9).unwrap()[0]);
         assert_eq!(goes_on, [false, true, false]);
-        assert!(stopping.needs_more(&[&timed(3.0)], &[], 0.33)[0]);
+        assert!(stopping.needs_more(&[&timed(3.0)], &[], 0.33).unwrap()[0]);
         assert!(!stopping.looks_after(24, SHORTEST_APART / 2));
     }
 }

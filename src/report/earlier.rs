@@ -1,6 +1,6 @@
 //! Telling an earlier report of ours, which may be replaced, from a file of the user's.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -8,6 +8,7 @@ use super::csv::{COLUMNS, COUNT_COLUMNS, FIRST_COLUMNS};
 use super::score_table;
 use crate::record::saved;
 use crate::store::atomic::{Staged, Version, cannot_write};
+use crate::store::blob::Blob;
 use crate::support::path::{has_extension, resolve};
 
 /// All the signs of a report are this near its start.
@@ -83,7 +84,7 @@ fn head(path: &Path) -> io::Result<String> {
 }
 
 fn is_saved_run(path: &Path) -> io::Result<bool> {
-    let loads = || fs::read_to_string(path).is_ok_and(|text| saved::load(&text).is_ok());
+    let loads = || Blob::of_path(path, 0).is_ok_and(|text| saved::load(&text).is_ok());
     Ok(head(path)?.starts_with(saved::START) && head(path)?.contains("\n  \"cases\": [")
         || (has_extension(path, &["json"]) && loads()))
 }

@@ -4,6 +4,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -178,6 +179,12 @@ impl Blob {
         BufReader::with_capacity(self.len().min(CHUNK as u64) as usize, self.unbuffered())
     }
 
+    pub fn part(&self, range: Range<u64>) -> BufReader<impl Read + Send + use<>> {
+        let length = range.end - range.start;
+        let cursor = Cursor { blob: self.clone(), position: range.start, opened: None };
+        BufReader::with_capacity(length.min(CHUNK as u64) as usize, cursor.take(length))
+    }
+
     /// For reading only its start.
     pub fn unbuffered(&self) -> impl Read + Send + use<> {
         Cursor { blob: self.clone(), position: 0, opened: None }
@@ -266,7 +273,7 @@ impl Read for Cursor {
     }
 }
 
-fn read_at(file: &File, left: std::ops::Range<u64>, out: &mut [u8]) -> io::Result<usize> {
+fn read_at(file: &File, left: Range<u64>, out: &mut [u8]) -> io::Result<usize> {
     #[cfg(unix)]
     let read = std::os::unix::fs::FileExt::read_at;
     #[cfg(windows)]

@@ -39,17 +39,6 @@ impl Estimate {
         Estimate { value, pulls: Vec::new(), freedom: 1000 }
     }
 
-    /// The mean of estimates whose samples come from the same rounds, and so may err together.
-    pub fn mean_of(parts: &[&Estimate]) -> Option<Estimate> {
-        let count = parts.len() as f64;
-        let mut pulls = vec![0.0; parts.iter().map(|part| part.pulls.len()).max()?];
-        for part in parts {
-            pulls.iter_mut().zip(&part.pulls).for_each(|(sum, pull)| *sum += pull / count);
-        }
-        let value = parts.iter().map(|part| part.value).sum::<f64>() / count;
-        Some(Estimate { value, pulls, freedom: parts.iter().map(|part| part.freedom).min()? })
-    }
-
     /// The difference from an independent estimate, with Welch's degrees of freedom.
     pub fn minus(&self, other: &Estimate) -> Estimate {
         let pulls = [&self.pulls[..], &other.pulls].concat();
@@ -68,6 +57,32 @@ impl Estimate {
 
     pub fn standard_error(&self) -> f64 {
         self.pulls.iter().map(|pull| pull * pull).sum::<f64>().sqrt()
+    }
+}
+
+/// A sum of estimates whose samples come from the same rounds, and so may err together.
+#[derive(Default)]
+pub struct Pool {
+    count: usize,
+    value: f64,
+    pulls: Vec<f64>,
+    least_freedom: Option<usize>,
+}
+
+impl Pool {
+    pub fn add(&mut self, part: &Estimate) {
+        self.count += 1;
+        self.value += part.value;
+        self.pulls.resize(self.pulls.len().max(part.pulls.len()), 0.0);
+        self.pulls.iter_mut().zip(&part.pulls).for_each(|(sum, pull)| *sum += pull);
+        self.least_freedom = self.least_freedom.into_iter().chain([part.freedom]).min();
+    }
+
+    /// `None` if it is empty.
+    pub fn mean(&self) -> Option<Estimate> {
+        let (count, freedom) = (self.count as f64, self.least_freedom?);
+        let pulls = self.pulls.iter().map(|pull| pull / count).collect();
+        Some(Estimate { value: self.value / count, pulls, freedom })
     }
 }
 

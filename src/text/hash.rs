@@ -2,6 +2,7 @@
 
 use std::io;
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -9,7 +10,18 @@ use super::clean::{Bytes, Text};
 use super::pieces::{Pieces, Spacing};
 
 /// A 64-bit hash, saved in hexadecimal since JSON readers round such numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    BorshSerialize,
+    BorshDeserialize,
+)]
 #[serde(into = "String", try_from = "String")]
 pub struct Hash(pub u64);
 

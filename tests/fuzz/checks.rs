@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use crate::package::table::rewrite::{Edit, rewrite};
 use crate::problem::reader::CaseReader;
 use crate::record::saved;
-use crate::regression::{against_baseline, merge};
+use crate::regression::{Baseline, against_baseline, merge};
 use crate::report::earlier::Replacing;
 use crate::report::{Report, terminal};
 use crate::text::clean::Text;
@@ -68,23 +68,23 @@ pub fn table(bytes: &[u8]) {
 
 /// A run that loads can be merged, compared and rendered.
 pub fn saved_run(bytes: &[u8]) {
-    let load = || saved::load(&String::from_utf8_lossy(bytes));
+    let load = || saved::load(&bytes.to_vec().into());
     let (Ok(a), Ok(b), Ok(c), Ok(d), Ok(e)) = (load(), load(), load(), load(), load()) else {
         return;
     };
-    for run in
-        [Some(a), merge(vec![b, c]).ok(), against_baseline(d, e, 0.05).ok()].into_iter().flatten()
-    {
+    let merged = merge(vec![("b".into(), b), ("c".into(), c)]);
+    let compared = Baseline::new(d, e.about.metric).and_then(|old| against_baseline(&old, e, 0.05));
+    for run in [Some(a), merged.ok(), compared.ok()].into_iter().flatten() {
         let summary = run.summary();
-        terminal::summary(&run.about, &summary, Some(80));
+        terminal::summary(&run.about, summary, Some(80));
         for name in ["r.csv", "r.json", "r.md", "r.html", "r.xml"] {
             let mut report = Report::create(
                 &FOLDER.path().join(name),
                 Replacing { any_file: true, ..Replacing::default() },
             )
             .unwrap();
-            run.entries.iter().for_each(|entry| report.add(entry).unwrap());
-            report.finish(&run.about, &summary).unwrap();
+            run.entries.iter().for_each(|entry| report.add(&entry.unwrap()).unwrap());
+            report.finish(&run.about, summary).unwrap();
         }
     }
 }

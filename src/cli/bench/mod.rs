@@ -134,7 +134,7 @@ pub fn run(Args { paths, measuring, choosing, mut batch }: Args, problems: Probl
 
     let mut run = plan.run_of(gathered, &mut session)?;
     run = match (rival, &baseline) {
-        (Some(rival), _) => against_rival(run, rival, threshold),
+        (Some(rival), _) => against_rival(run, rival, threshold)?,
         // A shard may be given no inputs at all.
         (_, Some(baseline)) if !run.entries.is_empty() => {
             against_baseline(baseline, run, threshold)?
@@ -169,7 +169,8 @@ fn print_samples(run: &Run) -> io::Result<()> {
     let metric = run.about.metric;
     let columns = [(metric.name(), Right), ("min", Right), ("max", Right), ("verdict", Left)];
     let mut listing = RunListing::new(run, &columns);
-    for entry in &run.entries {
+    for entry in run.entries.iter() {
+        let entry = &entry?;
         if entry.failed() {
             complain(entry);
         }

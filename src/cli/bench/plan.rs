@@ -15,7 +15,7 @@ use crate::jobs::bench::{
 use crate::jobs::rebuild::make_missing;
 use crate::judge::Submission;
 use crate::package::{Choice, Code};
-use crate::record::{About, Run};
+use crate::record::{About, Entries, Run};
 use crate::regression::is_steady;
 use crate::support::lock;
 use crate::text::show;
@@ -178,6 +178,6 @@ impl Plan<'_> {
             }
         }
         about.notes.extend(notes);
-        Ok(Run { about, entries })
+        Ok(Run { about, entries: Entries::collect(entries.into_iter().map(Ok))? })
     }
 }

@@ -58,13 +58,13 @@ impl Timing<'_> {
                     let busy = busy_share(&inputs);
                     narrow(&mut needed, &inputs, |timed| {
                         stopping.needs_more(timed, &pace_ns, busy)
-                    });
+                    })?;
                 }
                 (None, Some(_)) | (_, Some(MOST_EXTRA_ROUNDS..)) => break,
                 (Some(stopping), Some(extra)) if extra.is_multiple_of(FEWEST_ROUNDS) => {
                     narrow(&mut needed, &inputs, |timed| {
                         stopping.is_gravely_in_doubt(timed, &pace_ns)
-                    });
+                    })?;
                 }
                 _ => {}
             }
@@ -96,10 +96,15 @@ impl Timing<'_> {
 }
 
 /// Leaves out the inputs that `goes_on` has no use for. None comes back, since it has missed rounds.
-fn narrow(needed: &mut [bool], inputs: &[&mut Loaded], goes_on: impl Fn(&[&Timed]) -> Vec<bool>) {
+fn narrow(
+    needed: &mut [bool],
+    inputs: &[&mut Loaded],
+    goes_on: impl Fn(&[&Timed]) -> io::Result<Vec<bool>>,
+) -> io::Result<()> {
     let sound: Vec<usize> = (0..inputs.len()).filter(|&at| !inputs[at].has_failed).collect();
     let timed: Vec<&Timed> = sound.iter().map(|&at| &inputs[at].timed).collect();
-    sound.into_iter().zip(goes_on(&timed)).for_each(|(at, goes_on)| needed[at] &= goes_on);
+    sound.into_iter().zip(goes_on(&timed)?).for_each(|(at, goes_on)| needed[at] &= goes_on);
+    Ok(())
 }
 
 /// CPU time over wall time. A built-in solver's samples are too short to lose the CPU often.
