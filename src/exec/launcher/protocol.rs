@@ -62,7 +62,9 @@ impl Failure {
 
 /// A message is its length and then its bytes, in one write.
 pub fn send(mut pipe: impl Write, message: &impl Serialize) -> io::Result<()> {
-    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    let mut bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    // Standard output would hold back what follows the last line end, and wake the reader twice.
+    bytes.push(b'\n');
     pipe.write_all(&[&bytes.len().to_ne_bytes()[..], &bytes].concat())?;
     pipe.flush()
 }

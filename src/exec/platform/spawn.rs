@@ -6,7 +6,6 @@
 
 use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
-use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 use std::{io, ptr, thread};
@@ -16,14 +15,14 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 use rustix::stdio;
 
 use super::cage::Entrance;
+use super::system::Spawned;
 use super::{Launch, Stream};
 
 const CHILD_STACK_BYTES: usize = 128 << 10;
 /// Another thread of dpbatch may be starting a launcher while it holds a new program open to write.
 const TRIES_WHILE_BUSY: u32 = 200;
 
-/// The process, and the pipes that it prints to.
-pub fn spawn(launch: Launch) -> io::Result<(Pid, Vec<(Stream, OwnedFd)>)> {
+pub fn spawn(launch: Launch) -> io::Result<Spawned> {
     let (errors, stderr) = pipe_with(PipeFlags::CLOEXEC)?;
     let (output, stdout) =
         launch.stdin.as_ref().map(|_| pipe_with(PipeFlags::CLOEXEC)).transpose()?.unzip();
@@ -65,7 +64,11 @@ pub fn spawn(launch: Launch) -> io::Result<(Pid, Vec<(Stream, OwnedFd)>)> {
         started = vfork(&become_program);
     }
     let output = output.map(|pipe| (Stream::Stdout, pipe));
-    Ok((started?, output.into_iter().chain([(Stream::Stderr, errors)]).collect()))
+    Ok(Spawned {
+        root: started?,
+        pipes: output.into_iter().chain([(Stream::Stderr, errors)]).collect(),
+        writing_ends: stdout.into_iter().chain([stderr]).collect(),
+    })
 }
 
 /// A list as `exec` takes it.

@@ -107,12 +107,21 @@ fn allow_stack(bytes: u64) {
     let _ = process::setrlimit(Resource::Stack, Rlimit { current, ..limit });
 }
 
+pub struct Spawned {
+    pub root: Pid,
+    /// Those that it prints to.
+    pub pipes: Vec<(Stream, OwnedFd)>,
+    /// While these are held, its exit wakes the launcher once, and not for each pipe as well.
+    pub writing_ends: Vec<OwnedFd>,
+}
+
 #[cfg(not(target_os = "linux"))]
-fn spawn(launch: Launch) -> io::Result<(Pid, Vec<(Stream, OwnedFd)>)> {
+fn spawn(launch: Launch) -> io::Result<Spawned> {
     let mut child = apart(&mut launch.command()).spawn()?;
     let stdout = child.stdout.take().map(|pipe| (Stream::Stdout, OwnedFd::from(pipe)));
     let stderr = child.stderr.take().map(|pipe| (Stream::Stderr, OwnedFd::from(pipe)));
-    Ok((Pid::from_child(&child), stdout.into_iter().chain(stderr).collect()))
+    let pipes = stdout.into_iter().chain(stderr).collect();
+    Ok(Spawned { root: Pid::from_child(&child), pipes, writing_ends: Vec::new() })
 }
 
 pub struct Tree {
@@ -124,6 +133,7 @@ pub struct Tree {
     exit: Option<OwnedFd>,
     /// Those that are still open.
     pipes: Vec<(Stream, OwnedFd)>,
+    _writing_ends: Vec<OwnedFd>,
     #[cfg(target_os = "linux")]
     meter: Meter,
 }
@@ -132,7 +142,7 @@ impl Tree {
     pub fn spawn(launch: Launch) -> io::Result<Tree> {
         let (is_caged, memory_limit) = (launch.cage.is_some(), launch.memory_limit);
         allow_stack(memory_limit);
-        let (root, pipes) = spawn(launch)?;
+        let Spawned { root, pipes, writing_ends } = spawn(launch)?;
         for (_, pipe) in &pipes {
             rustix::io::ioctl_fionbio(pipe, true)?;
         }
@@ -142,6 +152,7 @@ impl Tree {
             #[cfg(target_os = "linux")]
             memory_limit,
             pipes,
+            _writing_ends: writing_ends,
             #[cfg(target_os = "linux")]
             exit: process::pidfd_open(root, process::PidfdFlags::empty()).ok(),
             #[cfg(not(target_os = "linux"))]
