@@ -43,6 +43,7 @@ pub struct Launch<'a> {
     pub folder: &'a Path,
     /// With one, standard output goes to a pipe too. Without, both are the launcher's own.
     pub stdin: Option<File>,
+    #[cfg_attr(windows, expect(dead_code, reason = "the stack is set in the program's file"))]
     pub memory_limit: u64,
     pub cage: Option<&'a Cage>,
 }
