@@ -6,7 +6,7 @@ use crate::text::fault::Fault;
 use crate::text::numbers::Numbers;
 
 const HARDEST_BRICK: i32 = -1_000_000_000;
-const MOST_BEANS: i32 = 500_000;
+pub const MOST_BEANS: i32 = 500_000;
 
 pub fn read(numbers: &mut Numbers) -> Result<Board, Fault> {
     let count = numbers.integer(1..=Snake::MAX_SIZE as i64, "the number of rows")? as usize;

@@ -4,12 +4,14 @@ mod explain;
 mod format;
 mod frontier;
 mod generate;
+mod greedy;
 mod kernel;
 mod outlook;
 mod plain;
 mod rules;
 mod stretch;
 mod suite;
+mod sweeps;
 
 use super::{Cells, Limit, Play, Problem, Shape};
 use crate::support::{isa::Isa, rng::Rng};
@@ -161,7 +163,7 @@ mod tests {
     use crate::problem::testing::{assert_kernel_equals, assert_sound, cases};
 
     /// Boards whose beans, bricks and walls each have a range and a density of their own.
-    fn wild(count: usize, most_rows: usize) -> impl Iterator<Item = Board> {
+    pub fn wild(count: usize, most_rows: usize) -> impl Iterator<Item = Board> {
         let mut rng = Rng::new(count as u64, most_rows as u64);
         (0..count).map(move |_| {
             let (bean, brick) =
@@ -175,6 +177,25 @@ mod tests {
                 () => 0,
             });
             board.rows[0].cells[START_COLUMN] = rng.pick(&[0, 0, bean, -4, -5]);
+            board
+        })
+    }
+
+    /// Boards that start with a heap of beans, so that bands are wide from the first rows on. Some
+    /// heaps need wide lanes, and some boards have only bricks that cannot use up the length.
+    pub fn hoarded(count: usize, most_rows: usize) -> impl Iterator<Item = Board> {
+        let mut rng = Rng::new(most_rows as u64, count as u64);
+        (0..count).map(move |at| {
+            let heap = if at % 20 == 0 { 16_200 } else { rng.pick(&[100, 400, 1500]) };
+            let (bean, brick) = (rng.pick(&[2, 10, 150]), heap / rng.pick(&[1, 3, 10, 40]));
+            let (bricks, unit) = (rng.pick(&[10, 25, 60]), rng.pick(&[1, 1, 2, 32]));
+            let rows = 1 + rng.below(most_rows);
+            let walls = rng.pick(&[0, rows / 2, 2 * rows]);
+            let mut board = random(&mut rng, rows, walls, |rng, _| {
+                let size = if rng.chance(bricks) { -brick } else { bean };
+                rng.between(size.min(0), size.max(0)) / unit * unit
+            });
+            board.rows[0].cells[START_COLUMN] = heap;
             board
         })
     }
@@ -207,14 +228,15 @@ mod tests {
         let boards = cases::<Snake>(1500, 40)
             .chain(cases::<Snake>(200, 250))
             .chain(wild(3000, 40))
-            .chain(wild(200, 200));
+            .chain(wild(200, 200))
+            .chain(hoarded(300, 60));
         assert_kernel_equals::<Snake>(Snake::solve_plainly, boards);
     }
 
     #[test]
     fn the_kernel_is_exact_on_both_sides_of_the_switch_to_wide_lanes() {
         let mut rng = Rng::new(2, 0);
-        let switch = (0..).find(|&supply| !kernel::fits_narrow_lanes(supply)).unwrap();
+        let switch = frontier::MOST_NARROW_SUPPLY + 1;
         let supplies = (switch - 3..switch + 3).chain([32_767, 32_768, 65_540, 500_004]);
         let boards = supplies.flat_map(|supply| [supply; 4]).map(|supply| {
             let mut board =
