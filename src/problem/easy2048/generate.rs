@@ -21,7 +21,7 @@ pub const SHAPES: &[Shape<Road>] = &[
 fn weighted(rng: &mut Rng, length: usize, weights: [usize; 4]) -> Road {
     let urn: Vec<u8> =
         iter::zip(TREASURES, weights).flat_map(|(v, n)| iter::repeat_n(v, n)).collect();
-    Road((0..length).map(|_| rng.pick(&urn)).collect())
+    Road::of((0..length).map(|_| rng.pick(&urn)))
 }
 
 fn uniform(rng: &mut Rng, length: usize) -> Road {
@@ -50,13 +50,13 @@ fn streaks(rng: &mut Rng, length: usize) -> Road {
         let longest = rng.pick(&[3, 9, 40]);
         iter::repeat_n(rng.pick(&TREASURES), 1 + rng.below(longest))
     });
-    Road(streaks.flatten().take(length).collect())
+    Road::of(streaks.flatten().take(length))
 }
 
 fn stairs(rng: &mut Rng, length: usize) -> Road {
     let flights: [&[u8]; 5] =
         [&[2, 4, 8, 16], &[16, 8, 4, 2], &[8, 4, 2, 2], &[2, 2, 4, 8], &[4, 8]];
-    Road(iter::repeat_with(|| rng.pick(&flights)).flatten().copied().take(length).collect())
+    Road::of(iter::repeat_with(|| rng.pick(&flights)).flatten().copied().take(length))
 }
 
 fn lopsided(rng: &mut Rng, length: usize) -> Road {
@@ -70,19 +70,19 @@ fn equal(rng: &mut Rng, length: usize) -> Road {
 }
 
 fn cycle(pattern: &[u8], length: usize) -> Road {
-    Road(pattern.iter().copied().cycle().take(length).collect())
+    Road::of(pattern.iter().copied().cycle().take(length))
 }
 
-fn every_road(length: usize) -> impl Iterator<Item = Road> {
-    (0..1 << (2 * length)).map(move |code: usize| {
-        Road((0..length).map(|at| TREASURES[code >> (2 * at) & 3]).collect())
-    })
+pub fn every_road(length: usize) -> impl Iterator<Item = Road> {
+    (0..1 << (2 * length))
+        .map(move |code: usize| Road::of((0..length).map(|at| TREASURES[code >> (2 * at) & 3])))
 }
 
 /// Files are kept to 25,000 values, which the published DP solves well within the time limit.
 pub fn suite(rng: &mut Rng) -> Vec<(&'static str, Vec<Road>)> {
     const FULL: usize = Easy2048::JUDGE_SIZE;
-    let listed = |roads: &[&[u8]]| roads.iter().map(|&road| Road(road.into())).collect();
+    let listed =
+        |roads: &[&[u8]]| roads.iter().map(|&road| Road::of(road.iter().copied())).collect();
     let mut mixed = |lengths: &mut dyn Iterator<Item = usize>| -> Vec<Road> {
         iter::zip(lengths, SHAPES.iter().cycle())
             .map(|(length, shape)| (shape.make)(rng, length))
@@ -126,12 +126,13 @@ pub fn suite(rng: &mut Rng) -> Vec<(&'static str, Vec<Road>)> {
 }
 
 /// Roads with a stretch cut out, with every value halved, or with one value lowered.
-pub fn shrink(Road(values): &Road) -> impl Iterator<Item = Road> + Send {
+pub fn shrink(road: &Road) -> impl Iterator<Item = Road> + Send {
+    let values = road.values();
     let shorter = cuts(values.len()).map(|cut| [&values[..cut.start], &values[cut.end..]].concat());
     let halved = (!values.contains(&2)).then(|| values.iter().map(|value| value / 2).collect());
     let lowered = (0..values.len()).flat_map(move |at| {
         let lower = TREASURES.into_iter().take_while(move |&value| value < values[at]);
         lower.map(move |value| [&values[..at], &[value], &values[at + 1..]].concat())
     });
-    shorter.chain(halved).chain(lowered).map(|values| Road(values.into()))
+    shorter.chain(halved).chain(lowered).map(Road::of)
 }

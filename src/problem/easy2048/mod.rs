@@ -6,6 +6,12 @@ mod generate;
 mod kernel;
 mod plain;
 mod rules;
+mod shift;
+mod steps;
+mod table;
+mod worth;
+
+use std::fmt;
 
 use smallvec::SmallVec;
 
@@ -14,8 +20,10 @@ use crate::support::{isa::Isa, rng::Rng};
 use crate::text::fault::Fault;
 use crate::text::numbers::Numbers;
 
-/// A road up to this long needs no allocation.
-const INLINE: usize = 32;
+/// The values of a road that the kernel loads at once. A road of one block needs no allocation.
+const BLOCK: usize = 32;
+type Block = [u8; BLOCK];
+
 const TREASURES: [u8; 4] = [2, 4, 8, 16];
 
 /// Easy 2048 Again (ZOJ 3802): take or leave each treasure on a road, merging equal ones.
@@ -30,14 +38,52 @@ const TREASURES: [u8; 4] = [2, 4, 8, 16];
 pub struct Easy2048;
 
 /// A case of [`Easy2048`]: the values of the treasures, in order.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Road(SmallVec<[u8; INLINE]>);
+#[derive(Clone, PartialEq)]
+pub struct Road {
+    /// The values, and then zeros to the end of a block. Copying a short road into a block would
+    /// cost the kernel a sixth of its time.
+    blocks: SmallVec<[Block; 1]>,
+    length: usize,
+}
 
 impl Road {
     /// `None` unless there are 1 to 100,000 values, each of them 2, 4, 8 or 16.
     pub fn new(values: &[u8]) -> Option<Road> {
         let valid = values.iter().all(|value| TREASURES.contains(value));
-        (valid && (1..=Easy2048::MAX_SIZE).contains(&values.len())).then(|| Road(values.into()))
+        (valid && (1..=Easy2048::MAX_SIZE).contains(&values.len()))
+            .then(|| Road::of(values.iter().copied()))
+    }
+
+    /// A road of values that are known to be valid.
+    fn of(values: impl IntoIterator<Item = u8>) -> Road {
+        let mut road = Road::empty();
+        for value in values {
+            road.extend_by(1)[0] = value;
+        }
+        road
+    }
+
+    /// A road that is yet to be filled.
+    fn empty() -> Road {
+        Road { blocks: SmallVec::new(), length: 0 }
+    }
+
+    fn values(&self) -> &[u8] {
+        &self.blocks.as_flattened()[..self.length]
+    }
+
+    /// Adds `count` places for the caller to fill.
+    fn extend_by(&mut self, count: usize) -> &mut [u8] {
+        let start = self.length;
+        self.length += count;
+        self.blocks.resize(self.length.div_ceil(BLOCK), [0; BLOCK]);
+        &mut self.blocks.as_flattened_mut()[start..self.length]
+    }
+}
+
+impl fmt::Debug for Road {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Road").field(&self.values()).finish()
     }
 }
 
@@ -59,20 +105,20 @@ impl Problem for Easy2048 {
     }
 
     fn write(road: &Road, out: &mut String) {
-        write_line([road.0.len()], out);
-        write_line(road.0.iter().copied(), out);
+        write_line([road.length], out);
+        write_line(road.values().iter().copied(), out);
     }
 
     fn size(road: &Road) -> usize {
-        road.0.len()
+        road.length
     }
 
     fn solve(road: &Road, workspace: &mut Self::Workspace, isa: Isa) -> i64 {
-        kernel::solve(&road.0, workspace, isa)
+        kernel::solve(road, workspace, isa)
     }
 
     fn solve_plainly(road: &Road) -> i64 {
-        plain::solve(&road.0)
+        plain::solve(road.values())
     }
 
     fn resembles([first, second]: [usize; 2]) -> bool {
@@ -85,12 +131,12 @@ impl Problem for Easy2048 {
 
     fn write_row(road: &Road) -> Vec<String> {
         let mut values = String::new();
-        write_spaced(road.0.iter().copied(), &mut values);
+        write_spaced(road.values().iter().copied(), &mut values);
         vec![values]
     }
 
     fn limits(road: &Road) -> Vec<Limit> {
-        vec![Limit::on_size("L", road.0.len(), Self::JUDGE_SIZE)]
+        vec![Limit::on_size("L", road.length, Self::JUDGE_SIZE)]
     }
 
     fn suite(rng: &mut Rng) -> Vec<(&'static str, Vec<Road>)> {
@@ -102,12 +148,15 @@ impl Problem for Easy2048 {
     }
 
     fn explain(road: &Road) -> Result<Play, String> {
-        explain::explain(&road.0)
+        explain::explain(road.values())
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::{Just, ProptestConfig, Strategy, prop_oneof, proptest};
+    use proptest::{collection::vec, sample::select};
+
     use super::*;
     use crate::problem::testing::{assert_kernel_equals, assert_sound, cases};
 
@@ -139,7 +188,7 @@ mod tests {
     #[test]
     fn both_dps_equal_an_exhaustive_search_of_the_rules() {
         let searched = |road: &Road| {
-            let best = rules::search(&rules::Bag::default(), &road.0);
+            let best = rules::search(&rules::Bag::default(), road.values());
             assert_eq!(Easy2048::solve_plainly(road), best, "{road:?}");
             best
         };
@@ -156,15 +205,52 @@ mod tests {
     }
 
     #[test]
+    fn gives_the_answer_that_the_kernels_header_works_out() {
+        assert_kernel_equals::<Easy2048>(|_| 2 * 20, [Road::of([2, 2, 8, 8])]);
+    }
+
+    /// Every count of twos, from every remainder, before each treasure that needs them to line up.
+    #[test]
+    fn the_kernel_is_exact_for_every_length_of_a_streak_of_twos() {
+        let mut roads = Vec::new();
+        for before in (0..=3).flat_map(generate::every_road) {
+            for (streak, after) in (1..=12).flat_map(|streak| TREASURES.map(|v| (streak, v))) {
+                // The last twos are enough for a streak to be one step, wherever this one is.
+                let parts = [before.values(), &vec![2; streak], &[after; 2], &[2; 45]];
+                roads.push(Road::of(parts.concat()));
+            }
+        }
+        assert_kernel_equals::<Easy2048>(Easy2048::solve_plainly, roads);
+    }
+
+    /// Short patterns, repeated. Their seams change the kind of step, and fall anywhere in a
+    /// stretch or a column. A pattern with few twos leaves the odd planes to grow stale.
+    fn patchwork() -> impl Strategy<Value = Road> {
+        let value = prop_oneof![Just(2), select(&TREASURES[..])];
+        let patch = (vec(value, 1..8), prop_oneof![1..8_usize, 1..100_usize])
+            .prop_map(|(pattern, length)| pattern.into_iter().cycle().take(length));
+        vec(patch, 1..12).prop_map(|patches| Road::of(patches.into_iter().flatten()))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::with_cases(1000) })]
+
+        #[test]
+        fn the_kernel_equals_the_plain_dp_on_patchwork(road in patchwork()) {
+            assert_kernel_equals::<Easy2048>(Easy2048::solve_plainly, [road]);
+        }
+    }
+
+    #[test]
     fn the_kernel_is_exact_on_both_sides_of_the_switch_to_wide_lanes() {
         let mut rng = Rng::new(1, 0);
         for value in TREASURES {
             let switch =
-                (1..).find(|&length| !kernel::fits_narrow_lanes(&equal(value, length).0)).unwrap();
+                (1..).find(|&length| !kernel::fits_narrow_lanes(&equal(value, length))).unwrap();
             let roads = (switch - 8..switch + 8).flat_map(|length| {
-                let mut flawed = equal(value, length);
-                flawed.0[rng.below(length)] = rng.pick(&TREASURES);
-                [equal(value, length), flawed]
+                let mut flawed = vec![value; length];
+                flawed[rng.below(length)] = rng.pick(&TREASURES);
+                [equal(value, length), Road::of(flawed)]
             });
             assert_kernel_equals::<Easy2048>(Easy2048::solve_plainly, roads);
         }
