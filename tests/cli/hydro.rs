@@ -208,6 +208,15 @@ fn the_configuration_of_another_tool_leaves_tests_loose() {
 }
 
 #[test]
+fn a_configuration_that_cannot_be_read_does_not_leave_tests_loose() {
+    let too_long = "\n".repeat(5 << 20);
+    for name in ["config.yaml", "config.yml", "info.toml", "problem.xml", "problem.conf"] {
+        let sandbox = Sandbox::with_road(&[(&format!("t/{name}"), &too_long)]);
+        sandbox.run("check t").exits(2).says(name).says("at most 4 MiB");
+    }
+}
+
+#[test]
 fn a_zip_is_read_as_its_folder_is() {
     let sandbox = Sandbox::with(&[("mine.sh", &wrong_on("1"))]);
     let config = format!("time: 60s\n{}", subtasks(&[("score: 30", &[1]), ("score: 70", &[2])]));

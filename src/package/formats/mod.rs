@@ -57,15 +57,20 @@ impl PackageFormat {
         let named = |name: &str| nodes.iter().find(|node| node.name == name);
         let has = |names: &[&str]| names.iter().any(|name| named(name).is_some());
         MARKERS.into_iter().filter_map(named).find_map(|config| {
-            let text = || yaml::text(config).unwrap_or_default();
+            // One that cannot be read must be refused, and not leave its tests without their rules.
+            let shows = |sign: fn(&str) -> bool| {
+                yaml::text(config).map_or(!config.is_folder(), |text| sign(&text))
+            };
             let format = match config.name.as_str() {
                 icpc::MARKER if has(&["data", "submissions"]) => PackageFormat::Icpc,
-                "problem.xml" if text().contains("<judging") => PackageFormat::Polygon,
-                "info.toml" if text().contains("timelimit") => PackageFormat::LibraryChecker,
-                "problem.conf" if uoj::is_config(&text()) => PackageFormat::Uoj,
+                "problem.xml" if shows(|text| text.contains("<judging")) => PackageFormat::Polygon,
+                "info.toml" if shows(|text| text.contains("timelimit")) => {
+                    PackageFormat::LibraryChecker
+                }
+                "problem.conf" if shows(uoj::is_config) => PackageFormat::Uoj,
                 "task.yaml" | "task.yaml.orig" if has(&["gen", "input"]) => PackageFormat::Cms,
-                "config.yaml" | "config.yml" if hydro::is_config(&text()) => PackageFormat::Hydro,
-                "config.yml" if luogu::is_config(&text()) => PackageFormat::Luogu,
+                "config.yaml" | "config.yml" if shows(hydro::is_config) => PackageFormat::Hydro,
+                "config.yml" if shows(luogu::is_config) => PackageFormat::Luogu,
                 _ => return None,
             };
             Some((format, config))
