@@ -12,6 +12,7 @@ mod generate;
 mod grade;
 mod listing;
 mod manual;
+mod meters;
 mod options;
 mod progress;
 mod recorder;

@@ -2,20 +2,20 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
 use std::time::{Instant, SystemTime};
 
 use super::options::{Batch, General, Reporting, Running};
 use super::recorder::Recorder;
 use super::{Outcome, console, progress};
-use crate::engine::{Engine, Lineup, Pace, Request, finished, is_local};
+use crate::engine::{Engine, Lineup, Request, finished, is_local};
 use crate::exec::Languages;
 use crate::jobs::verify::infer_time_limit;
 use crate::judge::{Context, Solver, Verdict};
 use crate::package::{self, Package, Rules, Search, Shard, is_stream, naming::Convention};
 use crate::problem::registry::Problems;
-use crate::record::{About, Event, Share, Stop};
+use crate::record::{About, Share, Stop};
 use crate::report::Report;
 use crate::support::{interrupt, lock, machine};
 use crate::text::hash::Hash;
@@ -233,67 +233,6 @@ impl Session {
         Ok(engine)
     }
 
-    /// A listener that only says what is being compiled.
-    pub fn announcer(&self) -> impl FnMut(Event) -> io::Result<()> + Send + use<> {
-        let quiet = self.quiet;
-        move |event: Event| {
-            if !quiet {
-                console::announce(event);
-            }
-            Ok(())
-        }
-    }
-
-    /// Does `work`, which makes a package's tests, and shows how far it has come.
-    pub fn rebuild<R>(
-        &self,
-        engine: &mut Engine,
-        work: impl FnOnce(
-            &mut Engine,
-            &mut (dyn FnMut(Event) -> io::Result<()> + Send),
-        ) -> io::Result<R>,
-    ) -> io::Result<R> {
-        let quiet = self.quiet;
-        let (mut announce, state) = (self.announcer(), Arc::new(Mutex::new((0.0, String::new()))));
-        let result = work(engine, &mut |event: Event| {
-            let Event::Progress { done, total } = event else { return announce(event) };
-            *lock(&state) =
-                (done as f64 / total as f64, format!("making tests: {done} of {total}"));
-            if done == 1 && total > 1 && progress::is_wanted(quiet) {
-                let state = state.clone();
-                progress::show(move || lock(&state).clone());
-            } else if done == total {
-                progress::clear();
-            }
-            Ok(())
-        });
-        progress::clear();
-        result
-    }
-
-    /// Shows how far the builds and runs of one package have come. It tells which events were its own.
-    pub fn run_meter(&self) -> impl Fn(Event) -> bool + Send + use<> {
-        let state = Arc::new(Mutex::new((0.0, String::new())));
-        let is_shown = progress::is_wanted(self.quiet);
-        if is_shown {
-            let state = state.clone();
-            progress::show(move || lock(&state).clone());
-        }
-        move |event: Event| {
-            match event {
-                Event::Compiling { program, .. } if is_shown => {
-                    lock(&state).1 = format!("compiling {}", show::fit(program, 40))
-                }
-                Event::Progress { done, total } if is_shown => {
-                    let share = done as f64 / total.max(1) as f64;
-                    *lock(&state) = (share, format!("{done} of {total} runs"))
-                }
-                _ => {}
-            }
-            matches!(event, Event::Compiling { .. } | Event::Progress { .. })
-        }
-    }
-
     /// Builds the programs for one package.
     pub fn lineup<'e>(
         &mut self,
@@ -325,33 +264,6 @@ impl Session {
             self.about.judged_by.get_or_insert_with(|| "the package's rules".into());
         }
         Ok(lineup)
-    }
-
-    /// A built-in solver's time follows the bytes that it reads. A program's follows its tests.
-    pub fn show_progress(&self, engine: &Engine, pace: Pace, solvers: usize) {
-        if !progress::is_wanted(self.quiet) {
-            return;
-        }
-        let Engine { context, package, tests_done } = engine;
-        let sizes = package.files.inputs.iter().map(|input| input.source.size());
-        let Some(total_bytes) = sizes.sum::<Option<u64>>() else { return };
-        let (done, bytes) = (tests_done.clone(), context.reader.bytes_read.clone());
-        let before = bytes.load(Relaxed);
-        if pace == Pace::InProcess {
-            return progress::show(move || {
-                let share = (bytes.load(Relaxed) - before) as f64 / total_bytes.max(1) as f64;
-                (share, show::count(done.load(Relaxed), "test"))
-            });
-        }
-        let tests: u64 =
-            package.tests(&context.reader, 512).map(|tests| tests.iter().len() as u64).sum();
-        bytes.store(before, Relaxed);
-        progress::show(move || {
-            let done = done.load(Relaxed) as f64 / solvers as f64;
-            let counts =
-                format!("{} of {}", show::grouped(done as u64), show::count(tests, "test"));
-            (done / tests.max(1) as f64, counts)
-        });
     }
 
     /// Fills in what is known once the work has ended, whether it was done or stopped.

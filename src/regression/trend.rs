@@ -34,6 +34,7 @@ pub fn trend(runs: &[Run], paths: &[String]) -> io::Result<Option<Vec<TrendPoint
     if first.is_empty() {
         return Ok(None);
     }
+    // Each run is read again, so that no more than two runs' times are ever in memory.
     let mut points = Vec::new();
     for (run, path) in runs.iter().zip(paths) {
         let own = log_times(run)?;
