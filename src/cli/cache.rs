@@ -5,6 +5,7 @@ use anyhow::Context;
 use super::console::{self, Out};
 use super::{Exit, Outcome};
 use crate::store::cache;
+use crate::support::path::Shown;
 use crate::text::show;
 
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub fn run(Args { action }: Args) -> Outcome {
     match action {
         Action::Dir => Out::print([location.as_os_str().as_encoded_bytes(), b"\n"].concat())?,
         Action::Clean => {
-            let place = location.display();
+            let place = location.shown();
             let freed = cache::clean(&location).with_context(|| format!("cannot empty {place}"))?;
             console::tell(&format!("Removed {} from {place}\n", show::bytes(freed as f64)));
         }

@@ -15,7 +15,7 @@ use crate::package::{Package, Rules, Search};
 use crate::problem::registry::Problems;
 use crate::report::earlier::{self, Replacing};
 use crate::report::html::page;
-use crate::support::path::has_extension;
+use crate::support::path::{Shown, has_extension};
 use crate::text::show;
 
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     if let Some(other) =
         args.report.iter().find(|path| !has_extension(path, &["html", "htm", "json"]))
     {
-        bail!("cannot write {}: a play is written as .html or .json", other.display());
+        bail!("cannot write {}: a play is written as .html or .json", other.shown());
     }
     refuse_inputs(&args.report, [&*args.path].into_iter())?;
     let mut context = args.general.context(problems, args.reading.problem.as_deref())?;
@@ -64,7 +64,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     files.inputs.retain(|input| archive.is_none() || input.source.path == args.path);
     if files.inputs.len() != 1 {
         let count = show::count(files.inputs.len() as u64, "input");
-        bail!("{} holds {count}, and explain takes one", args.path.display());
+        bail!("{} holds {count}, and explain takes one", args.path.shown());
     }
     let engine = Engine::new(context.into(), Package::loose(files, Rules::default()));
     let explanation = match explain(&engine, &args.case)? {

@@ -10,7 +10,7 @@ use super::{Exit, Outcome, console};
 use crate::jobs::generate::{Order, Recipe};
 use crate::package::naming::Layout;
 use crate::problem::registry::Problems;
-use crate::support::path::{TABLE_EXTENSIONS, has_extension};
+use crate::support::path::{Shown, TABLE_EXTENSIONS, has_extension};
 use crate::text::show;
 
 #[derive(clap::Args)]
@@ -104,7 +104,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     let count = order.fill(&context)?;
     ensure!(count > 0, "{name} has no suite");
     if !args.general.quiet {
-        let (cases, out) = (show::count(count, "case"), args.out.to_string_lossy());
+        let (cases, out) = (show::count(count, "case"), args.out.shown());
         console::tell(&format!(
             "{} holds {cases} of {name} with their answers (seed {})\n",
             show::plain(&out),

@@ -23,6 +23,7 @@ use crate::problem::registry::Problems;
 use crate::record::{About, Event, LimitOrigin, PackageResult};
 use crate::report::terminal;
 use crate::support::cancel::Cancelled;
+use crate::support::path::Shown;
 use crate::support::{alike, interrupt};
 use crate::text::show;
 
@@ -97,8 +98,8 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     ensure!(
         !contestants.all.is_empty(),
         "{} has no folder of a contestant, as in {}",
-        submissions.display(),
-        submissions.join("NAME").join(format!("{}.cpp", names[0])).display()
+        submissions.shown(),
+        submissions.join("NAME").join(format!("{}.cpp", names[0])).shown()
     );
 
     let inputs = tasks.iter().flat_map(|task| &task.package).flat_map(|own| &own.files.inputs);
@@ -158,7 +159,7 @@ fn find_tasks(
     }
     let by_name = alike(0..tasks.len(), |at| comparable(&tasks[at].name));
     if let Some(same) = by_name.iter().find(|same| same.len() > 1) {
-        let [one, other] = [same[0], same[1]].map(|at| tasks[at].path.display());
+        let [one, other] = [same[0], same[1]].map(|at| tasks[at].path.shown());
         bail!(
             "{one} and {other} have the same name, which is all that tells their submissions apart"
         );
@@ -193,7 +194,7 @@ fn take_share(contestants: &mut Contestants, problems: &[String], about: &mut Ab
     }
     let lists = contestants.all.iter().map(|own| &own.other_files);
     for files in [&contestants.other_files].into_iter().chain(lists).filter(|own| !own.is_empty()) {
-        let names: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
+        let names: Vec<String> = files.iter().map(|file| file.shown().into_owned()).collect();
         about.notes.push(format!("Not a submission: {}", names.join(", ")));
     }
 }
@@ -217,7 +218,7 @@ fn grade_one(session: &mut Session, grade: &Grade, task: Task, is_alone: bool) -
         // Everyone is still listed, so that the table cannot pass for that of a smaller class.
         Err(error) if Cancelled::caused(&error) => {
             let marks = grade.ungraded(&task.name, STOPPED);
-            let path = task.path.display().to_string();
+            let path = task.path.shown().into_owned();
             (PackageResult { name: task.name, path, ..PackageResult::default() }, marks)
         }
         Err(error) if !is_alone && is_local(&error) => {

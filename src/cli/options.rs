@@ -19,6 +19,7 @@ use crate::package::{Choice, Glob, Io, Reader, Rules, Shard, Style, Tidying};
 use crate::problem::registry::Problems;
 use crate::record::Metric;
 use crate::report::earlier::Replacing;
+use crate::support::path::Shown;
 use crate::support::{isa::Isa, pool::Pool};
 use crate::text::compare::Tolerance;
 use crate::text::pieces::Spacing;
@@ -191,10 +192,7 @@ impl Running {
     pub fn builder(&self, context: &judge::Context) -> io::Result<Builder> {
         self.limiting.refuse_unenforced()?;
         if let Some(folder) = self.workdir.as_ref().filter(|folder| !folder.is_dir()) {
-            return Err(io::Error::other(format!(
-                "--workdir {} is not a folder",
-                folder.display()
-            )));
+            return Err(io::Error::other(format!("--workdir {} is not a folder", folder.shown())));
         }
         let mut builder = context.builder(&Languages::load(self.languages.as_deref())?);
         builder.workdir = self.workdir.as_deref().map(std::path::absolute).transpose()?;

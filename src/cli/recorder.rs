@@ -15,7 +15,7 @@ use crate::report::earlier::Replacing;
 use crate::report::{Report, terminal};
 use crate::store::blob::Blob;
 use crate::support::cancel::Cancelled;
-use crate::support::path::{TABLE_EXTENSIONS, has_extension, resolve};
+use crate::support::path::{Shown, TABLE_EXTENSIONS, has_extension, resolve};
 use crate::text::clean::decode;
 
 pub struct Recorder {
@@ -37,7 +37,7 @@ impl Recorder {
         let paths = &reporting.report;
         refuse_inputs(paths, inputs)?;
         if let Some(path) = paths.iter().find(|path| holds_cases(path, problems)) {
-            bail!("{} is a table of cases, and will not be written over", path.display());
+            bail!("{} is a table of cases, and will not be written over", path.shown());
         }
         let reports =
             paths.iter().map(|path| Report::create(path, replacing)).collect::<Result<_, _>>()?;
@@ -114,7 +114,7 @@ pub fn refuse_inputs<'a>(
     let real: Vec<PathBuf> = outputs.iter().filter_map(|path| resolve(path).ok()).collect();
     if let Some((_, twice)) = real.iter().enumerate().find(|&(at, path)| real[..at].contains(path))
     {
-        bail!("{} is given twice as a report", twice.display());
+        bail!("{} is given twice as a report", twice.shown());
     }
     // Resolving every input is slow, and only a file that exists can be one.
     if real.iter().any(|path| path.exists()) {
@@ -125,7 +125,7 @@ pub fn refuse_inputs<'a>(
             .filter(may_match)
             .find(|input| resolve(input).is_ok_and(|path| real.contains(&path)))
         {
-            bail!("{} is one of the inputs, and will not be written over", input.display());
+            bail!("{} is one of the inputs, and will not be written over", input.shown());
         }
     }
     Ok(())
@@ -141,5 +141,5 @@ pub fn load_run(path: &Path) -> anyhow::Result<Run> {
         let bytes = decode(Box::new(File::open(path)?), Some(encoding_rs::UTF_8));
         Ok(saved::load(&Blob::read_from(bytes)?)?)
     };
-    load().with_context(|| format!("cannot open {}", path.display()))
+    load().with_context(|| format!("cannot open {}", path.shown()))
 }

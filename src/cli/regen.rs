@@ -22,6 +22,7 @@ use crate::record::{Action, Event};
 use crate::store::blob::Spool;
 use crate::store::destination::Mode;
 use crate::support::cancel::Cancellation;
+use crate::support::path::Shown;
 use crate::text::show;
 use crate::text::value::Value;
 
@@ -72,7 +73,7 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
     if let Some(stream) = paths.iter().find(|path| is_stream(path)) {
         bail!(
             "{} is not a file or a folder, so it has no place for an output; use solve",
-            stream.display()
+            stream.shown()
         );
     }
     let Writing { running, judging, .. } = &writing;
@@ -95,7 +96,7 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
     if let Some(zip) = zip.filter(|_| writing.out.is_none() && !writing.dry_run) {
         bail!(
             "{} is a zip, which is never changed in place; write a new copy with --out",
-            zip.display()
+            zip.shown()
         );
     }
 
@@ -117,7 +118,7 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome 
         session
             .about
             .failures
-            .push(format!("Nothing was written to {}, since {cause}.", out.display()));
+            .push(format!("Nothing was written to {}, since {cause}.", out.shown()));
     }
     let quiet = session.quiet;
     let exit = session.finish(work)?;

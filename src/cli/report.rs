@@ -8,6 +8,7 @@ use super::recorder::{Recorder, load_run};
 use super::{Outcome, grade};
 use crate::problem::registry::Problems;
 use crate::regression::merge;
+use crate::support::path::Shown;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -29,7 +30,7 @@ pub struct Args {
 pub fn run(Args { runs, quiet, reporting }: Args, problems: Problems) -> Outcome {
     let recorder =
         Recorder::of_saved_runs(&reporting, runs.iter().map(PathBuf::as_path), &problems)?;
-    let load = |path: &PathBuf| load_run(path).map(|run| (path.display().to_string(), run));
+    let load = |path: &PathBuf| load_run(path).map(|run| (path.shown().into_owned(), run));
     let mut run = merge(runs.iter().map(load).collect::<Result<_, _>>()?)?;
     run.about.label = reporting.label.or(run.about.label);
     if run.about.ranking().is_some() {

@@ -24,7 +24,7 @@ use crate::record::Event;
 use crate::store::atomic::{Staged, Version, cannot_write};
 use crate::store::blob::{Blob, same_bytes};
 use crate::support::interrupt;
-use crate::support::path::resolve;
+use crate::support::path::{Shown, resolve};
 use crate::text::show;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(10);
@@ -186,7 +186,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     Out::print(describe(&found, &effort)?)?;
     if let Some(path) = &args.out {
         let path = save(&found.input, path, args.overwrite)?;
-        Out::print(format!("\nSaved as {}\n", show::plain(&path.to_string_lossy())))?;
+        Out::print(format!("\nSaved as {}\n", show::plain(&path.shown())))?;
     }
     Ok(Exit::Failed)
 }

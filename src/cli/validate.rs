@@ -15,6 +15,7 @@ use crate::judge::Validator;
 use crate::package::{Choice, is_stream};
 use crate::problem::registry::Problems;
 use crate::record::Event;
+use crate::support::path::Shown;
 use crate::text::table::Align::Left;
 
 #[derive(clap::Args)]
@@ -71,7 +72,7 @@ pub fn run(
             engine.package.definition.as_ref().filter(|_| validators.is_empty())
             && !engine.has_built_in_problem()?
         {
-            let path = definition.path.display();
+            let path = definition.path.shown();
             return Err(io::Error::other(format!(
                 "{path} has no validator; name one with --validator"
             )));
@@ -130,7 +131,7 @@ fn build_own(session: &Session, engine: &Engine, choice: &Choice) -> io::Result<
     if chosen.is_empty() {
         return Err(io::Error::other(format!(
             "--only and --skip leave {} with no validator",
-            definition.path.display()
+            definition.path.shown()
         )));
     }
     let recipes: Vec<Recipe> = chosen.iter().map(|(_, own)| own.code.recipe()).collect();

@@ -22,6 +22,7 @@ use crate::problem::registry::Problems;
 use crate::record::{Event, Expected, PackageResult};
 use crate::support::cancel::Cancelled;
 use crate::support::interrupt;
+use crate::support::path::Shown;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -74,7 +75,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         ensure!(
             !found.is_empty(),
             "{} holds no problem package, which has a file such as problem.yaml or problem.xml; for loose tests, use check",
-            path.display()
+            path.shown()
         );
         locations.extend(found);
     }

@@ -8,6 +8,7 @@ use etcetera::BaseStrategy;
 use serde::Deserialize;
 
 use super::installation::find_tool;
+use crate::support::path::Shown;
 use crate::text::clean::decode;
 
 const BUILT_IN: &str = include_str!("languages.toml");
@@ -96,7 +97,7 @@ impl Languages {
             let text = io::read_to_string(decode(Box::new(fs::File::open(&file)?), None))?;
             Languages::with_changes(&text).map_err(io::Error::other)
         };
-        read().map_err(|error| io::Error::other(format!("cannot read {}: {error}", file.display())))
+        read().map_err(|error| io::Error::other(format!("cannot read {}: {error}", file.shown())))
     }
 
     fn with_changes(changes: &str) -> Result<Languages, String> {

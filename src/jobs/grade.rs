@@ -11,6 +11,7 @@ use crate::exec::Builder;
 use crate::judge::{Judge, Verdict};
 use crate::package::{Choice, Contestant, Definition, Expectation, HandedIn, Solution};
 use crate::record::{Listener, Mark, PackageResult, Remark, SolutionResult};
+use crate::support::path::Shown;
 
 /// What a pass-fail problem is worth.
 const FULL_SCORE: f64 = 100.0;
@@ -44,10 +45,8 @@ impl Grade<'_> {
         let mut time_limit = self.time_limit;
         if time_limit.or(definition.timing.limit).is_none() && !definition.has_timed_solution() {
             let usual = time_limit.insert(definition.tests[0].rules.time_limit).as_secs_f64();
-            let text = format!(
-                "{}: it sets no time limit, so that is {usual} s",
-                definition.path.display()
-            );
+            let text =
+                format!("{}: it sets no time limit, so that is {usual} s", definition.path.shown());
             remarks.push(Remark::note(text, "--time-limit gives another."));
         }
         let verify = Verify {

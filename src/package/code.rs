@@ -8,6 +8,7 @@ use super::finder::stem;
 use super::tree::Tree;
 use crate::exec::{Bundle, Language, Languages, Method, Recipe};
 use crate::store::blob::Blob;
+use crate::support::path::Shown;
 
 /// The extensions of the languages that the format has and our table does not.
 pub const OTHER_LANGUAGES: &[&str] = &[
@@ -46,7 +47,7 @@ impl Code {
     }
 
     pub fn recipe(&self) -> Recipe {
-        Recipe::of_bundle(&self.path.to_string_lossy(), self.bundle.clone())
+        Recipe::of_bundle(&self.path.shown(), self.bundle.clone())
     }
 }
 

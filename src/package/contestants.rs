@@ -13,7 +13,7 @@ use super::tidy::tidied_output;
 use super::tree::{Node, Tree, fault};
 use super::{Code, Definition, archive, order};
 use crate::exec::{Bundle, Languages, Method};
-use crate::support::path::{ZIP_EXTENSIONS, folder_of, has_extension};
+use crate::support::path::{Shown, ZIP_EXTENSIONS, folder_of, has_extension};
 use crate::text::show;
 
 /// For a problem that sets no limit of its own.
@@ -180,7 +180,7 @@ impl Contestant {
                 .unwrap_or_else(|error| HandedIn::Unclear { name, cause: error.to_string() }),
             (None, several) => {
                 let paths: Vec<_> =
-                    several.iter().map(|own| own.path.display().to_string()).collect();
+                    several.iter().map(|own| own.path.shown().into_owned()).collect();
                 let cause =
                     format!("{} are for the same problem; remove all but one", paths.join(" and "));
                 HandedIn::Unclear { name, cause }

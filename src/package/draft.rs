@@ -16,6 +16,7 @@ use super::{
     Timing, Validator,
 };
 use crate::exec::Languages;
+use crate::support::path::Shown;
 use crate::text::show;
 
 const MOST_TESTS: usize = 100_000;
@@ -87,7 +88,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn note(&mut self, text: impl Display) {
-        self.definition.notes_on_tests.push(format!("{}: {text}", self.config.display()));
+        self.definition.notes_on_tests.push(format!("{}: {text}", self.config.shown()));
     }
 
     /// A judge passes over a key that it does not know, and so does dpbatch, but not in silence.
@@ -273,7 +274,7 @@ impl<'a> Draft<'a> {
         let missing =
             tests.filter(|(input, test)| input.source.is_missing() && test.making.is_none());
         let names: Vec<_> =
-            missing.map(|(input, _)| input.relative_path().display().to_string()).collect();
+            missing.map(|(input, _)| input.relative_path().shown().into_owned()).collect();
         let Some(listed) = show::listing("missing input", names.into_iter()) else { return Ok(()) };
         // A judger of its own may need other files than its configuration implies.
         self.definition.refuse_unsupported()?;

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::archive;
 use crate::store::blob::Blob;
+use crate::support::path::Shown;
 use crate::text::clean::Bytes;
 
 /// Whether an argument can be read only once: standard input, a pipe or a device.
@@ -50,11 +51,7 @@ pub struct Made {
 impl Source {
     #[inline(always)]
     pub fn name(&self) -> Cow<'_, str> {
-        // The strict conversion is several times faster, which shows on millions of rows.
-        match self.path.to_str() {
-            Some(name) => Cow::Borrowed(name),
-            None => self.path.to_string_lossy(),
-        }
+        self.path.shown()
     }
 
     pub fn open(&self) -> io::Result<Bytes<'_>> {

@@ -13,7 +13,7 @@ use super::loose::ZipTree;
 use super::{Access, Source};
 use crate::store::blob::Blob;
 use crate::store::scratch::ScratchError;
-use crate::support::path::resolve;
+use crate::support::path::{Shown, resolve};
 use crate::text::show;
 
 /// Links to folders could make a small package endless.
@@ -51,7 +51,7 @@ pub struct Node {
 
 /// A fault of a package, which starts with its place.
 pub fn fault(path: &Path, cause: impl Display) -> io::Error {
-    io::Error::other(format!("{}: {cause}", path.display()))
+    io::Error::other(format!("{}: {cause}", path.shown()))
 }
 
 impl Tree {

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::judge::Verdict;
+use crate::support::path::Shown;
 use crate::text::show;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -118,7 +119,7 @@ impl PackageResult {
     /// For one that could not be read or judged.
     pub fn failed(name: String, path: &Path, cause: impl ToString) -> PackageResult {
         let remarks = vec![Remark::error(cause.to_string(), "")];
-        PackageResult { name, path: path.display().to_string(), remarks, ..Default::default() }
+        PackageResult { name, path: path.shown().into_owned(), remarks, ..Default::default() }
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Remark> {

@@ -15,7 +15,7 @@ use super::blob::same_bytes;
 use super::flush;
 use super::leftovers::{Sweeper, staging_prefix};
 use crate::support::interrupt::Cleanup;
-use crate::support::path::folder_of;
+use crate::support::path::{Shown, folder_of};
 
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +41,7 @@ impl Version {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("cannot write {}: {cause}", .path.display())]
+#[error("cannot write {}: {cause}", .path.shown())]
 struct WriteError {
     path: PathBuf,
     cause: io::Error,

@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 use super::digest::{self, Digest};
 use super::scratch::{self, ScratchFolder, SharedFolder};
 use super::stamp::Stamp;
+use crate::support::path::Shown;
 
 const MEMORY_LIMIT: usize = 4 << 20;
 const CHUNK: usize = 64 << 10;
@@ -283,7 +284,7 @@ fn read_at(file: &File, left: Range<u64>, out: &mut [u8]) -> io::Result<usize> {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("{} was changed during the run", .0.display())]
+#[error("{} was changed during the run", .0.shown())]
 pub struct Changed(PathBuf);
 
 impl Changed {

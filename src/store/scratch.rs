@@ -7,12 +7,13 @@ use std::{env, io};
 
 use crate::support::interrupt::Cleanup;
 use crate::support::lock;
+use crate::support::path::Shown;
 
 const PREFIX: &str = "dpbatch-";
 
 /// A failure of the scratch space. It ends the run, and is never a verdict or an answer.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot use the temporary folder {}: {cause}", .folder.display())]
+#[error("cannot use the temporary folder {}: {cause}", .folder.shown())]
 pub struct ScratchError {
     folder: PathBuf,
     cause: String,

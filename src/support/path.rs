@@ -1,10 +1,38 @@
 //! File names and paths.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv"];
 pub const ZIP_EXTENSIONS: &[&str] = &["zip", "kpp"];
+
+/// A path for a message or a report. `Path::display` would differ from one system to the next.
+pub trait Shown {
+    /// With `/` between folders.
+    fn shown(&self) -> Cow<'_, str>;
+}
+
+impl Shown for Path {
+    #[inline(always)]
+    fn shown(&self) -> Cow<'_, str> {
+        // The strict conversion is several times faster, which shows on millions of rows.
+        let text = match self.to_str() {
+            Some(text) => Cow::Borrowed(text),
+            None => self.to_string_lossy(),
+        };
+        if cfg!(windows) { with_slashes(&text).into() } else { text }
+    }
+}
+
+/// A Windows path as anyone would type it. One whose links were resolved starts with `\\?\`.
+fn with_slashes(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    match path.strip_prefix("//?/") {
+        Some(rest) => rest.strip_prefix("UNC/").map_or(rest.into(), |share| format!("//{share}")),
+        None => path,
+    }
+}
 
 /// Whether the name of `path` ends in one of `extensions`, in any letter case.
 pub fn has_extension(path: impl AsRef<Path>, extensions: &[&str]) -> bool {
@@ -34,4 +62,15 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
 /// What is in `folder`, as far as that can be read.
 pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_paths_are_shown_plainly() {
+        let paths = [r"t\甲 1.in", r"\\?\C:\t\1.in", r"\\?\UNC\host\t", r"\\host\t"];
+        assert_eq!(paths.map(with_slashes), ["t/甲 1.in", "C:/t/1.in", "//host/t", "//host/t"]);
+    }
 }

@@ -174,10 +174,8 @@ impl Sandbox {
 
 impl From<Output> for Ran {
     fn from(output: Output) -> Ran {
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| {
-            let text = String::from_utf8(bytes).unwrap();
-            if cfg!(windows) { text.replace('\\', "/") } else { text }
-        });
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Ran { code: output.status.code().unwrap(), out, err }
     }
 }

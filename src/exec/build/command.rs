@@ -6,6 +6,7 @@ use std::{env, fs, io};
 
 use crate::exec::Languages;
 use crate::exec::installation::find_tool;
+use crate::support::path::Shown;
 
 /// Splits `command` as a shell would, unless it is the name of a file as it stands.
 pub fn split(command: &str) -> io::Result<Vec<String>> {
@@ -39,7 +40,7 @@ pub fn find_program(name: &str) -> io::Result<PathBuf> {
 pub fn ambiguous(name: &str, on_path: &Path) -> io::Error {
     io::Error::other(format!(
         "it could be ./{name} or {}; write out the one you mean",
-        on_path.display()
+        on_path.shown()
     ))
 }
 

@@ -9,6 +9,7 @@ use std::process::Command;
 use std::{fs, io};
 
 use crate::store::scratch::{self, ScratchFolder};
+use crate::support::path::Shown;
 
 /// Each of these would write into the repository, run the user's scripts, or leave files out.
 const SETTINGS: [&str; 5] = [
@@ -36,7 +37,7 @@ impl Revision {
             Revision { name: name.into(), copies: Vec::new(), missing: Vec::new(), folder };
         for path in paths {
             let top = top_folder(path).map_err(|error| {
-                io::Error::other(format!("cannot find {} in git: {error}", path.display()))
+                io::Error::other(format!("cannot find {} in git: {error}", path.shown()))
             })?;
             if revision.copies.iter().all(|(known, _)| *known != top) {
                 let copy = revision.folder.path().join(revision.copies.len().to_string());
@@ -121,7 +122,7 @@ fn tree_of(top: &Path, name: &str) -> io::Result<String> {
         io::Result::Ok(id.trim().to_owned())
     };
     resolve(name).and_then(|id| resolve(&format!("{id}^{{tree}}"))).map_err(|_| {
-        let top = top.display();
+        let top = top.shown();
         io::Error::other(format!(
             "{top} has no revision {name}; a shallow clone must fetch it first"
         ))

@@ -11,7 +11,7 @@ use crate::exec::{Builder, Language, Languages, PATH_OPTIONS, Recipe, split_comm
 use crate::judge::{Context, Solver, Submission};
 use crate::package::{Code, Definition, Location, Package};
 use crate::record::Listener;
-use crate::support::path::folder_of;
+use crate::support::path::{Shown, folder_of};
 
 /// Where else GCC and Clang look for headers: the language, its variable, and the like option.
 const INCLUDE_VARIABLES: [(&str, &str, &str); 4] = [
@@ -39,14 +39,14 @@ impl OldSide<'_> {
         let Some(old_source) = self.revision.find(&source) else {
             return Err(io::Error::other(format!(
                 "{} is not in {}; --vs-git needs the program's sources, and not what was built from them",
-                source.display(),
+                source.shown(),
                 self.revision.name
             )));
         };
         let mut old_words = self.with_old_paths(&words);
         let at =
             words.iter().position(|word| Path::new(word) == source).expect("it is one of them");
-        old_words[at] = old_source.display().to_string();
+        old_words[at] = old_source.shown().into_owned();
         let old_command = shlex::try_join(old_words.iter().map(String::as_str));
 
         for language in builder.languages.iter_mut() {
@@ -68,7 +68,7 @@ impl OldSide<'_> {
         let old_solutions = old.map(|own| own.solutions).unwrap_or_default();
         let recipe = |solution: &Code| {
             let old = old_solutions.iter().find(|old| old.code.name == solution.name)?;
-            Some(self.named(old.code.recipe(), &solution.path.to_string_lossy()))
+            Some(self.named(old.code.recipe(), &solution.path.shown()))
         };
         Ok(solutions.iter().map(recipe).collect())
     }
@@ -123,7 +123,7 @@ impl OldSide<'_> {
         for (_, variable, option) in INCLUDE_VARIABLES.iter().filter(|own| own.0 == language.key) {
             let folders = env::var_os(variable).unwrap_or_default();
             let old = env::split_paths(&folders).filter_map(|folder| self.revision.find(&folder));
-            words.extend(old.map(|folder| format!("{option}{}", folder.display())));
+            words.extend(old.map(|folder| format!("{option}{}", folder.shown())));
         }
     }
 
@@ -136,9 +136,7 @@ impl OldSide<'_> {
             _ => return,
         };
         let maps = self.revision.copies().iter();
-        words.extend(
-            maps.map(|(top, copy)| format!("{option}={}={}", copy.display(), top.display())),
-        );
+        words.extend(maps.map(|(top, copy)| format!("{option}={}={}", copy.shown(), top.shown())));
     }
 
     /// What git does not track, such as a library that was downloaded, stays as it is.
@@ -152,7 +150,7 @@ impl OldSide<'_> {
             let is_path =
                 follows_option || option.is_some() || path.trim_matches('.').contains(['.', '/']);
             let old = is_path.then(|| self.revision.find(Path::new(path))).flatten()?;
-            Some(format!("{lead}{}", old.display()))
+            Some(format!("{lead}{}", old.shown()))
         };
         let words = words.iter().enumerate();
         words.map(|(at, word)| old_word(at, word).unwrap_or_else(|| word.clone())).collect()

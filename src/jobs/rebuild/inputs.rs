@@ -10,6 +10,7 @@ use crate::judge::{Validator, Validity};
 use crate::package::{Access, Making};
 use crate::record::Listener;
 use crate::store::scratch::SharedFolder;
+use crate::support::path::Shown;
 use crate::text::compare::Comparison;
 use crate::text::pieces::Spacing;
 
@@ -94,7 +95,7 @@ pub fn validate_inputs(
     let Some(definition) = &engine.package.definition else { return Ok(()) };
     let mut validators = Vec::new();
     for (own, built) in definition.validators.iter().zip(built) {
-        let program = built.map_err(|error| error.stopping(&own.code.path.to_string_lossy()))?;
+        let program = built.map_err(|error| error.stopping(&own.code.path.shown()))?;
         validators.push(Validator::of(program, own));
     }
     let tests: Vec<usize> = (0..engine.package.files.inputs.len()).collect();

@@ -12,6 +12,7 @@ use crate::package::{Access, Definition, Input, PackageFormat, Source};
 use crate::record::{Event, Listener};
 use crate::store::blob::Blob;
 use crate::store::destination::Destination;
+use crate::support::path::Shown;
 
 /// The default is that of loose tests, which have nothing else.
 #[derive(Default)]
@@ -71,8 +72,8 @@ impl Arrangement {
             Kind::Whole => {
                 for input in inputs {
                     let answer = input.relative_expected_path().unwrap_or_default();
-                    let names = [input.relative_path(), &answer]
-                        .map(|path| path.to_string_lossy().into_owned());
+                    let names =
+                        [input.relative_path(), &answer].map(|path| path.shown().into_owned());
                     places.insert(key(input), vec![names]);
                 }
                 // The tests of other shards are theirs to write.

@@ -16,7 +16,7 @@ use crate::record::{Action, Event, Listener, Subject};
 use crate::store::atomic::cannot_write;
 use crate::store::blob::{Blob, Spool};
 use crate::store::destination::{Destination, Prepared};
-use crate::support::path::{TABLE_EXTENSIONS, ZIP_EXTENSIONS, has_extension, resolve};
+use crate::support::path::{Shown, TABLE_EXTENSIONS, ZIP_EXTENSIONS, has_extension, resolve};
 use crate::text::show;
 use crate::text::value::preview;
 
@@ -114,7 +114,7 @@ impl<'a> Regen<'a> {
                 None => {}
             }
             if step.action != Action::Fail {
-                let (to, answer) = (target.to_string_lossy(), step.judgement.answer.as_ref());
+                let (to, answer) = (target.shown(), step.judgement.answer.as_ref());
                 listener(Event::Copied { from: &step.test, to: &to, answer })?;
             }
             steps.add(step, &old_answer, &mut listener)
@@ -260,7 +260,7 @@ fn refuse_losing_tests(found: &Found, export: &Export) -> io::Result<()> {
     // Many a table of other things has a column that is one slip from ours.
     let misnamed = found.overlooked().misnamed_inputs.iter().map(|input| &input.path);
     let names: Vec<_> = misnamed.filter(|path| !has_extension(path, TABLE_EXTENSIONS)).collect();
-    match show::listing("misnamed input", names.iter().map(|path| path.display().to_string())) {
+    match show::listing("misnamed input", names.iter().map(|path| path.shown().into_owned())) {
         Some(listed) => {
             Err(io::Error::other(format!("the copy would lack {listed}; rename or remove each")))
         }
@@ -272,7 +272,7 @@ fn refuse_losing_tests(found: &Found, export: &Export) -> io::Result<()> {
 fn refuse_overlap(package: &Package, out: &Path) -> io::Result<()> {
     let (found, real, mut resolver) = (&package.files, resolve(out)?, Resolver::default());
     let refuse = |name: &str| {
-        let out = out.display();
+        let out = out.shown();
         Err(io::Error::other(format!(
             "{out} holds {name}, which this run reads; give --out a new place"
         )))
@@ -282,7 +282,7 @@ fn refuse_overlap(package: &Package, out: &Path) -> io::Result<()> {
         package.definition.as_ref().and_then(|own| own.path.ancestors().find(|path| path.exists()));
     if let Some(path) = on_disk.filter(|path| resolve(path).is_ok_and(|own| own.starts_with(&real)))
     {
-        return refuse(&path.to_string_lossy());
+        return refuse(&path.shown());
     }
     let mut last_archive = None;
     for source in found.inputs.iter().chain(&found.others).flat_map(|input| input.sources()) {

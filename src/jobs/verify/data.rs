@@ -11,6 +11,7 @@ use crate::package::{Probe, ProbeKind, Rules};
 use crate::record::Remark;
 use crate::store::blob::Blob;
 use crate::support::alike;
+use crate::support::path::Shown;
 use crate::text::show;
 
 const JUNK: &str = "this-is-no-answer !?\n";
@@ -129,9 +130,9 @@ impl<'a> Work<'a> {
         match self.probe(case) {
             // One about an output goes by the name of that.
             Some(probe) if matches!(probe.kind, ProbeKind::Output { .. }) => {
-                probe.path.with_extension("in").display().to_string()
+                probe.path.with_extension("in").shown().into_owned()
             }
-            Some(probe) => probe.path.display().to_string(),
+            Some(probe) => probe.path.shown().into_owned(),
             None => self.engine.package.files.inputs[case].source.name().into(),
         }
     }
@@ -209,7 +210,7 @@ impl DataChecks {
                 }
                 _ => return None,
             };
-            Some(format!("{}: {cause}", work.probe(case)?.path.display()))
+            Some(format!("{}: {cause}", work.probe(case)?.path.shown()))
         };
         errors(
             self.offered(Offer::Own).filter_map(fault).collect(),
@@ -247,7 +248,7 @@ impl DataChecks {
     }
 
     fn of_junk(&self, work: &Work) -> Option<Remark> {
-        let checker = work.definition.judging.checker.as_ref()?.path.display();
+        let checker = work.definition.judging.checker.as_ref()?.path.shown();
         for (offer, what) in [(Offer::Junk, "junk"), (Offer::Nothing, "an empty output")] {
             if let Some((case, ruling)) =
                 self.offered(offer).find(|(_, ruling)| ruling.verdict == Verdict::CheckerFailed)

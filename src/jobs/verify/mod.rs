@@ -31,6 +31,7 @@ use crate::judge::checker::Checker;
 use crate::judge::{Dialogue, Verdict};
 use crate::package::{Bound, Choice, Definition, Solution};
 use crate::record::{Event, LimitOrigin, Listener, PackageResult, Remark, SolutionResult};
+use crate::support::path::Shown;
 use crate::text::show;
 
 pub struct Verify<'a> {
@@ -69,7 +70,7 @@ struct Work<'a> {
 impl<'a> Work<'a> {
     /// Such as `data/secret/1.in`.
     fn test_name(&self, test: usize) -> String {
-        self.engine.package.files.inputs[test].relative_path().display().to_string()
+        self.engine.package.files.inputs[test].relative_path().shown().into_owned()
     }
 
     fn group_of(&self, test: usize) -> &'a str {
@@ -139,7 +140,7 @@ impl Verify<'_> {
         let shown = candidates.iter().filter(|candidate| candidate.is_shown);
         let result = PackageResult {
             name: definition.name.clone(),
-            path: definition.path.display().to_string(),
+            path: definition.path.shown().into_owned(),
             is_scored: definition.scoring.is_some(),
             best_score: definition.scoring.and_then(|scoring| scoring.best),
             groups: shown_groups(definition)
@@ -199,7 +200,7 @@ impl Verify<'_> {
     }
 
     fn first_remarks(&self, work: &Work) -> Vec<Remark> {
-        let (definition, path) = (work.definition, work.definition.path.display());
+        let (definition, path) = (work.definition, work.definition.path.shown());
         if !self.checks_data {
             return Vec::new();
         }

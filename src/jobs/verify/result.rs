@@ -16,6 +16,7 @@ use crate::record::{
     Entry, Event, Expected, Finding, GroupResult, LimitOrigin, Listener, Margin, PackageResult,
     Remark, SolutionResult, Subject, TimeLimit,
 };
+use crate::support::path::Shown;
 use crate::text::show;
 
 pub struct Concluded {
@@ -35,8 +36,7 @@ pub fn shown_groups(definition: &Definition) -> Vec<usize> {
 }
 
 fn unbuilt(code: &Code, error: &BuildError, is_grading: bool) -> Remark {
-    let (path, advice) =
-        (code.path.display(), if is_grading { "" } else { "--skip leaves it out." });
+    let (path, advice) = (code.path.shown(), if is_grading { "" } else { "--skip leaves it out." });
     match error {
         BuildError::Rejected { .. } => {
             Remark::error(format!("{path}: it does not build: {}", error.brief()), "Mend it.")
@@ -78,7 +78,7 @@ impl Work<'_> {
             groups: shown_groups(definition).into_iter().map(group).collect(),
         };
 
-        let (path, mut remarks) = (code.path.display(), Vec::new());
+        let (path, mut remarks) = (code.path.shown(), Vec::new());
         if let Some(unmet) = unmet {
             let detail =
                 unmet.test.map(|test| self.exchange(candidate, test, limit)).transpose()?.flatten();
@@ -128,7 +128,7 @@ impl Work<'_> {
         let (test, trial) = trials.find_map(|(test, trial)| {
             Some((test, trial.as_ref().filter(|own| own.verdict() == Verdict::TimeLimit)?))
         })?;
-        let (path, name) = (candidate.solution.code.path.display(), self.test_name(test));
+        let (path, name) = (candidate.solution.code.path.shown(), self.test_name(test));
         let advice =
             if self.definition.judging.is_interactive { "Does it flush its output?" } else { "" };
         Some(Remark::error(format!("{path}: on {name}, {}", trial.judgement.message), advice))

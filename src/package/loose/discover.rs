@@ -14,11 +14,11 @@ use super::naming::Convention;
 use super::overlooked::Overlooked;
 use super::walk::Walk;
 use crate::package::{Input, order};
-use crate::support::path::{ZIP_EXTENSIONS, has_extension};
+use crate::support::path::{Shown, ZIP_EXTENSIONS, has_extension};
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
-    #[error("cannot read {}: {}", .0.display(), .1)]
+    #[error("cannot read {}: {}", .0.shown(), .1)]
     Unreadable(PathBuf, io::Error),
     #[error("no inputs found in {paths}; {advice}")]
     NoInputs { paths: String, advice: String },
@@ -100,7 +100,7 @@ impl Search {
         let unused = walk.unused_files();
         let overlooked = Overlooked::among(&unused, &walk, self);
         if walk.inputs.is_empty() {
-            let names: Vec<_> = paths.iter().take(3).map(|path| path.to_string_lossy()).collect();
+            let names: Vec<_> = paths.iter().take(3).map(|path| path.shown()).collect();
             let mut advice =
                 vec!["for files that no judge would name so, give --input-pattern".into()];
             advice.extend(overlooked.notes());

@@ -9,7 +9,7 @@ use super::folder::{File, Folder, is_hidden};
 use super::naming::{Casing, Convention, file_name};
 use super::walk::Walk;
 use crate::package::{Access, archive, order};
-use crate::support::path::{ZIP_EXTENSIONS, has_extension};
+use crate::support::path::{Shown, ZIP_EXTENSIONS, has_extension};
 use crate::text::show;
 
 /// Nothing but an input is called so.
@@ -84,7 +84,7 @@ impl Overlooked {
 
     /// One line for each kind that was found.
     pub fn notes(&self) -> Vec<String> {
-        let show = |path: &PathBuf| path.display().to_string();
+        let show = |path: &PathBuf| path.shown().into_owned();
         let inputs = self
             .misnamed_inputs
             .iter()

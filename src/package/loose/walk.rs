@@ -13,7 +13,7 @@ use super::overlooked::Misnamed;
 use super::pairing::{conventions_for, pair};
 use crate::package::table::{self, Contents};
 use crate::package::{Access, Format, Input, Source, archive};
-use crate::support::path::{TABLE_EXTENSIONS, has_extension};
+use crate::support::path::{Shown, TABLE_EXTENSIONS, has_extension};
 use crate::text::show;
 
 /// How much links may lead to again below one argument. A chain of n folders, each with two links
@@ -83,7 +83,7 @@ impl Visits {
                 "links may repeat at most {} folders and {} files, and {} goes beyond that",
                 show::grouped(MOST_REPEATED_FOLDERS),
                 show::grouped(MOST_REPEATED_FILES),
-                folder.path.display()
+                folder.path.shown()
             )));
         }
         let mut above =

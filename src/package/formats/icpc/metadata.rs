@@ -12,6 +12,7 @@ use crate::exec::{Limits, Overflow};
 use crate::package::tree::{Tree, fault};
 use crate::package::yaml::{self, Loose, Positive, Words};
 use crate::package::{Rules, Tidying, Timing};
+use crate::support::path::Shown;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -137,7 +138,7 @@ impl Metadata {
         if says("submit-answer") {
             unsupported.push(format!(
                 "{}: type: submit-answer problems are not supported",
-                node.path.display()
+                node.path.shown()
             ));
         }
 

@@ -8,7 +8,7 @@ use crate::exec::{Bundle, Language, Languages, Method};
 use crate::package::code::{Files, OTHER_LANGUAGES};
 use crate::package::tree::{Node, Tree, fault};
 use crate::package::{Additions, Code, Judging, Style, Validator};
-use crate::support::path::{folder_of, has_extension};
+use crate::support::path::{Shown, folder_of, has_extension};
 
 const VALID: i32 = 42;
 
@@ -90,7 +90,7 @@ impl<'a> Programs<'a> {
         {
             self.notes.push(format!(
                 "{} is not used, since problem.yaml lacks `validation: custom`.",
-                unused.path.display()
+                unused.path.shown()
             ));
             checkers.clear();
         }
@@ -106,7 +106,7 @@ impl<'a> Programs<'a> {
             if let Some(second) = several.get(1) {
                 self.unsupported.push(format!(
                     "{}: more than one {kind} is not supported",
-                    second.path.display()
+                    second.path.shown()
                 ));
             }
         }
