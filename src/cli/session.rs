@@ -15,7 +15,7 @@ use crate::jobs::verify::infer_time_limit;
 use crate::judge::{Context, Solver, Verdict};
 use crate::package::{self, Package, Rules, Search, Shard, is_stream, naming::Convention};
 use crate::problem::registry::Problems;
-use crate::record::{About, Share, Stop};
+use crate::record::{About, ShardId, Stop};
 use crate::report::Report;
 use crate::support::{interrupt, lock, machine};
 use crate::text::hash::Hash;
@@ -156,7 +156,7 @@ impl Session {
                 String::new()
             },
             isa: context.reader.isa.to_string(),
-            shard: shard.map(|shard| Share {
+            shard: shard.map(|shard| ShardId {
                 index: shard.index,
                 count: shard.count,
                 roster: Hash(0),

@@ -1,4 +1,8 @@
 //! The natural order of paths, in which 2 comes before 10.
+//!
+//! The alphanumeric-sort crate gives another order: it puts `a-1/1.in` before `a/9.in`, and `1.in`
+//! before `01.in`. The order numbers the tests of a copy, so it must not change. That crate also
+//! has only a comparison, and no key to sort by.
 
 use smallvec::SmallVec;
 
@@ -12,6 +16,7 @@ pub fn key(path: &[u8]) -> Key {
         match part[0] {
             b'0'..=b'9' => {
                 let digits = &part[part.iter().take_while(|&&digit| digit == b'0').count()..];
+                // Without leading zeros, a longer number is a greater one.
                 key.extend_from_slice(&[b'0', digits.len().min(255) as u8]);
                 key.extend_from_slice(digits);
             }
@@ -20,7 +25,7 @@ pub fn key(path: &[u8]) -> Key {
             byte => key.push(byte),
         }
     }
-    // Only leading zeros can still differ.
+    // Break the tie between names that differ only in leading zeros.
     if memchr::memchr(b'0', path).is_some() {
         key.push(0);
         key.extend(path.iter().copied().filter(u8::is_ascii_digit));

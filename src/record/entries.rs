@@ -15,8 +15,8 @@ use crate::store::blob::{Blob, Spool};
 /// The bytes that give the length of each packed entry.
 const PREFIX: u64 = size_of::<u32>() as u64;
 
-/// Where one entry is, or several that follow each other.
-pub type Place = Range<u64>;
+/// The bytes that one packed entry takes, or several that follow each other.
+pub type Span = Range<u64>;
 
 #[derive(Default)]
 pub struct Entries {
@@ -45,19 +45,19 @@ impl Entries {
         self.at(0..self.packed.len())
     }
 
-    pub fn at(&self, place: Place) -> impl Iterator<Item = io::Result<Entry<'static>>> + use<> {
-        unpack(&self.packed, place).map(|placed| Ok(placed?.1))
+    pub fn at(&self, span: Span) -> impl Iterator<Item = io::Result<Entry<'static>>> + use<> {
+        unpack(&self.packed, span).map(|spanned| Ok(spanned?.1))
     }
 
-    pub fn with_places(&self) -> impl Iterator<Item = io::Result<(Place, Entry<'static>)>> {
+    pub fn with_spans(&self) -> impl Iterator<Item = io::Result<(Span, Entry<'static>)>> {
         unpack(&self.packed, 0..self.packed.len())
     }
 }
 
 fn unpack(
     packed: &Blob,
-    mut left: Place,
-) -> impl Iterator<Item = io::Result<(Place, Entry<'static>)>> + use<> {
+    mut left: Span,
+) -> impl Iterator<Item = io::Result<(Span, Entry<'static>)>> + use<> {
     let (mut reader, mut bytes) = (packed.part(left.clone()), Vec::new());
     let mut read = move || {
         bytes.resize(u32::deserialize_reader(&mut reader)? as usize, 0);
@@ -109,8 +109,8 @@ mod tests {
             let entries = Entries::collect((0..count).map(entry)).unwrap();
             assert_eq!(entries.summary().cases(), count as u64);
             let mut seen = 0;
-            for (place, entry) in entries.with_places().map(Result::unwrap) {
-                let again: Vec<_> = entries.at(place).map(|own| own.unwrap().test.source).collect();
+            for (span, entry) in entries.with_spans().map(Result::unwrap) {
+                let again: Vec<_> = entries.at(span).map(|own| own.unwrap().test.source).collect();
                 assert_eq!([entry.test.source], [source(seen)]);
                 assert_eq!(again, [source(seen)]);
                 seen += 1;

@@ -31,7 +31,7 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// Names `test`, and says nothing else.
+    /// With the name and the group of `test`. Its size and its hash are left for the caller to fill in.
     #[inline(always)]
     pub fn of(test: Test<'a, 'a>) -> Subject<'a> {
         let membership = test.rules.membership.as_ref();
@@ -53,7 +53,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The same after the name of a solution, if one is given.
+    /// As in `sol.cpp on tests/7.in #2`, or just the [name](Subject::name) without a solution.
     pub fn name_with(&self, solution: Option<&str>) -> String {
         solution.map_or_else(|| self.name(), |solution| format!("{solution} on {}", self.name()))
     }
@@ -77,7 +77,8 @@ pub enum Finding<'a> {
     /// The judgement is against the answer as it stands after the run.
     Regenerated(Judgement<'a>, Saving),
     Timed(Judgement<'a>, Box<Samples>),
-    /// By one of a package's own solutions, which may be meant to fail. It fails no run by itself.
+    /// A trial: a result of `verify` or `grade`. The solution may be meant to fail, so its verdict
+    /// does not fail the run.
     Tried(Judgement<'a>),
 }
 
@@ -105,7 +106,7 @@ pub enum Saving {
     Overwritten,
     /// The answer agreed already.
     Unchanged,
-    /// There was no output, or no leave to write it.
+    /// There was no output, or no consent to write it.
     LeftAlone,
     /// It should have been written, and could not be.
     Failed,
@@ -115,7 +116,7 @@ pub enum Saving {
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Samples {
     pub metric: Metric,
-    /// The one that stands for all of them.
+    /// A trimmed mean of `new`, which reports show.
     pub typical: Option<u64>,
     /// One for each round.
     pub new: Vec<f64>,
@@ -262,12 +263,6 @@ impl<'a> Entry<'a> {
         } else {
             self.status()
         }
-    }
-
-    /// Ranks the entries of a comparison: the slower, then the faster, then the rest, each by size.
-    pub fn notability(&self) -> Option<(bool, bool, u64)> {
-        let Change { speed, ratio, .. } = self.change()?;
-        Some((*speed == Speed::Slower, *speed == Speed::Faster, (ratio.ln().abs() * 1e6) as u64))
     }
 
     /// A copy that borrows nothing.

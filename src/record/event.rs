@@ -1,4 +1,4 @@
-//! What a run tells of itself as it goes. The terminal and the reports are made from these.
+//! The events that a run emits as it goes. The terminal's output and the reports are made from them.
 
 use std::io;
 
@@ -58,7 +58,7 @@ pub enum Action {
     Fail,
 }
 
-/// Hears a run. It stops the run by failing, without fault if the error is `Cancelled`.
+/// Receives a run's events. An error stops the run, and is reported unless it is `Cancelled`.
 pub trait Listener: FnMut(Event) -> io::Result<()> + Send {}
 
 impl<F: FnMut(Event) -> io::Result<()> + Send> Listener for F {}

@@ -70,6 +70,7 @@ impl<'a> Ranking<'a> {
         let ranked = |(contestant, marks): (&'a str, Vec<Option<&'a Mark>>)| {
             let sum: f64 = marks.iter().flatten().filter_map(|mark| mark.score()).sum();
             // Scores have six decimals, and the order of adding them must not break a tie.
+            // Adding 0 turns -0, the sum of no scores, into 0.
             Ranked { rank: 1, contestant, total: (sum * 1e6).round() / 1e6 + 0.0, marks }
         };
         let mut rows: Vec<Ranked> = by_contestant.into_iter().map(ranked).collect();

@@ -55,8 +55,9 @@ pub enum Expected {
 pub struct TimeLimit {
     pub nanos: u64,
     pub origin: LimitOrigin,
-    /// The slowest solution that must be in time, and the fastest that must not.
+    /// The slowest of the solutions that must be in time.
     pub below: Option<Margin>,
+    /// The fastest of the solutions that must be too slow.
     pub above: Option<Margin>,
 }
 
@@ -78,7 +79,7 @@ pub struct Margin {
     pub was_stopped: bool,
 }
 
-/// Something to mend or to know about one file.
+/// An error or a note about one file of a package.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub severity: Severity,
@@ -145,7 +146,7 @@ impl SolutionResult {
         }
     }
 
-    /// Without the folder that all solutions are in.
+    /// Its name without `submissions/`.
     pub fn short_name(&self) -> &str {
         short_name(&self.name)
     }

@@ -13,7 +13,7 @@ use crate::text::hash::Hash;
 use crate::text::value::Value;
 
 #[derive(Serialize, Deserialize)]
-struct Row<'a> {
+struct SavedEntry<'a> {
     source: Cow<'a, str>,
     case: Option<Cow<'a, Value<'a>>>,
     problem: Option<Cow<'a, str>>,
@@ -65,7 +65,7 @@ impl Serialize for Entry<'_> {
         let (test, samples) = (&self.test, self.samples());
         let [times, counts] = [Metric::Time, Metric::Instructions]
             .map(|metric| samples.filter(|samples| samples.metric == metric));
-        let row = Row {
+        let row = SavedEntry {
             source: Cow::Borrowed(&test.source),
             case: test.case.as_ref().map(Cow::Borrowed),
             problem: test.problem.as_deref().map(Cow::Borrowed),
@@ -102,7 +102,7 @@ impl Serialize for Entry<'_> {
 
 impl<'de> Deserialize<'de> for Entry<'static> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let row = Row::<'static>::deserialize(deserializer)?;
+        let row = SavedEntry::<'static>::deserialize(deserializer)?;
         let (verdict, saving) = match Verdict::named(&row.verdict) {
             Some(verdict) => (verdict, row.saving),
             None if row.verdict == Entry::NOT_SAVED => (Verdict::Solved, Some(Saving::Failed)),
@@ -145,7 +145,7 @@ impl<'de> Deserialize<'de> for Entry<'static> {
             None if is_timed => Finding::Timed(judgement, Box::new(samples)),
             None => Finding::Judged(judgement),
         };
-        let Row { source, line, problem, group, size, input_hash, .. } = row;
+        let SavedEntry { source, line, problem, group, size, input_hash, .. } = row;
         let case = row.case.map(Cow::into_owned);
         Ok(Entry {
             test: Subject { source, case, line, problem, group, size, input_hash },

@@ -57,7 +57,7 @@ pub fn load(text: &Blob) -> Result<Run, LoadError> {
     struct Saved {
         format_version: u64,
         run: About,
-        cases: Cases,
+        cases: SavedCases,
     }
     let parsed = serde_json::from_reader::<_, Saved>(text.reader());
     // A newer format need not parse as this one.
@@ -80,15 +80,15 @@ pub fn load(text: &Blob) -> Result<Run, LoadError> {
     }
 }
 
-/// The list of cases, each put away as soon as it is read.
-struct Cases {
-    /// A full disk says nothing against the file.
+/// The list of cases, each packed into a spool as soon as it is read.
+struct SavedCases {
+    /// A failure to spool is kept here, so that a full disk is not reported as a damaged file.
     entries: io::Result<Entries>,
     /// What their samples measure.
     metrics: Vec<Metric>,
 }
 
-impl<'de> Deserialize<'de> for Cases {
+impl<'de> Deserialize<'de> for SavedCases {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_seq(CasesVisitor)
     }
@@ -97,13 +97,13 @@ impl<'de> Deserialize<'de> for Cases {
 struct CasesVisitor;
 
 impl<'de> Visitor<'de> for CasesVisitor {
-    type Value = Cases;
+    type Value = SavedCases;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a list of cases")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Cases, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<SavedCases, A::Error> {
         let (mut spool, mut kept, mut metrics) = (EntrySpool::default(), Ok(()), Vec::new());
         while let Some(entry) = list.next_element::<Entry>()? {
             if let Some(samples) = entry.samples() {
@@ -114,7 +114,7 @@ impl<'de> Visitor<'de> for CasesVisitor {
             }
             kept = kept.and_then(|()| spool.push(&entry));
         }
-        Ok(Cases { entries: kept.map(|()| spool.finish()), metrics })
+        Ok(SavedCases { entries: kept.map(|()| spool.finish()), metrics })
     }
 }
 

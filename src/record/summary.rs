@@ -1,11 +1,7 @@
 //! The totals of a run, gathered in constant memory as its entries go by.
 
-use std::fmt;
-
 use super::times::{Times, Timing};
-use super::{
-    About, Change, Comparison, Entry, Finding, Metric, PackageResult, Remark, Speed, Stop,
-};
+use super::{About, Change, Comparison, Entry, Finding, Metric, Objection, PackageResult, Speed};
 use crate::judge::{Cost, Judgement, Verdict};
 use crate::text::show;
 
@@ -15,15 +11,16 @@ const WITHOUT_INTERVAL: f64 = 10.0;
 
 #[derive(Default)]
 pub struct Summary {
-    /// What all its times and figures are. No run has both kinds.
+    /// Whether its figures are times or counts of instructions. No run has both.
     pub metric: Metric,
     verdicts: [u64; Verdict::ALL.len()],
     unsaved: u64,
     /// The results of a package's own solutions, which are counted apart.
     trials: u64,
     speeds: [u64; Speed::ALL.len()],
-    /// The greatest ratio that has no interval, and the greatest that is inconclusive.
+    /// The greatest ratio of an input that has too few samples for an interval.
     unsampled_ratio: f64,
+    /// The greatest ratio of an input whose interval is inconclusive.
     unsure_ratio: f64,
     series: Vec<Series>,
     solutions: Vec<Standing>,
@@ -68,60 +65,10 @@ impl Standing {
     }
 }
 
-/// Why a run does not pass, whatever its entries say.
-pub enum Objection<'a> {
-    Stopped(Stop),
-    SlowerOverall(&'a Change),
-    TooFewSamples,
-    /// A slowdown by this ratio that the samples neither show nor rule out.
-    Unsure(f64, Metric),
-    Other(&'a str),
-    InPackage(&'a Remark),
-}
-
-impl Objection<'_> {
-    /// What stands in place of a verdict, where a report has only rows.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Objection::Stopped(Stop::Interrupted) => "interrupted",
-            Objection::Stopped(Stop::FailFast) => "stopped",
-            Objection::SlowerOverall(_) => Speed::Slower.name(),
-            Objection::TooFewSamples | Objection::Unsure(..) => Speed::Inconclusive.name(),
-            Objection::Other(_) | Objection::InPackage(_) => "failed",
-        }
-    }
-}
-
-impl fmt::Display for Objection<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Objection::Stopped(Stop::Interrupted) => {
-                write!(f, "The run was interrupted, and holds only the tests that had finished.")
-            }
-            Objection::Stopped(Stop::FailFast) => {
-                write!(f, "The run stopped at its first failure.")
-            }
-            Objection::SlowerOverall(change) => write!(f, "Overall slower: {change}."),
-            Objection::TooFewSamples => write!(
-                f,
-                "There are too few samples to judge the times. Both sides need bench, with --runs 3 or more."
-            ),
-            Objection::Unsure(ratio, metric) => write!(
-                f,
-                "Something took {} its old {}, and the samples cannot rule that out. Take more with --runs.",
-                show::ratio(*ratio),
-                metric.noun()
-            ),
-            Objection::Other(sentence) => f.write_str(sentence),
-            Objection::InPackage(remark) => remark.fmt(f),
-        }
-    }
-}
-
 impl Summary {
     #[inline(always)]
     pub fn add(&mut self, entry: &Entry) {
-        // Millions of cases that a built-in solver gets right need none of the other questions.
+        // The fast path, for the millions of cases that a built-in solver may get right.
         if let Finding::Judged(Judgement {
             solution: None,
             verdict,
@@ -251,17 +198,14 @@ impl Summary {
         verdicts.chain([(Entry::NOT_SAVED, self.unsaved)]).filter(|&(_, count)| count > 0)
     }
 
-    /// Those of a run of several solutions, and otherwise none.
+    /// One for each solution, if the run has several. Otherwise it is empty.
     pub fn standings(&self) -> &[Standing] {
         if self.solutions.len() > 1 { &self.solutions } else { &[] }
     }
 
     /// What reports call an entry: its test, and its solution if there are several.
     pub fn name_of(&self, entry: &Entry) -> String {
-        match entry.solution().filter(|_| self.solutions.len() > 1) {
-            Some(solution) => format!("{solution} on {}", entry.test.name()),
-            None => entry.test.name(),
-        }
+        entry.test.name_with(entry.solution().filter(|_| self.solutions.len() > 1))
     }
 
     /// What reports call the times of this problem and this solution.
@@ -322,16 +266,17 @@ impl Summary {
             let has_untimed = self.failed == 0 && self.cases() > comparison.added.len() as u64;
             return has_untimed.then_some(Objection::TooFewSamples);
         };
-        let [gross_overall, gross_input] = comparison.gross_ratios();
+        let gross = comparison.gross_ratios();
         if overall.speed == Speed::Slower {
             Some(Objection::SlowerOverall(overall))
         } else if self.unsampled_ratio * WITHOUT_INTERVAL > 1.0 + comparison.threshold {
             Some(Objection::TooFewSamples)
-        } else if overall.speed == Speed::Inconclusive && overall.ratio >= gross_overall {
+        } else if overall.speed == Speed::Inconclusive && overall.ratio >= gross.overall {
             Some(Objection::Unsure(overall.ratio, self.metric))
+        } else if self.unsure_ratio >= gross.input {
+            Some(Objection::Unsure(self.unsure_ratio, self.metric))
         } else {
-            (self.unsure_ratio >= gross_input)
-                .then_some(Objection::Unsure(self.unsure_ratio, self.metric))
+            None
         }
     }
 

@@ -1,4 +1,4 @@
-//! A saved run as the old side, and which of its inputs stands for which new one.
+//! A saved run as the old side, and the matching of new inputs to its own by their contents.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
@@ -6,11 +6,11 @@ use std::io;
 
 use super::CompareError;
 use super::inputs::{Timed, per_input};
-use crate::record::{About, Entries, Metric, Place, Run};
+use crate::record::{About, Entries, Metric, Run, Span};
 
 pub struct Baseline {
     pub(super) about: About,
-    pub(super) inputs: Inputs,
+    inputs: Inputs,
 }
 
 impl Baseline {
@@ -31,13 +31,13 @@ impl Baseline {
             by_package: sides.iter().any(|side| side.packages.len() > 1),
             by_solution: sides.iter().any(|side| side.solutions.len() > 1),
             hasher: RandomState::new(),
-            old: &self.inputs.entries,
-            places: HashMap::new(),
+            old: &self.inputs,
+            spans: HashMap::new(),
         };
-        for placed in self.inputs.entries.with_places() {
-            let (place, entry) = placed?;
+        for spanned in self.inputs.entries.with_spans() {
+            let (span, entry) = spanned?;
             if let Some(key) = matching.key(&entry.into()) {
-                matching.places.entry(key).or_insert(place);
+                matching.spans.entry(key).or_insert(span);
             }
         }
         Ok(matching)
@@ -78,32 +78,71 @@ impl Names {
 
 /// A hash of an input's content, and of its package and its solution where those count.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key(u64);
+struct Key(u64);
 
-/// Names count only where there are several, so that a lone program or package may be renamed.
+/// The inputs that both sides have.
+pub(super) struct Overlap {
+    keys: HashSet<Key>,
+    /// How many of the new inputs have a time or a count on both sides. The gate divides its risk
+    /// by this, so it must be known before the first of them is judged.
+    pub measured: usize,
+}
+
+impl Overlap {
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+}
+
+/// Finds the old side of a new input.
+///
+/// The names of packages and of solutions must match only where a run has several, so that a lone
+/// program or package may be renamed.
 pub(super) struct Matching<'a> {
     by_package: bool,
     by_solution: bool,
     hasher: RandomState,
-    old: &'a Entries,
-    places: HashMap<Key, Place>,
+    old: &'a Inputs,
+    spans: HashMap<Key, Span>,
 }
 
 impl Matching<'_> {
-    pub fn key(&self, input: &Timed) -> Option<Key> {
+    fn key(&self, input: &Timed) -> Option<Key> {
         let package = input.package().filter(|_| self.by_package);
         let solution = input.solution_in_package().filter(|_| self.by_solution);
         Some(Key(self.hasher.hash_one((input.test.input_hash?, package, solution))))
     }
 
-    /// How many different inputs the old side has.
-    pub fn old_count(&self) -> usize {
-        self.places.len()
+    pub fn overlap(&self, new: &Inputs) -> io::Result<Overlap> {
+        let mut overlap = Overlap { keys: HashSet::new(), measured: 0 };
+        for input in new.iter() {
+            let input = input?;
+            if let Some(before) = self.old_side_of(&input)? {
+                overlap.keys.extend(self.key(&input));
+                overlap.measured += usize::from(input.values_beside(&before).is_some());
+            }
+        }
+        Ok(overlap)
+    }
+
+    /// The names of the inputs that only the old side has.
+    pub fn removed(&self, overlap: &Overlap) -> io::Result<Vec<String>> {
+        let mut removed = Vec::new();
+        if overlap.keys.len() == self.spans.len() {
+            return Ok(removed);
+        }
+        for before in self.old.iter() {
+            let before = before?;
+            if self.key(&before).is_some_and(|key| !overlap.keys.contains(&key)) {
+                removed.push(self.name(&before));
+            }
+        }
+        Ok(removed)
     }
 
     pub fn old_side_of(&self, input: &Timed) -> io::Result<Option<Timed>> {
-        let place = self.key(input).and_then(|key| self.places.get(&key));
-        let entry = place.and_then(|place| self.old.at(place.clone()).next());
+        let span = self.key(input).and_then(|key| self.spans.get(&key));
+        let entry = span.and_then(|span| self.old.entries.at(span.clone()).next());
         Ok(entry.transpose()?.map(Timed::from))
     }
 

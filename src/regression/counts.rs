@@ -1,4 +1,4 @@
-//! What a few counts of instructions say of the true one.
+//! Estimating a count of instructions from a few runs.
 
 use crate::support::stats::{Estimate, Trim, mean};
 

@@ -1,16 +1,16 @@
 //! The rule that decides whether something became slower.
 //!
 //! All estimates are of the logarithm of a time, a count or a ratio. A change counts when it is at
-//! least the threshold and its confidence interval leaves out no change at all. Runs from
-//! different moments also differ by drift that no sample of either shows, so both tests then
-//! move out by a margin. Nothing is called the same unless its interval lies within the threshold.
+//! least the threshold and its confidence interval does not include a ratio of 1. Runs from
+//! different moments also differ by drift that no sample of either shows, so both conditions then
+//! get a margin. Nothing is called the same unless its interval lies within the threshold.
 
 use std::collections::HashMap;
 
 use super::counts::{SLACK, log_count};
 use super::log_time;
-use crate::record::{Change, Comparison, Metric, Sides, Speed};
-use crate::support::stats::{Estimate, Pool, Trim, student_t};
+use crate::record::{Change, Comparison, Margins, Metric, Sides, Speed};
+use crate::support::stats::{Estimate, EstimateSum, Trim, student_t};
 use crate::text::show;
 
 /// Other work on the machine only ever adds time, so a time is taken from the faster half.
@@ -19,12 +19,18 @@ pub const UNDISTURBED: Trim = Trim(0.0, 0.5);
 const BALANCED: Trim = Trim(0.2, 0.2);
 /// The chance that the overall interval misses, and the chance that any input's does.
 const RISK: f64 = 0.005;
-/// The part of it that the looks during a run share.
+/// The part of `RISK` that is spent on the tests during a run, which may [stop](super::stopping) it.
 pub const EARLY_RISK: f64 = 0.001;
+/// The rest, for the test at the end.
 pub const LAST_RISK: f64 = RISK - EARLY_RISK;
+/// The margin between separate runs, as a fraction of the mean time.
 const OVERALL_DRIFT: f64 = 0.07;
 /// One input also varies with where its code and data happen to lie in memory.
 const INPUT_DRIFT: f64 = 0.25;
+
+/// The most that an interval reaches to each side: a factor of e^14, or about a million. A wider
+/// one says no more, and its ends could overflow.
+const WIDEST: f64 = 14.0;
 
 /// How the old and the new samples were taken.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,12 +65,12 @@ impl Sampling {
         if let Sampling::Apart { pace } = self { pace } else { 0.0 }
     }
 
-    /// The margins overall and for each one of so many `inputs`.
-    fn drifts(self, inputs: usize) -> [f64; 2] {
-        let Sampling::Apart { pace } = self else { return [0.0; 2] };
+    /// The margins for drift, as logarithms, in a run of so many `inputs`.
+    fn drifts(self, inputs: usize) -> Margins {
+        let Sampling::Apart { pace } = self else { return Margins::default() };
+        let input = if inputs == 1 { OVERALL_DRIFT } else { INPUT_DRIFT };
         // Programs do not follow the machine's pace exactly as the loop does.
-        [OVERALL_DRIFT, if inputs == 1 { OVERALL_DRIFT } else { INPUT_DRIFT }]
-            .map(|drift| drift.ln_1p() + pace.abs() / 2.0)
+        Margins { overall: OVERALL_DRIFT, input }.map(|drift| drift.ln_1p() + pace.abs() / 2.0)
     }
 }
 
@@ -77,8 +83,10 @@ pub struct Gate {
     inputs: usize,
     /// Student's t by degrees of freedom and number of comparisons, which is slow to work out.
     quantiles: HashMap<(usize, usize), f64>,
-    sides: [Pool; 2],
-    paired_ratios: Pool,
+    /// The sums over the inputs so far, of the old side and of the new.
+    sides: [EstimateSum; 2],
+    paired_ratios: EstimateSum,
+    /// The sum of the inputs' margins for [`SLACK`].
     total_slack: f64,
 }
 
@@ -91,7 +99,7 @@ impl Gate {
             inputs,
             quantiles: HashMap::new(),
             sides: Default::default(),
-            paired_ratios: Pool::default(),
+            paired_ratios: EstimateSum::default(),
             total_slack: 0.0,
         }
     }
@@ -103,7 +111,7 @@ impl Gate {
     pub fn judge_input(&mut self, old: &[f64], new: &[f64]) -> Change {
         let is_counted = self.sampling == Sampling::Counted;
         let sides = [old, new].map(if is_counted { log_count } else { log_time });
-        self.sides.iter_mut().zip(&sides).for_each(|(pool, side)| pool.add(side));
+        self.sides.iter_mut().zip(&sides).for_each(|(sum, side)| sum.add(side));
         let ratio = if self.sampling == Sampling::Paired {
             let by_round: Vec<f64> =
                 new.iter().zip(old).map(|(new, old)| (new / old).ln()).collect();
@@ -115,7 +123,7 @@ impl Gate {
         };
         let slack = if is_counted { (SLACK / sides[0].value.exp()).ln_1p() } else { 0.0 };
         self.total_slack += slack;
-        self.judge(&ratio, &sides, self.inputs, self.sampling.drifts(self.inputs)[1] + slack)
+        self.judge(&ratio, &sides, self.inputs, self.sampling.drifts(self.inputs).input + slack)
     }
 
     /// The overall change is that of the geometric means.
@@ -124,7 +132,7 @@ impl Gate {
         let overall = self.sides[0].mean().zip(self.sides[1].mean()).map(|(old, new)| {
             let sides = [old, new];
             let ratio = self.paired_ratios.mean().unwrap_or_else(|| self.unpaired_ratio(&sides));
-            self.judge(&ratio, &sides, 1, drifts[0] + self.total_slack / self.inputs as f64)
+            self.judge(&ratio, &sides, 1, drifts.overall + self.total_slack / self.inputs as f64)
         });
         let mut notes = Vec::new();
         if self.sampling.pace().abs() > 0.02 {
@@ -151,12 +159,11 @@ impl Gate {
         drift: f64,
     ) -> Change {
         let interval = (ratio.freedom() > 0).then(|| {
-            let t = self.quantiles.entry((ratio.freedom(), comparisons));
-            let reach = *t
-                .or_insert_with(|| student_t(ratio.freedom(), self.risk / comparisons as f64))
-                * ratio.standard_error();
-            // Beyond this an interval says nothing, and would not fit a number.
-            [ratio.value - reach.min(14.0), ratio.value + reach.min(14.0)]
+            let risk = self.risk / comparisons as f64;
+            let known = self.quantiles.entry((ratio.freedom(), comparisons));
+            let t = *known.or_insert_with(|| student_t(ratio.freedom(), risk));
+            let half_width = (t * ratio.standard_error()).min(WIDEST);
+            [ratio.value - half_width, ratio.value + half_width]
         });
         let threshold = self.threshold.ln_1p();
         let least = threshold + drift;

@@ -90,7 +90,8 @@ fn is_later_case(first: &Entry, next: &Entry) -> bool {
     is_later && next.test.line.is_none() && next.test.source == first.test.source
 }
 
-/// `shown` is the first case that failed, or else the first. `totals` are there if it is not alone.
+/// One input from its cases. `shown` is the first that failed, or else the first of all. `totals`
+/// is `None` if that is the only case.
 fn merged(shown: Entry<'static>, totals: Option<Totals>) -> Timed {
     let is_unsaved = shown.is_unsaved();
     let Timed { mut test, mut judgement, samples } = shown.into();

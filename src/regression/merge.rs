@@ -1,16 +1,17 @@
 //! Several saved runs as one: the shards of a run, a series over time, or runs of different data.
 //!
-//! A series stands by its latest run. Any other merge fails if any of its runs did.
+//! A series passes if its latest run did. Any other merge fails if any of its runs did.
 
 use std::collections::BTreeSet;
 use std::io;
 
 use super::trend::trend;
-use super::{against_rival, count_paired, differences};
+use super::{against_rival, differences, is_paired};
 use crate::exec::Reused;
 use crate::package::order;
 use crate::record::{
-    Entries, Entry, EntrySpool, Finding, Objection, PackageResult, Place, Remark, Run, Share, Speed,
+    About, Entries, Entry, EntrySpool, Finding, Objection, PackageResult, Remark, Run, ShardId,
+    Span, Speed, TrendPoint,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -32,28 +33,50 @@ pub fn merge(mut files: Vec<(String, Run)>) -> Result<Run, MergeError> {
     if files.windows(2).any(|pair| pair[0].1.about.metric != pair[1].1.about.metric) {
         return Err(MergeError::MixedMetrics);
     }
-    if let Some(share) = files.iter().find_map(|(_, run)| run.about.shard) {
-        let runs: Vec<Run> = files.into_iter().map(|(_, run)| run).collect();
-        check_shards(&runs, share)?;
-        let passed_over = runs[0].about.passed_over;
-        let rival = runs.iter().find_map(|run| run.about.comparison.clone());
-        let mut whole = join(runs)?;
-        whole.entries = by_source(&whole.entries)?;
-        // Each shard of `grade` has all the problems, in the order of the ranking's columns.
-        if whole.about.command != "grade" {
-            whole.about.packages.sort_by_cached_key(|package| order::key(package.path.as_bytes()));
-        }
-        whole.about.passed_over = passed_over;
-        return Ok(match rival {
-            Some(rival) if count_paired(&whole.entries)? > 0 => {
-                against_rival(whole, &rival.old, rival.threshold)?
-            }
-            _ => whole,
-        });
+    if let Some(shard) = files.iter().find_map(|(_, run)| run.about.shard) {
+        return merge_shards(files.into_iter().map(|(_, run)| run).collect(), shard);
     }
     files.sort_by(|(_, a), (_, b)| a.about.started.cmp(&b.about.started));
-    let (paths, mut runs): (Vec<String>, Vec<Run>) = files.into_iter().unzip();
-    let Some(trend) = trend(&runs, &paths)? else { return Ok(join(runs)?) };
+    let (paths, runs): (Vec<String>, Vec<Run>) = files.into_iter().unzip();
+    match trend(&runs, &paths)? {
+        Some(trend) => Ok(latest_of_series(runs, trend)),
+        None => Ok(join(runs)?),
+    }
+}
+
+/// `shard` is that of one of the runs, which all the others must fit.
+fn merge_shards(runs: Vec<Run>, shard: ShardId) -> Result<Run, MergeError> {
+    check_shards(&runs, shard)?;
+    // Every shard has passed over the same files, so their counts must not be added up.
+    let passed_over = runs[0].about.passed_over;
+    let comparison = runs.iter().find_map(|run| run.about.comparison.clone());
+    let mut whole = join(runs)?;
+    whole.about.passed_over = passed_over;
+    whole.entries = by_source(&whole.entries)?;
+    // Each shard of `grade` has all the problems, in the order of the ranking's columns.
+    if whole.about.command != "grade" {
+        whole.about.packages.sort_by_cached_key(|package| order::key(package.path.as_bytes()));
+    }
+    // Shards of `--vs` hold the samples of both sides, so the whole can be judged again.
+    if let Some(comparison) = comparison
+        && has_paired(&whole.entries)?
+    {
+        return Ok(against_rival(whole, &comparison.old, comparison.threshold)?);
+    }
+    Ok(whole)
+}
+
+fn has_paired(entries: &Entries) -> io::Result<bool> {
+    for entry in entries.iter() {
+        if is_paired(&entry?) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The last of `runs`, with the trend and with notes on the earlier ones.
+fn latest_of_series(mut runs: Vec<Run>, trend: Vec<TrendPoint>) -> Run {
     let mut latest = runs.pop().expect("a trend has runs");
     for (run, point) in runs.iter().zip(&trend) {
         latest.about.notes.extend(differences(&run.about, &latest.about));
@@ -63,17 +86,17 @@ pub fn merge(mut files: Vec<(String, Run)>) -> Result<Run, MergeError> {
     }
     latest.about.notes.dedup();
     latest.about.trend = trend;
-    Ok(latest)
+    latest
 }
 
-fn check_shards(runs: &[Run], share: Share) -> Result<(), MergeError> {
+fn check_shards(runs: &[Run], shard: ShardId) -> Result<(), MergeError> {
     let mut indices = Vec::new();
     for run in runs {
         match run.about.shard {
-            Some(own) if own.count != share.count => {
+            Some(own) if own.count != shard.count => {
                 return Err(MergeError::Mismatched("the number of shards"));
             }
-            Some(own) if own.roster != share.roster => {
+            Some(own) if own.roster != shard.roster => {
                 let is_class = run.about.ranking().is_some();
                 let what = if is_class { "their problems or contestants" } else { "their inputs" };
                 return Err(MergeError::Mismatched(what));
@@ -90,27 +113,27 @@ fn check_shards(runs: &[Run], share: Share) -> Result<(), MergeError> {
     }
     indices.sort_unstable();
     if let Some(pair) = indices.windows(2).find(|pair| pair[0] == pair[1]) {
-        return Err(MergeError::Repeated(pair[0], share.count));
+        return Err(MergeError::Repeated(pair[0], shard.count));
     }
-    let missing = (1..=share.count).find(|index| indices.binary_search(index).is_err());
-    missing.map_or(Ok(()), |index| Err(MergeError::Missing(index, share.count)))
+    let missing = (1..=shard.count).find(|index| indices.binary_search(index).is_err());
+    missing.map_or(Ok(()), |index| Err(MergeError::Missing(index, shard.count)))
 }
 
 /// In the order of their inputs' paths. Those of one path keep their order.
 fn by_source(entries: &Entries) -> io::Result<Entries> {
-    let mut stretches: Vec<(String, Place)> = Vec::new();
-    for placed in entries.with_places() {
-        let (place, Entry { test, .. }) = placed?;
-        match stretches.last_mut() {
-            Some((source, stretch)) if *source == test.source => stretch.end = place.end,
-            _ => stretches.push((test.source.into_owned(), place)),
+    let mut spans: Vec<(String, Span)> = Vec::new();
+    for spanned in entries.with_spans() {
+        let (span, Entry { test, .. }) = spanned?;
+        match spans.last_mut() {
+            Some((source, whole_span)) if *source == test.source => whole_span.end = span.end,
+            _ => spans.push((test.source.into_owned(), span)),
         }
     }
-    stretches.sort_by_cached_key(|(source, _)| order::key(source.as_bytes()));
-    Entries::collect(stretches.into_iter().flat_map(|(_, stretch)| entries.at(stretch)))
+    spans.sort_by_cached_key(|(source, _)| order::key(source.as_bytes()));
+    Entries::collect(spans.into_iter().flat_map(|(_, whole_span)| entries.at(whole_span)))
 }
 
-/// The entries one after another. The runs may have been side by side, so the wall time is the longest.
+/// One run, with the entries of each of `runs` in turn.
 fn join(mut runs: Vec<Run>) -> io::Result<Run> {
     if runs.len() == 1 {
         runs[0].about.shard = None;
@@ -134,34 +157,43 @@ fn join(mut runs: Vec<Run>) -> io::Result<Run> {
         about.program = Some(Vec::from_iter(solvers).join(", "));
     }
     for run in runs {
-        about.started = about.started.clone().min(run.about.started);
-        about.wall_ns = about.wall_ns.max(run.about.wall_ns);
-        about.files = about.files.saturating_add(run.about.files);
-        about.bytes = about.bytes.saturating_add(run.about.bytes);
-        about.passed_over = about.passed_over.saturating_add(run.about.passed_over);
-        about.pace_ns.extend(run.about.pace_ns);
-        about.toolchains =
-            BTreeSet::from_iter(about.toolchains.drain(..).chain(run.about.toolchains))
-                .into_iter()
-                .collect();
-        about.stopped = about.stopped.or(run.about.stopped);
-        about.failures.extend(run.about.failures);
-        about.scores.extend(run.about.scores);
-        about.marks.extend(run.about.marks);
-        about.reused = about.reused.into_iter().chain(run.about.reused).reduce(Reused::plus);
-        run.about
-            .packages
-            .into_iter()
-            .for_each(|package| add_package(&mut about.packages, package));
-        let other_cpu = (run.about.cpu != about.cpu)
-            .then(|| format!("Part of the run was on another CPU: {}.", run.about.cpu));
-        for note in run.about.notes.into_iter().chain(other_cpu) {
-            if !about.notes.contains(&note) {
-                about.notes.push(note);
-            }
-        }
+        add_about(&mut about, run.about);
     }
     Ok(Run { about, entries: entries.finish() })
+}
+
+/// The runs may have been side by side, so the wall time is the longest and not the sum.
+fn add_about(whole: &mut About, part: About) {
+    if part.started < whole.started {
+        whole.started = part.started;
+    }
+    whole.wall_ns = whole.wall_ns.max(part.wall_ns);
+    whole.files = whole.files.saturating_add(part.files);
+    whole.bytes = whole.bytes.saturating_add(part.bytes);
+    whole.passed_over = whole.passed_over.saturating_add(part.passed_over);
+    whole.pace_ns.extend(part.pace_ns);
+    add_toolchains(&mut whole.toolchains, part.toolchains);
+    whole.stopped = whole.stopped.or(part.stopped);
+    whole.failures.extend(part.failures);
+    whole.scores.extend(part.scores);
+    whole.marks.extend(part.marks);
+    whole.reused = whole.reused.into_iter().chain(part.reused).reduce(Reused::plus);
+    for package in part.packages {
+        add_package(&mut whole.packages, package);
+    }
+    let other_cpu = (part.cpu != whole.cpu)
+        .then(|| format!("Part of the run was on another CPU: {}.", part.cpu));
+    for note in part.notes.into_iter().chain(other_cpu) {
+        if !whole.notes.contains(&note) {
+            whole.notes.push(note);
+        }
+    }
+}
+
+fn add_toolchains(all: &mut Vec<String>, more: Vec<String>) {
+    all.extend(more);
+    all.sort();
+    all.dedup();
 }
 
 /// Shards may each have some of the solutions of one package.
@@ -174,9 +206,7 @@ fn add_package(packages: &mut Vec<PackageResult>, mut package: PackageResult) {
     package.remarks.retain(|remark| !whole.remarks.contains(remark));
     whole.remarks.append(&mut package.remarks);
     whole.remarks.sort_by_key(|remark| remark.severity);
-    whole.toolchains = BTreeSet::from_iter(whole.toolchains.drain(..).chain(package.toolchains))
-        .into_iter()
-        .collect();
+    add_toolchains(&mut whole.toolchains, package.toolchains);
     match (&mut whole.time_limit, package.time_limit) {
         (Some(limit), Some(other)) if limit.nanos != other.nanos => {
             let text = format!("{}: the shards inferred different time limits", whole.path);
@@ -192,7 +222,7 @@ fn add_package(packages: &mut Vec<PackageResult>, mut package: PackageResult) {
     }
 }
 
-/// A merge has no place for each run's comparison, so what it failed on is kept in words.
+/// A merge has no span for each run's comparison, so what it failed on is kept in words.
 fn failures_of_comparison(run: &Run) -> io::Result<Vec<String>> {
     let name = match run.about.shard {
         Some(shard) => format!("Shard {}/{}", shard.index, shard.count),

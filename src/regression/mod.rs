@@ -8,7 +8,6 @@ mod merge;
 mod stopping;
 mod trend;
 
-use std::collections::HashSet;
 use std::io;
 
 pub use self::baseline::Baseline;
@@ -65,45 +64,32 @@ pub fn against_rival(
 
 /// How many entries have an old side from the same rounds.
 fn count_paired(entries: &Entries) -> io::Result<usize> {
-    let is_paired = |entry: Entry| entry.samples().is_some_and(|own| !own.old.is_empty());
-    entries.iter().map(|entry| Ok(usize::from(is_paired(entry?)))).sum()
+    entries.iter().map(|entry| Ok(usize::from(is_paired(&entry?)))).sum()
+}
+
+fn is_paired(entry: &Entry) -> bool {
+    entry.samples().is_some_and(|samples| !samples.old.is_empty())
 }
 
 /// The new run with one entry an input, each judged against the input of the same content in `old`.
 pub fn against_baseline(old: &Baseline, new: Run, threshold: f64) -> Result<Run, CompareError> {
     let (mut about, inputs) = (new.about, Inputs::of(new.entries)?);
     let matching = old.matching(&inputs.names)?;
-    // The gate must know beforehand how many inputs share its risk.
-    let (mut common, mut comparable) = (HashSet::new(), 0);
-    for input in inputs.iter() {
-        let input = input?;
-        if let Some(before) = matching.old_side_of(&input)? {
-            common.extend(matching.key(&input));
-            comparable += usize::from(input.values_beside(&before).is_some());
-        }
-    }
-    if common.is_empty() {
+    let overlap = matching.overlap(&inputs)?;
+    if overlap.is_empty() {
         return Err(CompareError::NothingInCommon);
     }
-
-    let mut removed = Vec::new();
-    // What a shard lacks, the other shards may have.
-    if common.len() < matching.old_count() && about.shard.is_none() && about.stopped.is_none() {
-        for before in old.inputs.iter() {
-            let before = before?;
-            if matching.key(&before).is_some_and(|key| !common.contains(&key)) {
-                removed.push(matching.name(&before));
-            }
-        }
-    }
+    // An input that a shard or a stopped run lacks has not been removed.
+    let is_whole = about.shard.is_none() && about.stopped.is_none();
+    let removed = if is_whole { matching.removed(&overlap)? } else { Vec::new() };
 
     let sampling = Sampling::apart(about.metric, [&old.about.pace_ns, &about.pace_ns]);
-    let mut gate = Gate::new(threshold, sampling, comparable);
+    let mut gate = Gate::new(threshold, sampling, overlap.measured);
     let (mut judged, mut added) = (EntrySpool::default(), Vec::new());
     for input in inputs.iter() {
         let mut input = input?;
         if let Some(before) = matching.old_side_of(&input)? {
-            hold_to_answer(&mut input.judgement, &before.judgement, &about);
+            fail_if_changed(&mut input.judgement, &before.judgement, &about);
             let values = input.values_beside(&before);
             input.samples.change = values.map(|[old, new]| gate.judge_input(&old, &new));
         } else if input.test.input_hash.is_some() {
@@ -118,7 +104,7 @@ pub fn against_baseline(old: &Baseline, new: Run, threshold: f64) -> Result<Run,
 }
 
 /// Fails an answer that is not what it was `before`.
-fn hold_to_answer(now: &mut Judgement, before: &Judgement, about: &About) {
+fn fail_if_changed(now: &mut Judgement, before: &Judgement, about: &About) {
     // Where many outputs are right, one that was accepted may differ from the last.
     let may_differ = about.judged_by.is_some() && now.verdict == Verdict::Accepted;
     let is_compared = now.verdict.passed() && !may_differ && before.answer.is_some();
@@ -148,7 +134,7 @@ fn log_time(samples: &[f64]) -> Estimate {
     Estimate::new(&samples.iter().map(|sample| sample.ln()).collect::<Vec<_>>(), gate::UNDISTURBED)
 }
 
-/// What makes two runs less comparable.
+/// A note for each difference between two runs that makes them less comparable.
 fn differences(old: &About, new: &About) -> impl Iterator<Item = String> + use<> {
     let mut traits = vec![("instruction set", [old.isa.clone(), new.isa.clone()])];
     if new.metric.is_time() {

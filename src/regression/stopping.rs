@@ -34,6 +34,7 @@ pub struct Stopping<'a> {
 }
 
 impl Stopping<'_> {
+    /// Whether the samples are to be tested after this many rounds.
     pub fn looks_after(&self, rounds: u32, elapsed: Duration) -> bool {
         LOOKS.contains(&rounds) && (self.baseline.is_none() || elapsed >= SHORTEST_APART)
     }
@@ -54,23 +55,25 @@ impl Stopping<'_> {
         } else {
             0.0
         };
-        // What has no old side has nothing to wait for.
+        // An input with no old side gains nothing from more samples, so it counts as settled.
         let clear = |change: &Option<Change>, least: f64| match change {
             Some(change) => clear_verdict(change, least, least.max(least_slowdown)),
             None => Speed::Same,
         };
-        let overall = clear(&comparison.overall, comparison.least_change[0]);
+        let overall = clear(&comparison.overall, comparison.least_change.overall);
         let each: Vec<Speed> =
-            changes.iter().map(|own| clear(own, comparison.least_change[1])).collect();
+            changes.iter().map(|own| clear(own, comparison.least_change.input)).collect();
 
-        // Among other packages, this one's mean does not decide the run, but one input does.
+        // With several packages the run goes by the mean of them all, so a slower mean here fails
+        // it for sure only together with a slower input.
         let has_failed =
             overall == Speed::Slower && (self.packages == 1 || each.contains(&Speed::Slower));
         let is_clear = overall != Speed::Inconclusive && !each.contains(&Speed::Inconclusive);
         if has_failed || is_clear {
             return Ok(vec![false; inputs.len()]);
         }
-        // The mean needs every input while it is in doubt, and the pace is that of all the rounds.
+        // A mean that is in doubt needs more samples of every input. So does a baseline, since the
+        // correction for pace is taken over all the rounds, and each input must have been in them.
         let needs_all = overall == Speed::Inconclusive || self.baseline.is_some();
         Ok(each.iter().map(|&speed| needs_all || speed == Speed::Inconclusive).collect())
     }
@@ -80,7 +83,7 @@ impl Stopping<'_> {
     /// Since it has failed already, more samples of it cannot add a false alarm.
     pub fn is_gravely_in_doubt(&self, inputs: &[&Timed], pace_ns: &[f64]) -> io::Result<Vec<bool>> {
         let (comparison, changes) = self.judge(LAST_RISK, inputs, pace_ns)?;
-        let [_, gross] = comparison.gross_ratios();
+        let gross = comparison.gross_ratios().input;
         let is_in_doubt = |own: &Change| {
             own.speed == Speed::Inconclusive && own.interval.is_some() && own.ratio >= gross
         };

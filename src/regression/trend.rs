@@ -59,6 +59,7 @@ fn is_same_work(old: &About, new: &About) -> bool {
         && old.stopped.or(new.stopped).is_none()
 }
 
+/// A hash for each different input of the run.
 fn tests(run: &Run, hasher: &RandomState) -> io::Result<HashSet<u64>> {
     let tests = run.entries.iter().map(|entry| entry.map(|entry| entry.test));
     // An input that could not be read has no hash, and goes by its name.

@@ -1,4 +1,7 @@
 //! JUnit XML, for CI servers: a suite for each solution, and a test case for each entry.
+//!
+//! It is written here because quick-junit holds the whole report in memory, which came to 350 MB
+//! for a million passing cases. Here the cases wait in spools, which spill to the disk.
 
 use std::collections::HashSet;
 use std::io::{self, Write};

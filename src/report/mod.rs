@@ -22,8 +22,8 @@ use self::earlier::{Replacement, Replacing};
 use self::trend::Trend;
 use crate::judge::Verdict;
 use crate::record::{
-    About, Comparison, Entry, Expected, Metric, Objection, PackageResult, Score, Speed, Stop,
-    Summary,
+    About, Comparison, Entry, Expected, Margins, Metric, Objection, PackageResult, Score, Speed,
+    Stop, Summary,
 };
 use crate::store::atomic::cannot_write;
 use crate::support::path::folder_of;
@@ -196,7 +196,7 @@ fn overall(about: &About) -> Option<String> {
     };
     let percent = |fraction: f64| (fraction * 1e3).round() / 10.0;
     let mut rule = format!("The threshold is {}%", percent(*threshold));
-    let [overall, input] = least_change.map(percent);
+    let Margins { overall, input } = least_change.map(percent);
     if overall > percent(*threshold) {
         rule += &format!(
             "; with the margin for drift between runs, {overall}% overall and {input}% for one input"

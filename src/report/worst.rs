@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::judge::Verdict;
-use crate::record::Entry;
+use crate::record::{Change, Entry, Speed};
 
-/// Greater is worse. `None` keeps an entry off the list.
+/// A rank, and a size within that rank. Greater is worse, and `None` keeps an entry off the list.
 type Measure = fn(&Entry) -> Option<(u8, u64)>;
 
 pub struct Worst {
@@ -26,10 +26,15 @@ pub fn gravity(entry: &Entry) -> Option<(u8, u64)> {
     } else if entry.verdict() == Verdict::WrongAnswer {
         Some((2, 0))
     } else if entry.verdict().passed() && !entry.is_unsaved() {
-        entry.notability().map(|(.., size)| (0, size))
+        entry.change().map(|change| (0, size_of_change(change)))
     } else {
         Some((1, 0))
     }
+}
+
+/// How far the ratio is from 1, either way, as a whole number to sort by.
+fn size_of_change(change: &Change) -> u64 {
+    (change.ratio.ln().abs() * 1e6) as u64
 }
 
 impl Worst {
@@ -44,8 +49,13 @@ impl Worst {
     /// The slower, then the faster, then the rest, each by size.
     pub fn changes(most: usize) -> Worst {
         let measure: Measure = |entry| {
-            let (is_slower, is_faster, size) = entry.notability()?;
-            Some((2 * u8::from(is_slower) + u8::from(is_faster), size))
+            let change = entry.change()?;
+            let rank = match change.speed {
+                Speed::Slower => 2,
+                Speed::Faster => 1,
+                Speed::Same | Speed::Inconclusive => 0,
+            };
+            Some((rank, size_of_change(change)))
         };
         Worst::by(measure, most)
     }

@@ -12,6 +12,7 @@ use super::lock;
 pub struct Cancelled;
 
 impl Cancelled {
+    /// Whether `error` stands for a cancellation.
     pub fn caused(error: &io::Error) -> bool {
         error.get_ref().is_some_and(|cause| cause.is::<Cancelled>())
     }
@@ -49,7 +50,7 @@ impl Cancellation {
         if self.is_cancelled() { Err(Cancelled) } else { Ok(()) }
     }
 
-    /// Has `hook` wake work that is waiting, and so cannot look at the flag.
+    /// Calls `hook` at the next `cancel`, to wake work that is blocked and cannot poll the flag.
     pub fn on_cancel(&self, hook: impl FnOnce() + Send + 'static) {
         lock(&self.0.hooks).push(Box::new(hook));
     }

@@ -1,6 +1,6 @@
-//! A few slow jobs at a time, each handed on as soon as those before it have been.
+//! Runs a few slow jobs at a time, and emits each result as soon as all earlier ones are out.
 //!
-//! [`Pool`](super::pool::Pool) is for jobs of microseconds, and hands them on by the thousand.
+//! [`Pool`](super::pool::Pool) is for jobs of microseconds, and emits their results in large rounds.
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -13,7 +13,7 @@ use super::lock;
 /// No job starts while the results that wait for their turn hold this many bytes.
 const MOST_WAITING: usize = 64 << 20;
 /// How long a result waits behind a slower job before it is shown ahead of its turn.
-const PATIENCE: Duration = Duration::from_millis(200);
+const EARLY_AFTER: Duration = Duration::from_millis(200);
 
 pub enum Arrival<'r, R> {
     /// A result that is held up by an earlier job. It comes again in its turn.
@@ -38,23 +38,24 @@ struct Waiting<R> {
     since: Option<Instant>,
 }
 
-/// Tells the workers whether to take another job.
+/// Keeps workers from taking another job while too many results wait, or after the run has ended.
 #[derive(Default)]
-struct Gate {
+struct Backlog {
     /// The bytes of results that wait, or `None` once no more are wanted.
     waiting: Mutex<Option<usize>>,
     changed: Condvar,
 }
 
-impl Gate {
-    fn admits(&self) -> bool {
+impl Backlog {
+    /// Blocks until there is room for another result. `false` if no more are wanted.
+    fn wait_for_room(&self) -> bool {
         let is_full = |waiting: &mut Option<usize>| *waiting > Some(MOST_WAITING);
         self.changed.wait_while(lock(&self.waiting), is_full).is_ok_and(|open| open.is_some())
     }
 
     fn update(&self, change: impl FnOnce(usize) -> Option<usize>) {
         let mut waiting = lock(&self.waiting);
-        // No worker waits unless it was full, and waking none still takes a system call.
+        // Workers block only while it is full, and a notification costs a system call even if none does.
         let was_full = *waiting > Some(MOST_WAITING);
         *waiting = waiting.and_then(change);
         if was_full {
@@ -64,7 +65,7 @@ impl Gate {
 }
 
 /// Runs `work` on up to `slots` jobs at once, and passes the results to `emit` until it fails.
-/// `work` also tells the bytes that its result holds.
+/// `work` returns its result, and the bytes that this holds on the heap.
 pub fn in_order<J, R: Send, E>(
     slots: usize,
     jobs: impl Iterator<Item = J> + Send,
@@ -72,50 +73,50 @@ pub fn in_order<J, R: Send, E>(
     mut emit: impl FnMut(Arrival<R>) -> Result<(), E>,
 ) -> Result<(), E> {
     let jobs = Mutex::new(jobs.fuse().enumerate());
-    let gate = Gate { waiting: Mutex::new(Some(0)), ..Gate::default() };
+    let backlog = Backlog { waiting: Mutex::new(Some(0)), ..Backlog::default() };
     let (sender, finished) = mpsc::channel();
     thread::scope(|scope| {
         for _ in 0..slots {
-            let (sender, jobs, gate, work) = (sender.clone(), &jobs, &gate, &work);
+            let (sender, jobs, backlog, work) = (sender.clone(), &jobs, &backlog, &work);
             scope.spawn(move || {
-                while gate.admits() {
+                while backlog.wait_for_room() {
                     let Some((position, job)) = lock(jobs).next() else { break };
                     let (result, bytes) = work(job);
                     let weight = bytes + size_of::<R>();
-                    gate.update(|waiting| Some(waiting + weight));
+                    backlog.update(|waiting| Some(waiting + weight));
                     let since = Some(Instant::now());
                     let _ = sender.send((position, Waiting { result, weight, since }));
                 }
             });
         }
         drop(sender);
-        let emitted = emit_in_order(&finished, &gate, &mut emit);
-        gate.update(|_| None);
+        let emitted = emit_in_order(&finished, &backlog, &mut emit);
+        backlog.update(|_| None);
         emitted
     })
 }
 
 fn emit_in_order<R, E>(
     finished: &mpsc::Receiver<(usize, Waiting<R>)>,
-    gate: &Gate,
+    backlog: &Backlog,
     emit: &mut impl FnMut(Arrival<R>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (mut waiting, mut turn, mut looked) = (BTreeMap::new(), 0, Instant::now());
+    let (mut waiting, mut turn, mut last_scan) = (BTreeMap::new(), 0, Instant::now());
     loop {
-        match finished.recv_timeout(PATIENCE / 2) {
+        match finished.recv_timeout(EARLY_AFTER / 2) {
             Ok((position, arrived)) => _ = waiting.insert(position, arrived),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }
         while let Some(Waiting { result, weight, .. }) = waiting.remove(&turn) {
             emit(Arrival::InTurn(result))?;
-            gate.update(|waiting| Some(waiting - weight));
+            backlog.update(|waiting| Some(waiting - weight));
             turn += 1;
         }
-        if looked.elapsed() >= PATIENCE / 2 {
-            looked = Instant::now();
+        if last_scan.elapsed() >= EARLY_AFTER / 2 {
+            last_scan = Instant::now();
             for held in waiting.values_mut() {
-                if held.since.take_if(|since| since.elapsed() >= PATIENCE).is_some() {
+                if held.since.take_if(|since| since.elapsed() >= EARLY_AFTER).is_some() {
                     emit(Arrival::Early(&held.result))?;
                 }
             }

@@ -1,6 +1,6 @@
-//! Trimmed means and their confidence intervals (Yuen's method), which shrug off outliers.
+//! Trimmed means and their confidence intervals (Yuen's method), which outliers hardly move.
 
-use std::f64::consts::FRAC_PI_2;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// The shares of the lowest and of the highest samples that are set aside.
 #[derive(Clone, Copy)]
@@ -10,8 +10,10 @@ pub struct Trim(pub f64, pub f64);
 #[derive(Clone, Debug)]
 pub struct Estimate {
     pub value: f64,
-    /// Each sample's pull on the value, in the order of the samples. Their squares sum to its variance.
-    pulls: Vec<f64>,
+    /// How far each winsorized sample is from their mean, in the order of the samples. They are
+    /// scaled so that their squares sum to the variance of `value`.
+    residuals: Vec<f64>,
+    /// The degrees of freedom.
     freedom: usize,
 }
 
@@ -28,7 +30,7 @@ impl Estimate {
         let scale = ((kept.len() * freedom.max(1)) as f64).sqrt();
         Estimate {
             value: mean(kept),
-            pulls: winsorized.iter().map(|s| (s - centre) / scale).collect(),
+            residuals: winsorized.iter().map(|s| (s - centre) / scale).collect(),
             freedom,
         }
     }
@@ -36,19 +38,19 @@ impl Estimate {
     /// A value that is known without error.
     pub fn exact(value: f64) -> Estimate {
         // Enough that it never widens the interval of an estimate that it is combined with.
-        Estimate { value, pulls: Vec::new(), freedom: 1000 }
+        Estimate { value, residuals: Vec::new(), freedom: 1000 }
     }
 
     /// The difference from an independent estimate, with Welch's degrees of freedom.
     pub fn minus(&self, other: &Estimate) -> Estimate {
-        let pulls = [&self.pulls[..], &other.pulls].concat();
+        let residuals = [&self.residuals[..], &other.residuals].concat();
         let [(own, own_freedom), (theirs, their_freedom)] =
             [self, other].map(|side| (side.standard_error().powi(2), side.freedom as f64));
         let welch =
             (own + theirs).powi(2) / (own * own / own_freedom + theirs * theirs / their_freedom);
         // With no spread, or a single sample on one side, that is not a number and counts as 0.
         let freedom = (welch as usize).max(self.freedom.min(other.freedom));
-        Estimate { value: self.value - other.value, pulls, freedom }
+        Estimate { value: self.value - other.value, residuals, freedom }
     }
 
     pub fn freedom(&self) -> usize {
@@ -56,33 +58,36 @@ impl Estimate {
     }
 
     pub fn standard_error(&self) -> f64 {
-        self.pulls.iter().map(|pull| pull * pull).sum::<f64>().sqrt()
+        self.residuals.iter().map(|residual| residual * residual).sum::<f64>().sqrt()
     }
 }
 
-/// A sum of estimates whose samples come from the same rounds, and so may err together.
+/// A sum of estimates whose samples come from the same rounds.
+///
+/// A slow round slows them all, so their errors are not independent. Adding their residuals round
+/// by round, before squaring, takes that into account.
 #[derive(Default)]
-pub struct Pool {
+pub struct EstimateSum {
     count: usize,
     value: f64,
-    pulls: Vec<f64>,
+    residuals: Vec<f64>,
     least_freedom: Option<usize>,
 }
 
-impl Pool {
+impl EstimateSum {
     pub fn add(&mut self, part: &Estimate) {
         self.count += 1;
         self.value += part.value;
-        self.pulls.resize(self.pulls.len().max(part.pulls.len()), 0.0);
-        self.pulls.iter_mut().zip(&part.pulls).for_each(|(sum, pull)| *sum += pull);
+        self.residuals.resize(self.residuals.len().max(part.residuals.len()), 0.0);
+        self.residuals.iter_mut().zip(&part.residuals).for_each(|(sum, residual)| *sum += residual);
         self.least_freedom = self.least_freedom.into_iter().chain([part.freedom]).min();
     }
 
     /// `None` if it is empty.
     pub fn mean(&self) -> Option<Estimate> {
         let (count, freedom) = (self.count as f64, self.least_freedom?);
-        let pulls = self.pulls.iter().map(|pull| pull / count).collect();
-        Some(Estimate { value: self.value / count, pulls, freedom })
+        let residuals = self.residuals.iter().map(|residual| residual / count).collect();
+        Some(Estimate { value: self.value / count, residuals, freedom })
     }
 }
 
@@ -90,26 +95,11 @@ pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// The `t` that Student's distribution passes, on either side, with probability `risk`.
+/// The two-sided critical value of Student's t: |T| exceeds it with probability `risk`.
+/// `freedom` must be at least 1.
 pub fn student_t(freedom: usize, risk: f64) -> f64 {
-    let (mut low, mut high) = (0.0, FRAC_PI_2);
-    for _ in 0..60 {
-        let middle = (low + high) / 2.0;
-        if share_within(freedom, middle) < 1.0 - risk { low = middle } else { high = middle }
-    }
-    (freedom as f64).sqrt() * high.tan()
-}
-
-/// The probability that |T| < √freedom · tan(angle): Abramowitz and Stegun, 26.7.3 and 26.7.4.
-fn share_within(freedom: usize, angle: f64) -> f64 {
-    let (sin, cos) = angle.sin_cos();
-    let odd = freedom % 2;
-    let (mut term, mut series) = (cos.powi(odd as i32), 0.0);
-    for power in (odd..freedom - 1).step_by(2) {
-        series += term;
-        term *= cos * cos * (power + 1) as f64 / (power + 2) as f64;
-    }
-    if odd == 1 { (angle + sin * series) / FRAC_PI_2 } else { sin * series }
+    let distribution = StudentsT::new(0.0, 1.0, freedom as f64).expect("the freedom is positive");
+    -distribution.inverse_cdf(risk / 2.0)
 }
 
 #[cfg(test)]
@@ -127,6 +117,16 @@ mod tests {
             (120, 0.01, 2.617),
         ] {
             assert!((student_t(freedom, risk) - t).abs() < 1e-3, "{freedom} {risk}");
+        }
+    }
+
+    #[test]
+    fn student_t_is_finite_and_large_at_the_risk_that_one_of_many_inputs_gets() {
+        for freedom in (1..40).chain([1000, 100_000]) {
+            for risk in [1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10] {
+                let t = student_t(freedom, risk);
+                assert!(t.is_finite() && t > student_t(freedom, 1e-4), "{freedom} {risk}: {t}");
+            }
         }
     }
 

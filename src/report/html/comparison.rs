@@ -24,7 +24,8 @@ pub fn comparison(comparison: &Comparison, changes: &Worst, summary: &Summary) -
         return Markup::default();
     }
 
-    let band = [1.0 / (1.0 + comparison.least_change[0]), 1.0 + comparison.least_change[0]];
+    let band =
+        [1.0 / (1.0 + comparison.least_change.overall), 1.0 + comparison.least_change.overall];
     // A very wide interval runs off the chart, and does not squeeze the others.
     let reach = |change: &Change| {
         let ends = change.interval.unwrap_or([change.ratio; 2]);
