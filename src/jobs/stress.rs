@@ -234,10 +234,7 @@ impl Stress<'_> {
         let Some(reference) = reference else { return Ok(Blob::default()) };
         // A brute force is slow, so it has no share in the program's limits.
         let run = reference.run(self.context, &Rules::default(), input.into())?;
-        let (verdict, cause) = run
-            .ruling
-            .map_or((run.verdict, run.message), |ruling| (ruling.verdict, ruling.message));
-        run.output.filter(|_| verdict.passed()).ok_or_else(|| {
+        run.into_output().map_err(|(verdict, cause)| {
             io::Error::other(format!(
                 "the reference failed on the input of seed {seed}: {}, {cause}",
                 verdict.name()

@@ -9,11 +9,11 @@ use crate::store::blob::{Blob, Spool};
 pub enum Answers {
     One(Solved),
     Batch(Vec<Solved>),
-    /// A file may have more cases than fit in memory.
+    /// The bytes of the `Solved`s, since a file may have more cases than fit in memory.
     Many(Blob),
 }
 
-/// Takes the results a batch at a time.
+/// Gathers the results a batch at a time. From the second batch on, they go to a spool.
 #[derive(Default)]
 pub(super) struct Collector {
     first: Vec<Solved>,

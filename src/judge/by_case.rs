@@ -49,9 +49,11 @@ impl<'p> CaseAnswers<'p> {
             let piece = piece.map(<[u8]>::to_vec);
             return self.unequal(&[found, line_end].concat(), piece, is_near, is_last);
         }
-        Ok(Ruling { expected: Some(Value::Number(answer)), ..self.unless_surplus(is_last)? })
+        Ok(Ruling { expected: Some(Value::Number(answer)), ..self.accept_unless_surplus(is_last)? })
     }
 
+    /// Rules on a case whose bytes differ from the next `piece` of the file. `is_near` tells whether
+    /// the comparison accepts it all the same.
     #[cold]
     fn unequal(
         &mut self,
@@ -61,7 +63,7 @@ impl<'p> CaseAnswers<'p> {
         is_last: bool,
     ) -> io::Result<Ruling> {
         let ruling = if is_near {
-            self.unless_surplus(is_last)?
+            self.accept_unless_surplus(is_last)?
         } else {
             let lead = if piece.is_none() { "too few expected answers: " } else { "" };
             let difference = Difference::new(self.pieces.line(), Some(found), piece.as_deref());
@@ -71,8 +73,9 @@ impl<'p> CaseAnswers<'p> {
         Ok(Ruling { expected: expected.map(|(value, _)| value), ..ruling })
     }
 
+    /// Accepts the case, unless it is the last and the file has more answers.
     #[inline]
-    fn unless_surplus(&mut self, is_last: bool) -> io::Result<Ruling> {
+    fn accept_unless_surplus(&mut self, is_last: bool) -> io::Result<Ruling> {
         if is_last && let Some(more) = self.pieces.surplus()?.map(<[u8]>::to_vec) {
             let difference = Difference::new(self.pieces.line(), None, Some(&more));
             let message = format!("too many expected answers: {difference}");

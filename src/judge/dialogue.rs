@@ -17,6 +17,11 @@ const NEXT_PASS: &str = "feedback/nextpass.in";
 /// The same number on every Unix.
 const SIGPIPE: i32 = 13;
 
+/// The exit codes of a checker for Kattis.
+const KATTIS_ACCEPTS: End = End::Exited(42);
+const KATTIS_REJECTS: End = End::Exited(43);
+
+/// How a checker takes part in each run of a solution.
 pub struct Dialogue {
     pub checker: Checker,
     pub is_interactive: bool,
@@ -25,25 +30,26 @@ pub struct Dialogue {
     pub leaves_output: bool,
 }
 
-/// One solution on one test.
-pub(super) struct Session<'a> {
+/// The dialogue of one solution on one test.
+pub(super) struct Conversation<'a> {
     pub dialogue: &'a Dialogue,
     pub executor: &'a dyn Executor,
     pub program: &'a Program,
     pub rules: &'a Rules,
-    /// The solution's, with no input.
+    /// How to run the solution. Each pass adds its input.
     pub execution: Execution,
+    /// Whether to keep what the solution and the interactor say to each other.
     pub is_recorded: bool,
 }
 
 struct Pass {
     solution: Finished,
-    /// The checker's ruling and its run, unless the solution's own failure came first.
+    /// The checker's ruling and its run. `None` if the solution's own failure is the verdict.
     checked: Option<(Ruling, Finished)>,
     exchange: String,
 }
 
-impl Session<'_> {
+impl Conversation<'_> {
     /// The run, and what was said in it if that is recorded.
     pub fn run(&self, input: LoadedInput) -> io::Result<(ProgramRun, String)> {
         let mut run = ProgramRun::of(input.clone(), Usage::default());
@@ -57,61 +63,63 @@ impl Session<'_> {
             exchanges.push(pass.exchange);
             run.is_reused = pass.solution.is_reused;
             // The limits hold for each pass by itself.
-            let (most, own) = (run.usage, pass.solution.usage);
-            run.usage = Usage {
-                cpu_ns: most.cpu_ns.max(own.cpu_ns),
-                wall_ns: most.wall_ns.max(own.wall_ns),
-                memory_bytes: most.memory_bytes.max(own.memory_bytes),
-            };
-            let lead = if self.dialogue.most_passes > 1 {
-                format!("pass {number}: ")
-            } else {
-                String::new()
-            };
+            run.usage = greatest(run.usage, pass.solution.usage);
             let Some((mut ruling, checker)) = pass.checked else {
                 let (verdict, message) =
                     failure_of(&pass.solution, self.program, self.rules).expect("it has failed");
                 run.is_narrow_miss = is_narrow_miss(&pass.solution, self.rules);
-                (run.verdict, run.message) = (verdict, lead + &message);
+                (run.verdict, run.message) = (verdict, self.in_pass(number, message));
                 break;
             };
-            let next = checker.file(NEXT_PASS).filter(|_| self.dialogue.most_passes > 1).cloned();
-            match next {
-                Some(_)
-                    if checker.end != End::Exited(42)
-                        && ruling.verdict != Verdict::CheckerFailed =>
-                {
-                    ruling = Ruling::checker_failed(
-                        "it asked for another pass, and did not accept this one",
-                    );
-                }
-                Some(_)
-                    if number == self.dialogue.most_passes && checker.end == End::Exited(42) =>
-                {
-                    ruling = Ruling::checker_failed(format_args!(
-                        "it asked for more than {number} passes"
-                    ));
-                }
-                Some(next) if checker.end == End::Exited(42) => {
+            match self.next_input(&checker, &ruling, number) {
+                Ok(Some(next)) => {
                     pass_input = next;
-                    feedback = checker
-                        .collected
-                        .into_iter()
-                        .filter(|(name, _)| name != NEXT_PASS)
-                        .collect();
+                    feedback = checker.collected;
+                    feedback.retain(|(name, _)| name != NEXT_PASS);
                     continue;
                 }
-                _ => {}
-            }
-            if !ruling.verdict.passed() {
-                ruling.message.insert_str(0, &lead);
+                Ok(None) => {}
+                Err(cause) => ruling = Ruling::checker_failed(cause),
             }
             run.output = Some(checker.file("output").cloned().unwrap_or_default());
-            run.ruling =
-                (!self.dialogue.leaves_output || !ruling.verdict.passed()).then_some(ruling);
+            if !ruling.verdict.passed() {
+                run.ruling =
+                    Some(Ruling { message: self.in_pass(number, ruling.message), ..ruling });
+            } else if !self.dialogue.leaves_output {
+                run.ruling = Some(ruling);
+            }
             break;
         }
         Ok((run, exchanges.join("---\n")))
+    }
+
+    /// The input of the pass after `number`, if the checker asks for one. The error is why it may not.
+    fn next_input(
+        &self,
+        checker: &Finished,
+        ruling: &Ruling,
+        number: u32,
+    ) -> Result<Option<Blob>, String> {
+        let most_passes = self.dialogue.most_passes;
+        let Some(next) = checker.file(NEXT_PASS).filter(|_| most_passes > 1) else {
+            return Ok(None);
+        };
+        if checker.end != KATTIS_ACCEPTS {
+            // A checker that has failed already keeps the reason for that.
+            if ruling.verdict == Verdict::CheckerFailed {
+                return Ok(None);
+            }
+            return Err("it asked for another pass, and did not accept this one".into());
+        }
+        if number == most_passes {
+            return Err(format!("it asked for more than {number} passes"));
+        }
+        Ok(Some(next.clone()))
+    }
+
+    /// `message` after the number of its pass, if there may be several.
+    fn in_pass(&self, number: u32, message: String) -> String {
+        if self.dialogue.most_passes > 1 { format!("pass {number}: {message}") } else { message }
     }
 
     fn checker_execution(&self, files: Files, feedback: Vec<(String, Blob)>) -> Execution {
@@ -127,6 +135,7 @@ impl Session<'_> {
         execution
     }
 
+    /// A pass with no interaction: the solution runs, and then the checker reads its output.
     fn take_turns(
         &self,
         input: &Blob,
@@ -162,22 +171,29 @@ impl Session<'_> {
             ruling =
                 Ruling::new(Verdict::WrongAnswer, "it ended while the interactor had more to say");
         }
+        // Writing to an interactor that has ended is no crash, so the interactor's ruling stands.
         if solution.end == End::Signalled(SIGPIPE) {
             solution.end = End::Exited(0);
         }
-        // What a solution does once it has been rejected does not count, but the time until then does.
+        // If the interactor rejects it first, the solution's crash afterwards does not count. Having
+        // gone over the time limit still does.
         let is_rejected = !matches!(ruling.verdict, Verdict::Accepted | Verdict::Partial);
-        let is_decided = is_rejected
+        let was_rejected_first = is_rejected
             && ended_first == Side::Interactor
             && solution.usage.cpu() <= self.rules.time_limit;
-        let counts = is_decided || failure_of(&solution, self.program, self.rules).is_none();
-        Ok(Pass { solution, checked: counts.then_some((ruling, interactor)), exchange })
+        let ruling_stands =
+            was_rejected_first || failure_of(&solution, self.program, self.rules).is_none();
+        Ok(Pass { solution, checked: ruling_stands.then_some((ruling, interactor)), exchange })
     }
 
-    /// The time that a solution waits for a slow interactor is not held against it.
+    /// Runs the interaction, and repeats it with more wall time while the solution runs out of that
+    /// only by waiting for a slow interactor. The extra time is at most the interactor's CPU limit.
     fn with_enough_time(&self, interactor: Execution) -> io::Result<Interacted> {
-        let acceptance =
-            End::Exited(if self.dialogue.checker.style == Style::Kattis { 42 } else { 0 });
+        let acceptance = if self.dialogue.checker.style == Style::Kattis {
+            KATTIS_ACCEPTS
+        } else {
+            End::Exited(0)
+        };
         let (own, jury) = (self.execution.limits, interactor.limits);
         let mut interaction = Interaction {
             solution: self.execution.clone(),
@@ -192,23 +208,37 @@ impl Session<'_> {
             interaction.interactor.limits =
                 Limits { wall: wall + jury.wall, idle: wall + jury.idle, ..jury };
             let ended = self.executor.interact(&interaction)?;
-            let waited = ended.interactor.usage.cpu();
-            // On a busy machine its CPU time says too little. One that only waited would end at once.
-            let lasted = Duration::from_nanos(ended.interactor.usage.wall_ns);
-            let was_busy = waited > own.idle / 4
-                && lasted > Duration::from_nanos(ended.solution.usage.wall_ns) + own.idle / 8;
+            let jury_cpu = ended.interactor.usage.cpu();
+            let jury_wall = Duration::from_nanos(ended.interactor.usage.wall_ns);
+            let solution_wall = Duration::from_nanos(ended.solution.usage.wall_ns);
+            // There are two signs of a slow interactor. It may have used more CPU time than has been
+            // allowed for. On a busy machine it gets little of that, but it then works on after the
+            // solution is stopped, where one that was waiting to read would end at once.
+            let used_more = jury_cpu > extra + own.idle / 4;
+            let worked_on = jury_cpu > own.idle / 4 && jury_wall > solution_wall + own.idle / 8;
             let was_kept_waiting = ended.solution.end == End::OverWall
                 && ended.ended_first == Side::Solution
-                && (was_busy || waited > extra + own.idle / 4);
+                && (used_more || worked_on);
             if !was_kept_waiting || extra >= jury.cpu {
                 return Ok(ended);
             }
-            extra = (waited * 3).max(if was_busy { lasted * 2 } else { extra }).min(jury.cpu);
+            let at_least = if worked_on { jury_wall * 2 } else { extra };
+            extra = (jury_cpu * 3).max(at_least).min(jury.cpu);
         }
     }
 }
 
-/// Only an interactor for Kattis exits with 42 or 43, so that is looked for when it meets no one.
+fn greatest(one: Usage, other: Usage) -> Usage {
+    Usage {
+        cpu_ns: one.cpu_ns.max(other.cpu_ns),
+        wall_ns: one.wall_ns.max(other.wall_ns),
+        memory_bytes: one.memory_bytes.max(other.memory_bytes),
+    }
+}
+
+/// Finds out how to call an interactor, by running it with canned text in place of a solution.
+///
+/// Only one for Kattis exits with 42 or 43. Any other is taken to be for testlib.
 pub fn interactor_style(
     executor: &dyn Executor,
     program: Program,
@@ -216,22 +246,17 @@ pub fn interactor_style(
     answer: &Blob,
 ) -> io::Result<Checker> {
     let time = Duration::from_secs(3);
-    let mut trial = Checker {
-        limits: Limits { cpu: time, wall: time, ..Limits::JURY },
-        ..Checker::new(program, Style::Kattis)
-    };
-    let mut style = Style::Testlib;
+    let limits = Limits { cpu: time, wall: time, ..Limits::JURY };
+    let as_kattis = Checker { limits, ..Checker::new(program, Style::Kattis) };
     // It may crash on what it cannot read, so it also gets numbers.
     for said in [String::new(), "0\n".repeat(1000), "? 0\n! 0\n".repeat(500)] {
-        let run = executor
-            .run(&trial.execution(Files { input, output: &said.as_str().into(), answer }, &[]))?;
-        if matches!(run.end, End::Exited(42 | 43)) {
-            style = Style::Kattis;
-            break;
+        let files = Files { input, output: &said.as_str().into(), answer };
+        let run = executor.run(&as_kattis.execution(files, &[]))?;
+        if matches!(run.end, KATTIS_ACCEPTS | KATTIS_REJECTS) {
+            return Ok(Checker::new(as_kattis.program, Style::Kattis));
         }
     }
-    (trial.style, trial.limits) = (style, Limits::JURY);
-    Ok(trial)
+    Ok(Checker::new(as_kattis.program, Style::Testlib))
 }
 
 #[cfg(test)]

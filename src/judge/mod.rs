@@ -42,7 +42,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// One that confines nothing.
+    /// A context in which no program is confined.
     pub fn new(reader: Reader, pool: Pool) -> Context {
         let cancellation = Cancellation::default();
         let executor = Box::new(Caching::new(Launchers::new(&cancellation)));

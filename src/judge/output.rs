@@ -22,7 +22,7 @@ pub enum AnswerSource {
 pub struct Judge<'c> {
     pub context: &'c Context,
     pub answers: AnswerSource,
-    /// In place of the rules' comparison.
+    /// If there is one, it judges in place of the rules' comparison.
     pub checker: Option<Checker>,
 }
 
@@ -47,8 +47,8 @@ impl<'c> Judge<'c> {
         })
     }
 
-    /// The same, before the test's worth is applied.
-    pub fn unscored_ruling(&self, test: Test, attempt: &Attempt) -> io::Result<Option<Ruling>> {
+    /// The ruling of the checker or the comparison, before it is turned into the test's points.
+    fn unscored_ruling(&self, test: Test, attempt: &Attempt) -> io::Result<Option<Ruling>> {
         if let Some(ruling) = attempt.run().and_then(|run| run.ruling.as_ref()) {
             return Ok(Some(ruling.clone()));
         }
@@ -70,6 +70,7 @@ impl<'c> Judge<'c> {
             Err(ruling) => return Ok(Some(ruling)),
         };
         let ruling = self.compare(test.rules, input, &output, &answer)?;
+        // A program's 34 also matches a spreadsheet's 34.0.
         match cell.and_then(|cell| cell.trim().strip_suffix(".0")) {
             Some(whole) if !ruling.verdict.passed() && whole.parse::<i64>().is_ok() => {
                 self.compare(test.rules, input, &output, &cell_text(whole)?).map(Some)
@@ -78,7 +79,7 @@ impl<'c> Judge<'c> {
         }
     }
 
-    /// The input of an attempt, which a built-in solver has not kept.
+    /// The input of an attempt. A program's run holds it, and for a built-in solver it is read again.
     pub fn input_of(&self, test: Test, attempt: &Attempt) -> io::Result<Blob> {
         match attempt.run() {
             Some(run) => Ok(run.input.bytes.clone()),
@@ -86,7 +87,7 @@ impl<'c> Judge<'c> {
         }
     }
 
-    /// The test's answer, or the ruling that it has none.
+    /// The test's answer, or the ruling that it has none. All its answer files must agree.
     pub fn answer(
         &self,
         test: Test,
@@ -100,7 +101,7 @@ impl<'c> Judge<'c> {
         }
     }
 
-    /// The same, whatever other answer files the test has.
+    /// As [`Judge::answer`], without looking at any answer file but the first.
     pub fn first_answer(
         &self,
         test: Test,
@@ -148,6 +149,7 @@ impl<'c> Judge<'c> {
         Ok(Ok(answer))
     }
 
+    /// The answer that the built-in solver gives.
     fn reference(&self, test: Test, input: &Blob) -> io::Result<Result<Blob, Ruling>> {
         let cases = self.context.reader.cases_in(test, Text::new(Box::new(input.reader()), None)?);
         let attempt = built_in::solve(self.context, test, cases)?;
@@ -183,7 +185,7 @@ impl<'c> Judge<'c> {
         Ok(Ruling { expected: Some(preview(Box::new(answer.unbuffered()))?.0), ..ruling })
     }
 
-    /// An output, read as the answers are.
+    /// Tidies the line ends and the encoding of an output, if the rules do so for answers.
     pub fn tidy(&self, rules: &Rules, output: &Blob) -> io::Result<Blob> {
         match rules.tidying {
             Tidying::On => tidied_output(output, self.context.reader.encoding),

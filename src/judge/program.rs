@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::dialogue::{Dialogue, Session};
+use super::dialogue::{Conversation, Dialogue};
 use super::{Context, Ruling, Verdict};
 use crate::exec::{End, Execution, Executor, Finished, Limits, Program, Sharing, Usage};
 use crate::package::{Io, LoadedInput, Rules};
@@ -30,7 +30,7 @@ pub struct ProgramRun {
     pub message: String,
     /// `None` if it failed.
     pub output: Option<Blob>,
-    /// That of a checker that took part in the run, which leaves no output to judge.
+    /// The ruling of a checker that took part in the run. If there is one, `output` is not judged.
     pub ruling: Option<Ruling>,
     /// Whether it was made by an earlier run of dpbatch.
     pub is_reused: bool,
@@ -52,6 +52,15 @@ impl ProgramRun {
             is_narrow_miss: false,
         }
     }
+
+    /// The output, or else the verdict and the message of how the run or its dialogue failed.
+    pub fn into_output(self) -> Result<Blob, (Verdict, String)> {
+        let (verdict, message) = match self.ruling {
+            Some(ruling) => (ruling.verdict, ruling.message),
+            None => (self.verdict, self.message),
+        };
+        self.output.filter(|_| verdict.passed()).ok_or((verdict, message))
+    }
 }
 
 impl From<Program> for Submission {
@@ -61,7 +70,7 @@ impl From<Program> for Submission {
 }
 
 impl Submission {
-    /// A narrow miss of the time limit is confirmed with the machine to itself.
+    /// Runs it beside other programs, and again alone if it narrowly misses the time limit.
     pub fn run(
         &self,
         context: &Context,
@@ -93,8 +102,8 @@ impl Submission {
         sharing: Sharing,
     ) -> io::Result<ProgramRun> {
         let mut execution = Execution { sharing, ..self.execution(rules) };
-        if let Some(session) = self.session(executor, rules, &execution) {
-            return Ok(session.run(input)?.0);
+        if let Some(conversation) = self.conversation(executor, rules, &execution) {
+            return Ok(conversation.run(input)?.0);
         }
         match &rules.io.input {
             Some(name) => execution.files.push((name.clone(), input.bytes.clone())),
@@ -113,7 +122,7 @@ impl Submission {
             (None, Some(output)) => match finished.file(output) {
                 Some(written) => run.output = Some(written.clone()),
                 None => {
-                    // The judges of packages take it for a wrong output.
+                    // The judges that packages are made for call a missing file a wrong answer.
                     let is_loose = rules.membership.is_none();
                     run.verdict =
                         if is_loose { Verdict::RuntimeError } else { Verdict::WrongAnswer };
@@ -135,11 +144,13 @@ impl Submission {
         rules: &Rules,
         input: LoadedInput,
     ) -> io::Result<Option<String>> {
-        let session = self
-            .session(&*context.executor, rules, &self.execution(rules))
+        let conversation = self
+            .conversation(&*context.executor, rules, &self.execution(rules))
             .filter(|own| own.dialogue.is_interactive);
-        session
-            .map(|session| Ok(Session { is_recorded: true, ..session }.run(input)?.1))
+        conversation
+            .map(|conversation| {
+                Ok(Conversation { is_recorded: true, ..conversation }.run(input)?.1)
+            })
             .transpose()
     }
 
@@ -150,14 +161,14 @@ impl Submission {
         execution
     }
 
-    fn session<'a>(
+    fn conversation<'a>(
         &'a self,
         executor: &'a dyn Executor,
         rules: &'a Rules,
         execution: &Execution,
-    ) -> Option<Session<'a>> {
+    ) -> Option<Conversation<'a>> {
         let dialogue = self.dialogue.as_deref()?;
-        Some(Session {
+        Some(Conversation {
             dialogue,
             executor,
             program: &self.program,
@@ -168,6 +179,7 @@ impl Submission {
     }
 }
 
+/// The limits at which a run is stopped, which leave it some time beyond the one that it is judged by.
 fn hard_limits(rules: &Rules) -> Limits {
     let cpu = rules.time_limit.mul_f64(rules.overtime);
     // The wall limit is a backstop for a program that sleeps or waits.
@@ -182,6 +194,7 @@ fn hard_limits(rules: &Rules) -> Limits {
     }
 }
 
+/// Whether the run was too slow by so little that other runs on the machine may be the cause.
 pub(super) fn is_narrow_miss(run: &Finished, rules: &Rules) -> bool {
     let cpu = run.usage.cpu();
     match run.end {
@@ -195,6 +208,7 @@ pub(super) fn is_narrow_miss(run: &Finished, rules: &Rules) -> bool {
     }
 }
 
+/// The verdict and the message for a run that did not end properly. Limits come before crashes.
 pub(super) fn failure_of(
     run: &Finished,
     program: &Program,

@@ -13,11 +13,12 @@ impl Ruling {
             return self;
         }
         match self.points(worth) {
-            // A checker for Kattis has accepted the output, whatever share it gave.
+            // This test has no points to share. Only a checker for Kattis leaves feedback, and when
+            // that gives a share it has accepted the output.
             Ok(None) if self.verdict == Verdict::Partial && self.feedback.is_some() => {
                 Ruling { verdict: Verdict::Accepted, score: None, message: String::new(), ..self }
             }
-            // Where there are no points to share, a part of the credit is not a pass.
+            // From any other checker, partial credit on such a test is a failure.
             Ok(None) if self.verdict == Verdict::Partial => {
                 Ruling { verdict: Verdict::WrongAnswer, score: None, ..self }
             }
@@ -26,6 +27,7 @@ impl Ruling {
         }
     }
 
+    /// `None` for a test that has no points. The error is what the checker did wrong.
     fn points(&self, worth: Worth) -> Result<Option<f64>, String> {
         let given = self.feedback.as_ref().and_then(|feedback| feedback.points);
         let (accepted, rejected, from_checker) = match worth {

@@ -7,10 +7,10 @@ use crate::exec::BuildError;
 use crate::package::{Answer, LoadedInput, Refusal, Test, Tests};
 
 pub enum Solver {
-    /// That of whichever built-in problem an input is for.
+    /// The solver of whichever built-in problem an input is for.
     BuiltIn,
     Program(Box<Submission>),
-    /// Sources that did not become a program, which is their verdict on every test.
+    /// A solution that could not be built. It gets that as its verdict on every test.
     Unbuilt {
         name: String,
         error: BuildError,

@@ -133,12 +133,13 @@ pub struct Judgement<'a> {
     /// The program, or `None` for a built-in solver.
     pub solution: Option<Cow<'a, str>>,
     pub verdict: Verdict,
-    /// What a checker gave, if it gave a number.
+    /// The points of the test, or what a checker gave where a test has none of its own.
     pub score: Option<f64>,
-    /// Long ones are cut short.
+    /// The solution's output, cut short if it is long.
     pub answer: Option<Value<'a>>,
+    /// The expected output, cut short in the same way.
     pub expected: Option<Value<'a>>,
-    /// Of the tokens of an answer that was cut short.
+    /// A hash of all the output's tokens, if `answer` was cut short.
     pub answer_hash: Option<Hash>,
     pub message: Cow<'a, str>,
     pub cost: Cost,
@@ -160,7 +161,7 @@ impl Judgement<'_> {
     /// Completes the judgement of a solver that gave an output.
     #[inline]
     pub fn rule(&mut self, ruling: Ruling) {
-        // What the solver's run left to say is a hint at why it failed.
+        // A message from the run is a hint at why the output may be wrong, so only a failure keeps it.
         self.message = if ruling.verdict.passed() || self.message.is_empty() {
             ruling.message.into()
         } else {
@@ -183,7 +184,7 @@ pub struct Ruling {
 /// What a checker for Kattis left in its folder.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Feedback {
-    /// Where it gave points of its own, and not a share of the test's.
+    /// Points of its own, if it gave those and not a share of the test's.
     pub points: Option<f64>,
     pub message: String,
 }

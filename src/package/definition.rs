@@ -7,21 +7,21 @@ use std::time::Duration;
 
 use super::code::Files;
 use super::tree::Tree;
-use super::{Additions, Bound, Code, Expectation, Group, Judging, PackageFormat, Rules, Source};
+use super::{Additions, Code, Expectation, Group, Judging, PackageFormat, Rules, Source};
 use crate::exec::Languages;
 use crate::store::blob::Blob;
 
 pub struct Definition {
-    /// That of its folder or its zip.
+    /// The name of its folder or its zip.
     pub name: String,
     pub path: PathBuf,
     pub format: PackageFormat,
     pub(super) tree: Tree,
-    /// What it needs from the folders around it, by the paths that a copy of it must have them at.
+    /// The files outside its folder that it uses, each with the path that it gets in a copy.
     pub outside_files: Files,
     /// In the order in which the format uses them.
     pub tests: Vec<TestDefinition>,
-    /// The first holds all the others.
+    /// A tree, whose root is the first.
     pub groups: Vec<Group>,
     /// `None` for a pass-fail problem.
     pub scoring: Option<Scoring>,
@@ -38,22 +38,22 @@ pub struct Definition {
     pub languages: Languages,
     /// What would change a verdict and is not followed, each with its file and its key.
     pub unsupported: Vec<String>,
-    /// What was passed over in reading it.
+    /// Notes on the files and keys that reading it has ignored.
     pub notes_on_tests: Vec<String>,
     pub notes_on_programs: Vec<String>,
 }
 
 pub struct TestDefinition {
     pub rules: Rules,
-    /// For each validator.
+    /// The arguments of each validator, in the order of the validators.
     pub validator_arguments: Vec<Vec<String>>,
-    /// The file that its input is, which several tests may have by links.
+    /// The path of its input with links resolved. Several tests may share it.
     pub real_input: PathBuf,
     /// Whether a judge makes it public.
     pub is_sample: bool,
-    /// Whether the answer stands for an output, so that it must be a right one.
+    /// Whether the answer is known to be a right output, and not only data for the checker.
     pub shows_answer: bool,
-    /// `None` for an input that the package must hold.
+    /// How to generate its input. `None` if the package itself must hold that file.
     pub making: Option<Making>,
 }
 
@@ -110,7 +110,7 @@ pub struct Probe {
     pub path: PathBuf,
     pub input: Blob,
     pub rules: Rules,
-    /// For each validator. It is empty if the input need not be valid.
+    /// The arguments of each validator. It is empty if the validators are not run on this input.
     pub validator_arguments: Vec<Vec<String>>,
     pub kind: ProbeKind,
 }
@@ -138,7 +138,8 @@ impl Definition {
         self.tree.all_files()
     }
 
-    /// Solutions and generators keep the judge's flags, as their times and their bytes count.
+    /// Builds validators and checkers that use testlib with flags that compile faster. Solutions and
+    /// generators keep the judge's flags, since their times and their exact outputs matter.
     pub(super) fn favour_quick_builds(&mut self) {
         let Judging { checker, final_checker, .. } = &mut self.judging;
         let validators = self.validators.iter_mut().map(|validator| &mut validator.code);
@@ -149,7 +150,7 @@ impl Definition {
 
     /// Whether a time limit can be inferred from its solutions.
     pub fn has_timed_solution(&self) -> bool {
-        self.solutions.iter().any(|own| own.expectation.bounds(Bound::Lower).next().is_some())
+        self.solutions.iter().any(|own| own.expectation.must_be_in_time())
     }
 
     /// Fails if it asks for something that would change a verdict, and is not followed.

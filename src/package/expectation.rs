@@ -57,12 +57,14 @@ pub enum Scope {
 /// How the solution's slowest time in a scope bounds the time limit.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bound {
+    /// The limit must be above that time.
     Lower,
+    /// The limit must be below it.
     Upper,
 }
 
 impl Requirement {
-    /// One that holds for any results.
+    /// A requirement that any results meet.
     pub fn any(origin: &str) -> Requirement {
         Requirement {
             origin: origin.into(),
@@ -83,6 +85,7 @@ impl Requirement {
         }
     }
 
+    /// Whether it restricts the results of single tests, and not only scores or times.
     pub fn is_about_tests(&self) -> bool {
         let is_any = |classes: &[Class]| Class::ALL.iter().all(|class| classes.contains(class));
         !is_any(&self.permitted) || !is_any(&self.required) || self.message.is_some()
@@ -90,12 +93,19 @@ impl Requirement {
 }
 
 impl Expectation {
+    /// Whether every test must be accepted.
     pub fn must_be_right(&self) -> bool {
         self.requirements
             .iter()
             .any(|own| matches!(own.scope, Scope::Whole) && own.permitted == [Class::Accepted])
     }
 
+    /// Whether the time limit must leave room for this solution, and so may be inferred from it.
+    pub fn must_be_in_time(&self) -> bool {
+        self.bounds(Bound::Lower).next().is_some()
+    }
+
+    /// The requirements that bound the time limit on this side.
     pub fn bounds(&self, bound: Bound) -> impl Iterator<Item = &Requirement> {
         self.requirements.iter().filter(move |requirement| requirement.bound == Some(bound))
     }

@@ -13,7 +13,7 @@ pub struct Group {
     pub requires: Vec<usize>,
 }
 
-/// By its position in the package.
+/// A test or a subgroup, by its position in the package.
 #[derive(Clone, Copy)]
 pub enum Member {
     Test(usize),

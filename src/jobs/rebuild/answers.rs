@@ -75,12 +75,13 @@ fn answer(
         ..test.rules.clone()
     };
     let run = submission.run(context, &rules, submission.load(context, test)??)?;
-    let (verdict, message) =
-        run.ruling.map_or((run.verdict, run.message), |own| (own.verdict, own.message));
-    let Some(output) = run.output.filter(|_| verdict.passed()) else {
-        return Ok(Access::Unmade(
-            format!("it cannot be made, since {main} gets {}: {message}", verdict.name()).into(),
-        ));
+    let output = match run.into_output() {
+        Ok(output) => output,
+        Err((verdict, message)) => {
+            let cause =
+                format!("it cannot be made, since {main} gets {}: {message}", verdict.name());
+            return Ok(Access::Unmade(cause.into()));
+        }
     };
     let output = lineup.judge.tidy(&rules, &output)?;
     if let Some(hashes) = &rules.hashes

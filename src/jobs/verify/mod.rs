@@ -29,7 +29,7 @@ use crate::exec::Builder;
 use crate::jobs::rebuild::make_missing;
 use crate::judge::checker::Checker;
 use crate::judge::{Dialogue, Verdict};
-use crate::package::{Bound, Choice, Definition, Solution};
+use crate::package::{Choice, Definition, Solution};
 use crate::record::{Event, LimitOrigin, Listener, PackageResult, Remark, SolutionResult};
 use crate::support::path::Shown;
 use crate::text::show;
@@ -181,9 +181,8 @@ impl Verify<'_> {
     /// The solutions that are wanted, and those that the time limit must be inferred from.
     fn candidates<'d>(&self, definition: &'d Definition, stage: Stage) -> Vec<Candidate<'d>> {
         let is_chosen = |solution: &Solution| self.choice.takes(&solution.code.name);
-        let is_timed = |solution: &Solution| {
-            stage == Stage::Timing && solution.expectation.bounds(Bound::Lower).next().is_some()
-        };
+        let is_timed =
+            |solution: &Solution| stage == Stage::Timing && solution.expectation.must_be_in_time();
         let has_chosen_timer =
             definition.solutions.iter().any(|own| is_chosen(own) && is_timed(own));
         let mut candidates = Vec::new();
@@ -293,9 +292,7 @@ pub fn infer_time_limit(
     listener: impl Listener,
 ) -> io::Result<Option<Duration>> {
     let solutions = engine.package.definition.iter().flat_map(|definition| &definition.solutions);
-    let timed = solutions
-        .enumerate()
-        .filter(|(_, own)| own.expectation.bounds(Bound::Lower).next().is_some());
+    let timed = solutions.enumerate().filter(|(_, own)| own.expectation.must_be_in_time());
     let timed: Vec<usize> = timed.map(|(position, _)| position).collect();
     let result = judge_solutions(engine, &timed, listener)?;
     Ok(result.time_limit.map(|limit| Duration::from_nanos(limit.nanos)))
