@@ -7,7 +7,7 @@ use super::Engine;
 use super::prepare::{build, settle_checker};
 use crate::exec::{Builder, Built, Program, Recipe};
 use crate::judge::checker::Checker;
-use crate::judge::grading::Grader;
+use crate::judge::grader::Grader;
 use crate::judge::{AnswerSource, Context, Dialogue, Judge, Solver, Submission, interactor_style};
 use crate::package::{Answer, Code, Judging, Style};
 use crate::record::Listener;

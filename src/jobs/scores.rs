@@ -5,7 +5,8 @@ use std::io;
 
 use crate::engine::{Engine, Lineup};
 use crate::judge::Verdict;
-use crate::judge::grading::walk;
+use crate::judge::grader::Grader;
+use crate::judge::grading::{Grade, walk};
 use crate::package::{Definition, Scoring};
 use crate::record::{Entry, Score, Subject};
 
@@ -13,8 +14,11 @@ pub struct Scores<'e> {
     engine: &'e Engine,
     definition: &'e Definition,
     scoring: Scoring,
-    results: HashMap<Key, (Verdict, Option<f64>)>,
+    results: HashMap<Key, TestResult>,
 }
+
+/// A verdict and a score.
+type TestResult = (Verdict, Option<f64>);
 
 /// The solution, the test's source and its group, since a file may be a test of several.
 type Key = (Option<String>, String, Option<String>);
@@ -38,31 +42,41 @@ impl<'e> Scores<'e> {
 
     /// One for each solver that was judged on every test. A fault of the grader is an error.
     pub fn finish(self, lineup: &Lineup) -> io::Result<Vec<Score>> {
-        let (mut scores, inputs) = (Vec::new(), &self.engine.package.files.inputs);
-        let grader =
-            lineup.grader.as_ref().map(|grader| (grader, &*self.engine.context.executor as _));
+        let mut scores = Vec::new();
         for solver in &lineup.solvers {
-            let result = |test: usize| {
-                self.results
-                    .get(&key(solver.name(), &Subject::of(self.engine.package.file_test(test))))
-                    .copied()
-            };
-            if !(0..inputs.len()).all(|test| result(test).is_some()) {
-                continue;
-            }
-            let walk = walk(self.definition, grader, &result)?;
-            walk.fault.map_or(Ok(()), |fault| Err(io::Error::other(fault)))?;
-            let is_judged =
-                |verdict: Verdict| verdict.class().is_some() || verdict == Verdict::CompileError;
-            scores.extend(walk.groups[0].filter(|grade| is_judged(grade.verdict)).map(|grade| {
-                Score {
+            let Some(results) = self.results_of(solver.name()) else { continue };
+            let Grade { verdict, score, .. } = self.grade(&results, lineup.grader.as_ref())?;
+            if verdict.class().is_some() || verdict == Verdict::CompileError {
+                scores.push(Score {
                     package: self.definition.name.clone(),
                     solution: solver.name().unwrap_or("the built-in solvers").into(),
-                    points: grade.score,
+                    points: score,
                     best: self.scoring.best,
-                }
-            }));
+                });
+            }
         }
         Ok(scores)
+    }
+
+    /// For each test. `None` if one is missing, as after an interrupt.
+    fn results_of(&self, solution: Option<&str>) -> Option<Vec<TestResult>> {
+        let package = &self.engine.package;
+        let subjects = (0..package.files.inputs.len()).map(|at| Subject::of(package.file_test(at)));
+        subjects.map(|test| self.results.get(&key(solution, &test)).copied()).collect()
+    }
+
+    /// Each reply of the grader takes the walk further, until it has no question left.
+    fn grade(&self, results: &[TestResult], grader: Option<&Grader>) -> io::Result<Grade> {
+        loop {
+            let walk = walk(self.definition, grader, &|test| Some(results[test]));
+            if let Some(fault) = walk.fault {
+                return Err(io::Error::other(fault));
+            }
+            let overall = walk.overall();
+            match grader.zip(walk.question) {
+                Some((grader, question)) => grader.ask(&*self.engine.context.executor, question)?,
+                None => return Ok(overall),
+            }
+        }
     }
 }

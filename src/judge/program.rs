@@ -179,11 +179,15 @@ impl Submission {
     }
 }
 
+/// The backstop for a program that sleeps or waits, given that it may use `overtime` times the limit.
+pub fn wall_limit(time_limit: Duration, overtime: f64) -> Duration {
+    time_limit.mul_f64(overtime) + time_limit / 2 + Duration::from_secs(1)
+}
+
 /// The limits at which a run is stopped, which leave it some time beyond the one that it is judged by.
 fn hard_limits(rules: &Rules) -> Limits {
     let cpu = rules.time_limit.mul_f64(rules.overtime);
-    // The wall limit is a backstop for a program that sleeps or waits.
-    let wall = cpu + rules.time_limit / 2 + Duration::from_secs(1);
+    let wall = wall_limit(rules.time_limit, rules.overtime);
     Limits {
         cpu,
         wall,

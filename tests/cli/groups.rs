@@ -198,6 +198,26 @@ fn a_legacy_olympiad_problem_ignores_its_samples_and_holds_scores_to_their_range
 }
 
 #[test]
+fn a_custom_graders_reply_decides_whether_the_next_group_is_run() {
+    let sandbox = Sandbox::empty();
+    let p = sandbox.legacy("p", SCORING).tests("secret/a/1 secret/a/2 secret/b/3").solved();
+    let inner = "grading: custom\non_reject: continue\naccept_score: 1";
+    p.legacy_group("secret", "grading: custom\non_reject: break")
+        .legacy_group("secret/a", inner)
+        .legacy_group("secret/b", inner)
+        .solution("partially_accepted/one", &wrong_on("1"))
+        .solution("wrong_answer/both", &wrong_on("1|2"));
+    // A group passes if it has any points.
+    p.file("graders/g.sh", r#"awk '{ sum += $2 } END { print (sum ? "AC" : "WA"), sum }'"#);
+    for jobs in ["-j 1", "-j 4"] {
+        let rows = ["right accepted 3 met", "one accepted 2 met", "both wrong-answer 0 met"];
+        p.verify(jobs).exits(0).grades(&rows);
+    }
+    p.check(&wrong_on("1"), "").says("Score 2");
+    p.check(&wrong_on("1|2"), "").says("Score 0");
+}
+
+#[test]
 fn a_custom_grader_gets_each_result_and_its_flags() {
     let sandbox = Sandbox::empty();
     let p = sandbox.legacy("p", SCORING).tests("secret/1 secret/2 secret/3").solved();

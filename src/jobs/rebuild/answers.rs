@@ -43,9 +43,9 @@ pub fn make_answers(engine: &mut Engine, listener: &mut impl Listener) -> io::Re
     let request = Request { judges_nothing: true, ..Request::default() };
     let answers = match Lineup::build(engine, builder, request, listener) {
         Ok(lineup) => {
-            let shelf = SharedFolder::default();
+            let folder = SharedFolder::default();
             in_slots(&engine.context, &tests, listener, |&test| {
-                answer(engine, &lineup, main, &shelf, test)
+                answer(engine, &lineup, main, &folder, test)
             })?
         }
         Err(error) if !is_local(&error) => return Err(error),
@@ -64,7 +64,7 @@ fn answer(
     engine: &Engine,
     lineup: &Lineup,
     main: &str,
-    shelf: &SharedFolder,
+    folder: &SharedFolder,
     position: usize,
 ) -> io::Result<Access> {
     let Solver::Program(submission) = &lineup.solvers[0] else { unreachable!("it has been built") };
@@ -89,5 +89,5 @@ fn answer(
     {
         return Ok(Access::Unmade(format!("what {main} gives {cause}").into()));
     }
-    made(output, None, shelf)
+    made(output, None, folder)
 }

@@ -42,8 +42,8 @@ pub fn make_inputs(
     if tests.is_empty() {
         return Ok(());
     }
-    let shelf = SharedFolder::default();
-    let replace = |test, generated| replacement(engine, &shelf, test, generated);
+    let folder = SharedFolder::default();
+    let replace = |test, generated| replacement(engine, &folder, test, generated);
     for (test, access) in generators.run(engine, &tests, 0, listener, replace)? {
         access
             .into_iter()
@@ -55,7 +55,7 @@ pub fn make_inputs(
 /// What takes the place of the test's file. `None` if that is right as it is.
 fn replacement(
     engine: &Engine,
-    shelf: &SharedFolder,
+    folder: &SharedFolder,
     position: usize,
     generated: Generated,
 ) -> io::Result<Option<Access>> {
@@ -71,7 +71,7 @@ fn replacement(
         return Ok(Some(Access::Unmade(cause.into())));
     }
     if test.input.source.is_missing() {
-        return made(input, None, shelf).map(Some);
+        return made(input, None, folder).map(Some);
     }
     let stored = engine.context.reader.load_input(test)??.bytes;
     if stored.has_same_bytes(&input)? {
@@ -82,7 +82,7 @@ fn replacement(
     let line = difference.map_or(1, |difference| difference.line);
     let difference =
         format!("{} gives another input, from line {line} on", describe(engine, position));
-    made(input, Some(difference), shelf).map(Some)
+    made(input, Some(difference), folder).map(Some)
 }
 
 /// Marks each input that is not fit to be saved or solved. `built` starts with the validators.

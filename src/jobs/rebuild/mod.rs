@@ -55,10 +55,10 @@ pub fn make_valid_inputs(
 }
 
 /// `contents` for a test's place. `difference` is from the file that the package has, if it has one.
-fn made(contents: Blob, difference: Option<String>, shelf: &SharedFolder) -> io::Result<Access> {
+fn made(contents: Blob, difference: Option<String>, folder: &SharedFolder) -> io::Result<Access> {
     const MOST_IN_MEMORY: u64 = 1 << 10;
     Ok(Access::Made(Box::new(Made {
-        contents: contents.set_aside(MOST_IN_MEMORY, shelf)?,
+        contents: contents.set_aside(MOST_IN_MEMORY, folder)?,
         difference,
     })))
 }

@@ -335,10 +335,10 @@ impl Written {
             let ruling = Ruling { score: share, ..Ruling::new(verdict, "") }.scored(rules.worth);
             Some((ruling.verdict, ruling.score))
         };
-        let walk = walk(&self.definition, None, &result).unwrap();
+        let walk = walk(&self.definition, None, &result);
         let passes = |&test: &usize| result(test).unwrap().0 == Verdict::Accepted;
         let grade = walk.groups[0].unwrap();
-        (grade.is_clean && walk.reached.iter().all(passes), grade.score)
+        (grade.all_passed && walk.reached.iter().all(passes), grade.score)
     }
 
     /// In an ICPC package, the adapter of a checker works out the points from these.

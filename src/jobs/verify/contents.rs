@@ -15,15 +15,16 @@ use crate::support::alike;
 const MOST_IN_MEMORY: u64 = 1 << 10;
 
 pub struct Contents {
-    /// As its judge has them. `None` for one that could not be made.
+    /// Tidied, if the package's judge does that. `None` for one that could not be made.
     pub inputs: Vec<Option<Blob>>,
     /// `None` where the answer is missing.
     pub answers: Vec<Option<Blob>>,
     /// Of each test's input with the files that come with it, and of its answer.
     pub input_digests: Vec<Digest>,
     pub answer_digests: Vec<Option<Digest>>,
-    /// The tests on which a solution does the same, and the position here of each test.
+    /// The sets of tests that give a solution the same input and limits, so that one run serves each.
     pub runs: Vec<Vec<usize>>,
+    /// For each test, the position of its set in `runs`.
     pub run_of: Vec<usize>,
 }
 
@@ -37,6 +38,7 @@ impl Contents {
 
         let (mut input_digests, mut answer_digests) = (Vec::new(), Vec::new());
         for ((test, input), answer) in tests().zip(&inputs).zip(&answers) {
+            // An input that could not be made goes by its name, so that it equals no other.
             let name = || Blob::from(&*test.input.source.name());
             input_digests.push(input_digest(&input.clone().unwrap_or_else(name), test.rules)?);
             answer_digests.push(answer.as_ref().map(Blob::digest).transpose()?);
@@ -62,7 +64,7 @@ impl Contents {
         self.inputs[test].clone().expect("it has been made")
     }
 
-    /// It is empty for an interactor, where there is none.
+    /// It is empty if the file is missing, as it may be in an interactive problem.
     pub fn answer(&self, test: usize) -> Blob {
         self.answers[test].clone().unwrap_or_default()
     }
@@ -86,14 +88,15 @@ fn load_all(
         let inode = plain.and_then(|own| Stamp::of(&own.path.metadata().ok()?).inode);
         (inode.ok_or(at), tidying == Tidying::On)
     });
-    let shelf = SharedFolder::default();
+    let folder = SharedFolder::default();
     let load = |source: &Source, tidying| {
         let mut bytes = source.load(MOST_IN_MEMORY)?;
         if tidying == Tidying::On {
             bytes = tidied(&bytes, engine.context.reader.encoding)?.unwrap_or(bytes);
         }
+        // A blob keeps its digest, so it is worked out here, in parallel.
         bytes.digest()?;
-        bytes.set_aside(MOST_IN_MEMORY, &shelf)
+        bytes.set_aside(MOST_IN_MEMORY, &folder)
     };
     let work = |same: &'_ Vec<usize>| {
         let (source, tidying) = files[same[0]];

@@ -18,10 +18,10 @@ const JUNK: &str = "this-is-no-answer !?\n";
 /// A checker's handling of junk hardly depends on the test.
 const TESTS_WITH_JUNK: usize = 3;
 
-/// The tests come first, and then the probes.
+/// A test or a [`Probe`], by its position in a list of the tests followed by the probes.
 pub type Case = usize;
 
-/// What a checker is shown as the output.
+/// What a checker is offered in place of a solution's output, to see how it rules.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Offer {
     /// A test's answer, or a probe's own output.
@@ -42,6 +42,7 @@ impl<'a> Work<'a> {
         self.definition.probes.get(case.checked_sub(self.definition.tests.len())?)
     }
 
+    /// Its rules, and the arguments of each validator.
     fn settings(&self, case: Case) -> (&'a Rules, &'a [Vec<String>]) {
         match self.probe(case) {
             Some(probe) => (&probe.rules, &probe.validator_arguments),
@@ -98,9 +99,9 @@ impl<'a> Work<'a> {
                 &self.settings(test).0.checker_arguments,
             )
         };
-        for (tests, number) in
-            alike(0..count, key).into_iter().zip(0..).filter(|_| judging.checker.is_some())
-        {
+        // A built-in comparison needs no checking.
+        let sets = if judging.checker.is_some() { alike(0..count, key) } else { Vec::new() };
+        for (number, tests) in sets.into_iter().enumerate() {
             if number < TESTS_WITH_JUNK {
                 offers.extend([Offer::Junk, Offer::Nothing].map(|offer| (offer, vec![tests[0]])));
             }
@@ -128,7 +129,7 @@ impl<'a> Work<'a> {
 
     fn input_path(&self, case: Case) -> String {
         match self.probe(case) {
-            // One about an output goes by the name of that.
+            // The path of a probe of the checker is that of its output.
             Some(probe) if matches!(probe.kind, ProbeKind::Output { .. }) => {
                 probe.path.with_extension("in").shown().into_owned()
             }
@@ -219,7 +220,10 @@ impl DataChecks {
         )
     }
 
-    /// An answer need not be an output at all, and the sign of that is that the checker takes none for one.
+    /// Errors for the answers that the checker rejects as outputs.
+    ///
+    /// An answer file may hold data for the checker, and not an output. If it rejects all the secret
+    /// answers, that is taken to be so, and there is only a note.
     fn of_answers(&self, work: &Work) -> Vec<Remark> {
         let answers = self.offered(Offer::Own).filter(|(case, _)| work.probe(*case).is_none());
         let is_shown = |case: Case| work.definition.tests[case].shows_answer;
@@ -273,7 +277,7 @@ impl DataChecks {
     }
 }
 
-/// An error for each of the first few `faults`, and one for all the rest.
+/// An error for each of the first few `faults`, and one for all the rest. Each starts with `PATH: `.
 pub fn errors(mut faults: Vec<String>, noun: &str, advice: &str) -> Vec<Remark> {
     const SHOWN: usize = 5;
     if faults.len() > SHOWN + 1 {

@@ -13,6 +13,10 @@ const MEND: &str = "Mend the solution or the test, or change what is expected of
 const STRENGTHEN: &str =
     "Add a test on which it fails in that way, or change what is expected of it.";
 
+pub fn is_within([low, high]: [f64; 2], score: f64) -> bool {
+    (low - SCORE_SLACK..=high + SCORE_SLACK).contains(&score)
+}
+
 pub struct Unmet {
     pub reason: String,
     pub advice: &'static str,
@@ -20,6 +24,7 @@ pub struct Unmet {
     pub test: Option<usize>,
 }
 
+/// One solution's results, when all that count are known.
 pub struct Results<'a> {
     pub work: &'a Work<'a>,
     pub walk: &'a Walk,
@@ -28,10 +33,7 @@ pub struct Results<'a> {
 }
 
 impl Results<'_> {
-    pub fn overall(&self) -> Grade {
-        self.walk.groups[0].expect("the group of all the tests has no requirements")
-    }
-
+    /// The first way in which the results fall short of `expectation`.
     pub fn unmet(&self, expectation: &Expectation) -> Option<Unmet> {
         let unjudged = self.first(0..self.trials.len(), |verdict| verdict.class().is_none());
         let unjudged = unjudged
@@ -66,35 +68,41 @@ impl Results<'_> {
     fn first(
         &self,
         mut tests: impl Iterator<Item = usize>,
-        is_it: impl Fn(Verdict) -> bool,
+        is_wanted: impl Fn(Verdict) -> bool,
     ) -> Option<usize> {
-        tests.find(|&test| self.trials[test].as_ref().is_some_and(|trial| is_it(trial.verdict())))
+        tests.find(|&test| {
+            self.trials[test].as_ref().is_some_and(|trial| is_wanted(trial.verdict()))
+        })
     }
 
+    /// For a result on `test` that is not the `expected` one.
     fn at(&self, test: usize, expected: &str) -> Unmet {
         let reason = format!("expected {expected}, and got {}", self.described(test));
         Unmet { reason, advice: MEND, test: Some(test) }
     }
 
     fn unmet_overall(&self, expectation: &Expectation) -> Option<Unmet> {
-        let (wanted, Grade { verdict, score, .. }) = (expectation.verdict?, self.overall());
+        let (wanted, Grade { verdict, score, .. }) = (expectation.verdict?, self.walk.overall());
         let without_test = |reason| Some(Unmet { reason, advice: STRENGTHEN, test: None });
         if verdict.class() == Some(wanted) {
-            let best = self.work.definition.scoring.map(|scoring| scoring.best);
-            let is_perfect =
-                best.is_none_or(|best| best.is_some_and(|best| (score - best).abs() < SCORE_SLACK));
-            return (expectation.is_partial && is_perfect)
-                .then(|| "expected part of the score, and got all of it".into())
-                .and_then(without_test);
+            let is_perfect = match self.work.definition.scoring {
+                Some(scoring) => {
+                    scoring.best.is_some_and(|best| (score - best).abs() < SCORE_SLACK)
+                }
+                None => true,
+            };
+            if expectation.is_partial && is_perfect {
+                return without_test("expected part of the score, and got all of it".into());
+            }
+            return None;
         }
-        match self
-            .first(self.walk.reached.iter().copied(), |own| own == verdict && !own.is_accepted())
-        {
+        let is_cause = |own: Verdict| own == verdict && !own.is_accepted();
+        match self.first(self.walk.reached.iter().copied(), is_cause) {
             Some(test) => Some(self.at(
                 test,
                 if expectation.is_partial { "some group to pass" } else { wanted.code() },
             )),
-            None if self.overall().is_clean => {
+            None if self.walk.overall().all_passed => {
                 without_test(format!("expected {}, and it passes every test", wanted.code()))
             }
             None => Some(Unmet {
@@ -144,8 +152,7 @@ impl Results<'_> {
             if let Scope::Part { groups, .. } = &requirement.scope { &groups[..] } else { &[0] };
         let mut scores =
             groups.iter().map(|&group| self.walk.groups[group].map_or(0.0, |grade| grade.score));
-        let score =
-            scores.find(|score| !(low - SCORE_SLACK..=high + SCORE_SLACK).contains(score))?;
+        let score = scores.find(|score| !is_within([low, high], *score))?;
         let wanted = if low == high {
             show::score(low)
         } else {

@@ -4,7 +4,9 @@
 //! [`candidate`] works out from its results so far which tests it still needs. What is reported
 //! is then walked in the format's own order, so that it does not depend on the schedule.
 
+mod builds;
 mod candidate;
+mod conclusion;
 mod contents;
 mod data;
 mod expectation;
@@ -20,9 +22,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::candidate::{Candidate, Stage};
+use self::conclusion::shown_groups;
 use self::contents::Contents;
-use self::result::shown_groups;
-use self::schedule::{Progress, Role};
+use self::schedule::Scheduler;
 use crate::engine::workers::work_through;
 use crate::engine::{Engine, finished};
 use crate::exec::Builder;
@@ -36,9 +38,11 @@ use crate::text::show;
 
 pub struct Verify<'a> {
     pub choice: &'a Choice,
-    /// Whether this shard has the solution at a position, and whether it checks the data.
+    /// Whether this run judges the solution at a position in the package. A shard has only some.
     pub has_solution: &'a dyn Fn(usize) -> bool,
+    /// Whether it also checks the inputs, the validators, the checker and the generators.
     pub checks_data: bool,
+    /// Whether a solution is run on the rest of a group after that group's result is settled.
     pub all_tests: bool,
     /// In place of the package's own.
     pub time_limit: Option<Duration>,
@@ -61,7 +65,9 @@ struct Work<'a> {
     keeps_own_limits: bool,
     all_tests: bool,
     checks_data: bool,
+    /// Whether `--only` and `--skip` have left out no validator.
     has_all_validators: bool,
+    /// Whether some expectation asks what the checker says, so that this must be kept.
     keeps_feedback: bool,
     names_versions: bool,
     is_grading: bool,
@@ -99,7 +105,7 @@ impl Verify<'_> {
         Ok(result)
     }
 
-    /// The same for a package that lacks no test, and without checking how its tests are made.
+    /// As [`Verify::run`] for a package that lacks no test, and without checking its generators.
     pub fn judge(
         &self,
         engine: &Engine,
@@ -110,12 +116,8 @@ impl Verify<'_> {
             engine.package.definition.as_ref().expect("only a problem package is verified");
         let mut requirements =
             definition.solutions.iter().flat_map(|own| &own.expectation.requirements);
-        let validators: Vec<_> = definition
-            .validators
-            .iter()
-            .enumerate()
-            .filter(|(_, own)| self.choice.takes(&own.code.name))
-            .collect();
+        let is_chosen = |&at: &usize| self.choice.takes(&definition.validators[at].code.name);
+        let validators: Vec<usize> = (0..definition.validators.len()).filter(is_chosen).collect();
         let work = Work {
             engine,
             keeps_own_limits: self.time_limit.is_none() && definition.timing.limit.is_some(),
@@ -137,45 +139,19 @@ impl Verify<'_> {
         let candidates = self.candidates(definition, stage);
         let obstacles = obstacles(&work);
         let can_judge = obstacles.is_empty();
-        let shown = candidates.iter().filter(|candidate| candidate.is_shown);
-        let result = PackageResult {
-            name: definition.name.clone(),
-            path: definition.path.shown().into_owned(),
-            is_scored: definition.scoring.is_some(),
-            best_score: definition.scoring.and_then(|scoring| scoring.best),
-            groups: shown_groups(definition)
-                .into_iter()
-                .map(|group| definition.groups[group].name.clone())
-                .collect(),
-            solutions: shown
-                .map(|own| SolutionResult::unjudged(&own.solution.code.name, Verdict::NotRun, ""))
-                .collect(),
-            remarks: [obstacles, self.first_remarks(&work)].concat(),
-            ..PackageResult::default()
-        };
+        let remarks = [obstacles, self.first_remarks(&work)].concat();
+        let result = PackageResult { remarks, ..blank_result(definition, &candidates) };
 
-        let mut progress = Progress::new(&work, candidates, stage, result, listener);
-        progress.users_jury = users_jury;
+        let mut scheduler = Scheduler::new(&work, candidates, stage, result, listener);
         if can_judge {
-            let judging = &definition.judging;
-            progress.to_recall.extend(judging.checker.as_ref().map(|code| (Role::Checker, code)));
-            progress
-                .to_recall
-                .extend(judging.final_checker.as_ref().map(|code| (Role::FinalChecker, code)));
-            progress.to_recall.extend(judging.grader.as_ref().map(|code| (Role::Grader, code)));
-            let solutions = progress.candidates.iter().enumerate();
-            progress.to_recall.extend(
-                solutions.map(|(position, own)| (Role::Candidate(position), &own.solution.code)),
-            );
-            progress.assemble_jury()?;
+            scheduler.start_judging(users_jury);
         }
-        let validators = validators.into_iter().filter(|_| self.checks_data);
-        progress
-            .to_recall
-            .extend(validators.map(|(position, own)| (Role::Validator(position), &own.code)));
+        if self.checks_data {
+            validators.into_iter().for_each(|position| scheduler.start_validating(position));
+        }
         let context = &engine.context;
-        finished(work_through(&mut progress, context.pool.threads(), &context.cancellation))?;
-        progress.finish(origin)
+        finished(work_through(&mut scheduler, context.pool.threads(), &context.cancellation))?;
+        scheduler.finish(origin)
     }
 
     /// The solutions that are wanted, and those that the time limit must be inferred from.
@@ -183,6 +159,7 @@ impl Verify<'_> {
         let is_chosen = |solution: &Solution| self.choice.takes(&solution.code.name);
         let is_timed =
             |solution: &Solution| stage == Stage::Timing && solution.expectation.must_be_in_time();
+        // The limit follows from the chosen solutions if it can, and otherwise from all.
         let has_chosen_timer =
             definition.solutions.iter().any(|own| is_chosen(own) && is_timed(own));
         let mut candidates = Vec::new();
@@ -198,6 +175,7 @@ impl Verify<'_> {
         candidates
     }
 
+    /// What can be said of the package without running anything.
     fn first_remarks(&self, work: &Work) -> Vec<Remark> {
         let (definition, path) = (work.definition, work.definition.path.shown());
         if !self.checks_data {
@@ -239,6 +217,23 @@ impl Verify<'_> {
     }
 }
 
+/// It lists the solutions as not run, so that a table can be laid out before any has a result.
+fn blank_result(definition: &Definition, candidates: &[Candidate]) -> PackageResult {
+    let groups = shown_groups(definition).into_iter().map(|at| definition.groups[at].name.clone());
+    let shown = candidates.iter().filter(|candidate| candidate.is_shown);
+    let not_run =
+        |own: &Candidate| SolutionResult::unjudged(&own.solution.code.name, Verdict::NotRun, "");
+    PackageResult {
+        name: definition.name.clone(),
+        path: definition.path.shown().into_owned(),
+        is_scored: definition.scoring.is_some(),
+        best_score: definition.scoring.and_then(|scoring| scoring.best),
+        groups: groups.collect(),
+        solutions: shown.map(not_run).collect(),
+        ..PackageResult::default()
+    }
+}
+
 /// Why no solution can be judged, if anything stands in the way.
 fn obstacles(work: &Work) -> Vec<Remark> {
     let definition = work.definition;
@@ -264,7 +259,7 @@ fn obstacles(work: &Work) -> Vec<Remark> {
     remarks
 }
 
-/// Judges only the solutions at these positions, and tells of nothing but what it compiles.
+/// Judges only the solutions at these positions, and passes on no event but `Compiling`.
 pub fn judge_solutions(
     engine: &mut Engine,
     positions: &[usize],

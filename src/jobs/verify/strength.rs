@@ -7,7 +7,8 @@ use crate::record::{PackageResult, Remark, short_name};
 use crate::support::alike;
 use crate::text::show;
 
-/// A link is a test that was shared on purpose, and so is a sample that is repeated in secret.
+/// A note on the tests that have the same input. Links to one file do not count, nor does a sample
+/// that is also a secret test, since both are shared on purpose.
 pub fn duplicates(work: &Work) -> Option<Remark> {
     let tests = &work.definition.tests;
     let mut files: Vec<usize> = alike(0..tests.len(), |test| &tests[test].real_input)
@@ -29,7 +30,7 @@ pub fn duplicates(work: &Work) -> Option<Remark> {
     ))
 }
 
-/// Every test must have been run for this.
+/// A note on a wrong solution that only one test catches. It must have been run on every test.
 pub fn caught_once(work: &Work, candidate: &Candidate) -> Option<Remark> {
     if candidate.solution.expectation.must_be_right() || work.contents.runs.len() < 2 {
         return None;
@@ -48,6 +49,7 @@ pub fn caught_once(work: &Work, candidate: &Candidate) -> Option<Remark> {
     Some(Remark::note(text, "Add another like it."))
 }
 
+/// A note for each set of groups of which every solution passes all or none.
 pub fn indistinct_groups(result: &PackageResult) -> Vec<Remark> {
     let secret = (0..result.groups.len()).filter(|&at| result.groups[at] != "sample");
     let judged = || result.solutions.iter().filter(|solution| !solution.groups.is_empty());

@@ -1,12 +1,11 @@
 //! The time limit: inferring it from the solutions, and the margin on each side of it.
 
-use std::io;
 use std::time::Duration;
 
 use super::Work;
 use super::candidate::{Candidate, Stage};
 use super::trial::{Jury, Trial};
-use crate::judge::{CROWDING, Cost, Verdict};
+use crate::judge::{CROWDING, Verdict, wall_limit};
 use crate::package::{Bound, Rules};
 use crate::record::{Margin, Remark, TimeLimit, short_name};
 use crate::text::show;
@@ -14,6 +13,9 @@ use crate::text::show;
 /// What a solution may take while the limit is not known, and how long it may then wait.
 const WHILE_TIMING: Duration = Duration::from_secs(60);
 const IDLE_WHILE_TIMING: Duration = Duration::from_secs(10);
+
+/// A solution that must be too slow runs on to show its margin, for at most this many time limits.
+const MOST_OVERTIME: f64 = 10.0;
 
 /// One candidate's time on one test.
 #[derive(Clone, Copy)]
@@ -24,6 +26,7 @@ pub struct Slowest {
 }
 
 impl Work<'_> {
+    /// The rules of `test`, with the time limit that `candidate` gets at this stage.
     pub fn rules_for(&self, candidate: &Candidate, test: usize, stage: Stage) -> Rules {
         let rules = self.definition.tests[test].rules.clone();
         let must_be_slow = candidate.solution.expectation.bounds(Bound::Upper).next().is_some();
@@ -37,7 +40,7 @@ impl Work<'_> {
             },
             Stage::Judging(time_limit) if must_be_slow => Rules {
                 time_limit,
-                overtime: self.definition.timing.margin_above.clamp(CROWDING, 10.0),
+                overtime: self.definition.timing.margin_above.clamp(CROWDING, MOST_OVERTIME),
                 ..rules
             },
             Stage::Judging(time_limit) => Rules { time_limit, ..rules },
@@ -51,21 +54,28 @@ impl Work<'_> {
         timing.resolution * (steps.ceil() as u32).max(1)
     }
 
-    /// A run that was stopped while it waited would never have ended. One that a busy machine kept
-    /// from the CPU until its wall limit has not shown the margin to be thin.
+    /// Whether `trial` is a time-out that gives no reason to call the margin above `limit` thin.
     pub fn is_clearly_slow(&self, trial: &Trial, limit: Duration) -> bool {
-        let times = trial.cpu_ns() as f64 / limit.as_nanos() as f64;
-        let margin = self.definition.timing.margin_above.min(10.0);
-        let wall = limit.mul_f64(margin + 0.5) + Duration::from_secs(1);
-        let was_cut_short = matches!(trial.judgement.cost, Cost::Process(used) if Duration::from_nanos(used.wall_ns) >= wall);
-        trial.verdict() == Verdict::TimeLimit && (times <= 1.0 || times >= margin || was_cut_short)
+        let cpu_in_limits = trial.cpu_ns() as f64 / limit.as_nanos() as f64;
+        let margin = self.definition.timing.margin_above.min(MOST_OVERTIME);
+        // A time-out within the CPU limit was stopped while it waited, and would never have ended.
+        let was_waiting = cpu_in_limits <= 1.0;
+        // A busy machine may keep a run from the CPU until its wall limit.
+        let wall = wall_limit(limit, margin);
+        let usage = trial.judgement.cost.usage();
+        let was_cut_short = usage.is_some_and(|usage| Duration::from_nanos(usage.wall_ns) >= wall);
+        trial.verdict() == Verdict::TimeLimit
+            && (cpu_in_limits >= margin || was_waiting || was_cut_short)
     }
 
     /// The slowest of the runs that must be in time, and were.
-    pub fn slowest(&self, candidates: &[Candidate], jury: &Jury) -> io::Result<Option<Slowest>> {
+    pub fn slowest(&self, candidates: &[Candidate], jury: &Jury) -> Option<Slowest> {
         let mut all = Vec::new();
         for (position, candidate) in candidates.iter().enumerate() {
-            for test in candidate.timed(self, jury)? {
+            if !candidate.solution.expectation.must_be_in_time() {
+                continue;
+            }
+            for test in candidate.timed_tests(&candidate.walk(self, jury)) {
                 let trial = candidate.trials[test]
                     .as_ref()
                     .filter(|trial| trial.verdict() != Verdict::TimeLimit);
@@ -76,7 +86,7 @@ impl Work<'_> {
                 }));
             }
         }
-        Ok(all.into_iter().max_by_key(|own| own.nanos))
+        all.into_iter().max_by_key(|own| own.nanos)
     }
 
     /// The fastest of the solutions that must be too slow and are, by its slowest test.

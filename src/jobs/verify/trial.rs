@@ -6,19 +6,20 @@ use std::sync::Arc;
 use super::Work;
 use crate::engine::is_local;
 use crate::exec::Sharing;
-use crate::judge::grading::Grader;
+use crate::judge::grader::Grader;
 use crate::judge::{Attempt, Dialogue, Judge, Judgement, Outcome, Submission, Verdict};
 use crate::package::{LoadedInput, Rules};
 use crate::store::blob::{Blob, Changed};
 use crate::support::alike;
 
-/// The package's own programs that judge.
+/// The programs that judge the solutions: the checker, the interactor and the grader.
 pub struct Jury<'a> {
     pub judge: Judge<'a>,
     pub dialogue: Option<Arc<Dialogue>>,
     pub grader: Option<Grader>,
 }
 
+/// One solution's result on one test.
 #[derive(Clone)]
 pub struct Trial {
     pub judgement: Judgement<'static>,
