@@ -42,6 +42,8 @@ pub struct Execution {
     pub words: Vec<Word>,
     /// Further arguments, which make it quicker and change nothing else.
     pub shortcut: Vec<OsString>,
+    /// Added to the environment that it would have.
+    pub variables: Vec<(String, String)>,
     pub stdin: Blob,
     pub files: Vec<(String, Blob)>,
     pub folders: Vec<String>,
@@ -97,6 +99,7 @@ impl Execution {
             name: name.into(),
             words: words.into_iter().map(Word::Literal).collect(),
             shortcut: Vec::new(),
+            variables: Vec::new(),
             stdin: Blob::default(),
             files: Vec::new(),
             folders: Vec::new(),

@@ -52,6 +52,7 @@ impl Validator {
             execution.add_arguments(&[name.into()]);
         }
         execution.add_arguments(arguments);
+        execution.variables = rules.validator_variables.clone();
         execution.files.extend(rules.files.iter().cloned());
         let run = executor.run(&execution)?;
 

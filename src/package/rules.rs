@@ -25,6 +25,8 @@ pub struct Rules {
     /// What judges an output where there is no checker.
     pub comparison: Comparison,
     pub checker_arguments: Vec<String>,
+    /// What a validator finds in its environment.
+    pub validator_variables: Vec<(String, String)>,
     pub worth: Worth,
     /// `None` where the package publishes none.
     pub hashes: Option<Box<Hashes>>,
@@ -99,6 +101,7 @@ impl Default for Rules {
             arguments: Vec::new(),
             files: Vec::new(),
             checker_arguments: Vec::new(),
+            validator_variables: Vec::new(),
             worth: Worth::AsChecked,
             membership: None,
             io: Io::default(),

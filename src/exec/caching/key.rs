@@ -80,6 +80,7 @@ pub fn of(execution: &Execution, reuse: &Reuse, outside: &Digest) -> io::Result<
     // Every field is named, so that a new one cannot be forgotten here.
     let Execution {
         words,
+        variables,
         stdin,
         files,
         folders,
@@ -114,7 +115,7 @@ pub fn of(execution: &Execution, reuse: &Reuse, outside: &Digest) -> io::Result<
     };
     Ok(digest::of_value(&(
         (*SETTING, program, outside, environment, confinement.is_some(), reuse.repetition),
-        (words, stdin.digest()?, files, folders, links, collect),
+        (words, variables, stdin.digest()?, files, folders, links, collect),
         (workdir.as_deref().map(Path::as_os_str), sharing, memory, output, overflow),
     )))
 }

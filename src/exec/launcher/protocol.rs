@@ -21,6 +21,7 @@ pub const REQUEST: &str = "request";
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub words: Vec<OsString>,
+    pub variables: Vec<(String, String)>,
     pub folder: OsString,
     /// `None` for the launcher's own standard input and output.
     pub stdin: Option<OsString>,

@@ -43,6 +43,7 @@ fn run(scratch: &Path, request: &Request, is_called_off: &dyn Fn() -> bool) -> R
     let mut capture = Capture::new(scratch.join(STDOUT), request.limits.output);
     let launch = Launch {
         words: &request.words,
+        variables: &request.variables,
         folder: request.folder.as_ref(),
         stdin: request.stdin.as_ref().map(File::open).transpose().map_err(Failure::scratch)?,
         memory_limit: request.limits.memory,

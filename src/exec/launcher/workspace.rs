@@ -44,6 +44,7 @@ impl Workspace {
         let outputs = execution.collect.iter().filter(|name| !name.ends_with('/'));
         Ok(Request {
             words: words.chain(execution.shortcut.iter().cloned()).collect(),
+            variables: execution.variables.clone(),
             folder: execution.workdir.as_ref().unwrap_or(private).into(),
             cage: execution.confinement.as_ref().map(|own| self.cage(own, execution, &stdin)),
             stdin: Some(stdin.into()),

@@ -40,6 +40,7 @@ pub type Printed<'a> = &'a mut dyn FnMut(Stream, &[u8]) -> io::Result<()>;
 /// How a program is started. Its standard error goes to a pipe.
 pub struct Launch<'a> {
     pub words: &'a [OsString],
+    pub variables: &'a [(String, String)],
     pub folder: &'a Path,
     /// With one, standard output goes to a pipe too. Without, both are the launcher's own.
     pub stdin: Option<File>,
@@ -65,6 +66,7 @@ impl Launch<'_> {
         assert!(self.cage.is_none(), "nothing is confined here");
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).current_dir(self.folder).stderr(Stdio::piped());
+        command.envs(self.variables.iter().cloned());
         if let Some(stdin) = self.stdin {
             command.stdin(stdin).stdout(Stdio::piped());
         }

@@ -8,7 +8,7 @@ use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
-use std::{io, ptr, thread};
+use std::{env, io, ptr, thread};
 
 use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::process::{self, Pid, Signal, WaitOptions};
@@ -27,12 +27,8 @@ pub fn spawn(launch: Launch) -> io::Result<Spawned> {
     let (output, stdout) =
         launch.stdin.as_ref().map(|_| pipe_with(PipeFlags::CLOEXEC)).transpose()?.unzip();
     let words = Strings::new(launch.words.iter())?;
-    let environment = launch.cage.map(|cage| {
-        let joined = |(name, value): &(OsString, OsString)| [&**name, value].join(OsStr::new("="));
-        Strings::new(cage.environment.iter().map(joined))
-    });
-    let (environment, entrance) =
-        (environment.transpose()?, launch.cage.map(Entrance::new).transpose()?);
+    let environment = environment(&launch)?;
+    let entrance = launch.cage.map(Entrance::new).transpose()?;
 
     let become_program = || {
         process::setpgid(None, None)?;
@@ -69,6 +65,21 @@ pub fn spawn(launch: Launch) -> io::Result<Spawned> {
         pipes: output.into_iter().chain([(Stream::Stderr, errors)]).collect(),
         writing_ends: stdout.into_iter().chain([stderr]).collect(),
     })
+}
+
+/// `None` if it is just the launcher's own.
+fn environment(launch: &Launch) -> io::Result<Option<Strings>> {
+    let mut all = match launch.cage {
+        Some(cage) => cage.environment.clone(),
+        None if launch.variables.is_empty() => return Ok(None),
+        None => env::vars_os().collect(),
+    };
+    for (name, value) in launch.variables {
+        all.retain(|(own, _)| own != name.as_str());
+        all.push((name.into(), value.into()));
+    }
+    let joined = |(name, value): (OsString, OsString)| [name, value].join(OsStr::new("="));
+    Strings::new(all.into_iter().map(joined)).map(Some)
 }
 
 /// A list as `exec` takes it.
