@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::installation::find_tool;
 use crate::support::path::Shown;
-use crate::text::clean::decode;
+use crate::text::clean::Text;
 
 const BUILT_IN: &str = include_str!("languages.toml");
 const PLACEHOLDERS: [&str; 8] =
@@ -94,7 +94,7 @@ impl Languages {
             return Ok(Languages::with_changes("").expect("our own table is valid"));
         };
         let read = || {
-            let text = io::read_to_string(decode(Box::new(fs::File::open(&file)?), None))?;
+            let text = io::read_to_string(Text::new(Box::new(fs::File::open(&file)?), None)?)?;
             Languages::with_changes(&text).map_err(io::Error::other)
         };
         read().map_err(|error| io::Error::other(format!("cannot read {}: {error}", file.shown())))
