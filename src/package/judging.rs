@@ -46,6 +46,8 @@ pub enum Scale {
     /// A share of the test's points up to 1, and a percentage above that.
     ShareOrPercent,
     Percent,
+    /// As on UOJ: a share from 0 to 1, rounded to a whole percent. `_pc` gives no credit.
+    RoundedShare,
     /// The test's score itself.
     Points,
 }

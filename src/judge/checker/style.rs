@@ -51,12 +51,7 @@ impl Style {
         }
     }
 
-    pub(super) fn ruling(
-        self,
-        run: &Finished,
-        limits: &Limits,
-        scale: Scale,
-    ) -> io::Result<Ruling> {
+    pub fn ruling(self, run: &Finished, limits: &Limits, scale: Scale) -> io::Result<Ruling> {
         let file = |name| run.file(name).map(start_of).transpose();
         let printed = start_of(&run.stdout)?;
         let written = [file(JUDGE_ERROR)?, file(JUDGE_MESSAGE)?, file("message")?];
@@ -180,6 +175,12 @@ fn testlib_credit(code: i32, stderr: &str, scale: Scale) -> Result<Credit, Failu
     let first = leads.filter_map(|lead| Some((stderr.find(lead)?, lead))).min();
     let after = first.map_or("", |(at, lead)| &stderr[at + lead.len()..]);
     match (first.map(|(_, lead)| lead), code) {
+        // UOJ's judger knows only the words `ok` and `points`.
+        (Some(PARTLY), _) if scale == Scale::RoundedShare => Ok(Credit::Nothing),
+        (Some(POINTS), _) if scale == Scale::RoundedShare => {
+            let share = number(after, "its points", 1.0)?;
+            Ok(Credit::Share((share * 100.0).round() / 100.0))
+        }
         (Some(PARTLY), _) => {
             let percent = number(after.split(')').next().unwrap_or_default(), "its credit", 100.0)?;
             Ok(Credit::Share(percent / 100.0))

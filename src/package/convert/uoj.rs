@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::writer::{Writer, mentions};
+use super::writer::Writer;
 use crate::package::loader::TESTLIB;
 use crate::package::scheme::Points;
 use crate::package::{Code, standard};
@@ -14,9 +14,6 @@ pub fn write(writer: &mut Writer) -> io::Result<()> {
     writer.need_no_best();
     writer.need_same_partial_credit(true, true);
     if writer.has_partial_credit {
-        if mentions(&writer.definition.judging.checker, &["_pc(", "partially correct"])? {
-            writer.lose("partial credit that is given with _pc, and not with quitp");
-        }
         let note =
             "UOJ takes a checker's points as a share from 0 to 1, and never as a percentage.";
         writer.out.notes.push(note.into());

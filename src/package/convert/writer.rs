@@ -33,10 +33,7 @@ fn gives_partial_credit(definition: &Definition) -> io::Result<bool> {
 }
 
 /// Whether one of the `signs` is in the programs' own text.
-pub fn mentions<'c>(
-    programs: impl IntoIterator<Item = &'c Code>,
-    signs: &[&str],
-) -> io::Result<bool> {
+fn mentions<'c>(programs: impl IntoIterator<Item = &'c Code>, signs: &[&str]) -> io::Result<bool> {
     let files = programs.into_iter().flat_map(|code| &code.bundle.files);
     for (_, contents) in files.filter(|(name, _)| name != TESTLIB) {
         let text = String::from_utf8_lossy(&contents.head(u64::MAX)?).into_owned();
@@ -58,6 +55,14 @@ impl<'a> Writer<'a> {
         let has_partial_credit = scheme.is_scored && gives_partial_credit(definition)?;
         let mut writer = Writer { definition, target, scheme, has_partial_credit, out };
         writer.find_common_losses();
+        let judging = &definition.judging;
+        let is_on_uoj = target == PackageFormat::Uoj;
+        if has_partial_credit
+            && is_on_uoj != (judging.scale == Scale::RoundedShare)
+            && mentions(&judging.checker, &["_pc(", "partially correct"])?
+        {
+            writer.lose("what _pc means, since it gives partial credit everywhere but on UOJ");
+        }
         Ok(writer)
     }
 
