@@ -18,6 +18,8 @@ use crate::text::{clean::Bytes, show};
 
 const MOST_ENTRIES: u64 = 1_000_000;
 const MOST_UNPACKED_BYTES: u64 = 8 << 30;
+/// Each folder on the way is kept with its whole path.
+const MOST_DEPTH: usize = 64;
 /// Linux makes no link with a longer target.
 const LONGEST_LINK: u64 = 4096;
 
@@ -86,6 +88,12 @@ pub fn list(path: &Path, encoding: Option<&'static Encoding>) -> io::Result<List
             Some(name) => name.replace('\\', "/"),
             None => decode_name(entry.file_path().as_bytes(), encoding).replace('\\', "/"),
         };
+        if name.matches('/').count() > MOST_DEPTH {
+            return Err(io::Error::other(format!(
+                "a zip may be at most {MOST_DEPTH} folders deep, and {} is deeper",
+                show::clip(&name, 40)
+            )));
+        }
         let method = entry.compression_method();
         let deflated = method == CompressionMethod::DEFLATE;
         let access = if entry.flags().is_encrypted() {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::finder::stem;
-use super::tree::Tree;
+use super::tree::{Tree, fault};
 use crate::exec::{Bundle, Language, Languages, Method, Recipe};
 use crate::store::blob::Blob;
 use crate::support::path::Shown;
@@ -16,6 +16,9 @@ pub const OTHER_LANGUAGES: &[&str] = &[
     "hs", "jl", "lisp", "lua", "m", "ml", "mod", "nim", "odin", "php", "pl", "pm", "rb", "rkt",
     "scala", "sim", "sno", "ss", "st", "swift", "ts", "vb", "viva", "zig",
 ];
+
+/// What constants may add to one file.
+const MOST_GROWTH: usize = 1 << 20;
 
 /// Files by their relative paths.
 pub type Files = Vec<(String, Blob)>;
@@ -123,14 +126,27 @@ impl Additions {
         }
         let fill =
             |(name, contents): (String, Blob)| match String::from_utf8(contents.head(u64::MAX)?) {
-                Ok(text) => Ok((name, self.fill(&text).into_bytes().into())),
+                Ok(text) => {
+                    let filled = self.fill(Path::new(&name), &text)?;
+                    Ok((name, filled.into_bytes().into()))
+                }
                 Err(_) => Ok((name, contents)),
             };
         files.into_iter().map(fill).collect()
     }
 
-    pub fn fill(&self, text: &str) -> String {
-        self.constants.iter().fold(text.to_owned(), |text, (name, value)| text.replace(name, value))
+    /// The `text` of `file`, with the value of each `{{name}}`. A value is not filled in its turn.
+    pub fn fill(&self, file: &Path, text: &str) -> io::Result<String> {
+        let mut filled = String::new();
+        for piece in text.split_inclusive("}}") {
+            let (before, name) = piece.split_at(piece.rfind("{{").unwrap_or(0));
+            filled += before;
+            filled += self.constants.get(name).map_or(name, String::as_str);
+            if filled.len() > text.len() + MOST_GROWTH {
+                return Err(fault(file, "constants may add at most 1 MiB to a file"));
+            }
+        }
+        Ok(filled)
     }
 
     /// Makes a user's own sources what the judge would make of them.

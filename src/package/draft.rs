@@ -1,11 +1,13 @@
 //! A package as it is being read, in any format whose configuration lists its tests.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::cell::Cell;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::config::Config;
 use super::finder::{Finder, split, stem};
 use super::loader::Loader;
 use super::scheme::{Points, Scheme, Subtask};
@@ -19,19 +21,30 @@ use crate::exec::Languages;
 use crate::support::path::Shown;
 use crate::text::show;
 
-const MOST_TESTS: usize = 100_000;
-const MOST_SUBTASKS: usize = 10_000;
+pub const MOST_TESTS: usize = 100_000;
+pub const MOST_SUBTASKS: usize = 10_000;
+/// A few lines can make every subtask hold every test, or depend on all the others.
+const MOST_REFERENCES: usize = 1_000_000;
 /// The name of a file that is empty, and that a package therefore need not have.
 pub const NO_FILE: &str = "/dev/null";
 
 pub struct Draft<'a> {
     pub loader: Loader<'a>,
     /// The file that faults are placed in.
-    config: PathBuf,
+    pub config: Config,
     /// What each new test starts with.
     pub rules: Rules,
     pub definition: Definition,
     inputs: Vec<Input>,
+    references: Cell<usize>,
+}
+
+/// `count`, unless it is over the limit.
+pub fn at_most(most: usize, what: &str, count: usize) -> Result<usize, String> {
+    if count > most {
+        return Err(format!("a package may have at most {} {what}", show::grouped(most as u64)));
+    }
+    Ok(count)
 }
 
 impl<'a> Draft<'a> {
@@ -63,14 +76,10 @@ impl<'a> Draft<'a> {
             notes_on_tests: Vec::new(),
             notes_on_programs: Vec::new(),
         };
-        let loader = Loader {
-            finder: Finder::new(tree),
-            languages: languages.clone(),
-            include_folders: Vec::new(),
-            provided: HashMap::new(),
-        };
+        let loader = Loader::new(tree, languages);
         let rules = Rules { tidying: Tidying::Off, ..Rules::default() };
-        Draft { loader, config: config.path.clone(), rules, definition, inputs: Vec::new() }
+        let config = Config::new(&config.path);
+        Draft { loader, config, rules, definition, inputs: Vec::new(), references: Cell::new(0) }
     }
 
     pub fn finder(&self) -> &Finder<'a> {
@@ -78,7 +87,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn refuse(&self, key: &str, cause: impl Display) -> io::Error {
-        fault(&self.config, format_args!("{key}: {cause}"))
+        self.config.refuse(key, cause)
     }
 
     /// Says that `key` would change verdicts, and is not followed.
@@ -88,46 +97,25 @@ impl<'a> Draft<'a> {
     }
 
     pub fn note(&mut self, text: impl Display) {
-        self.definition.notes_on_tests.push(format!("{}: {text}", self.config.shown()));
-    }
-
-    /// A judge passes over a key that it does not know, and so does dpbatch, but not in silence.
-    pub fn note_misspelt(&mut self, keys: impl IntoIterator<Item = String>, known: &[&str]) {
-        let unknown: BTreeSet<String> =
-            keys.into_iter().filter(|key| !known.contains(&&**key)).collect();
-        for key in unknown {
-            let is_near =
-                |own: &&&str| strsim::osa_distance(&own.to_lowercase(), &key.to_lowercase()) <= 1;
-            if let Some(meant) = known.iter().find(is_near) {
-                self.note(format_args!("the key {key} has no effect. Is {meant} meant?"));
-            }
-        }
-    }
-
-    pub fn time_limit(&self, key: &str, seconds: f64) -> io::Result<Duration> {
-        if !(1e-6..=1e6).contains(&seconds) {
-            return Err(
-                self.refuse(key, format_args!("found {seconds} s, expected a time above 0"))
-            );
-        }
-        Ok(Duration::from_secs_f64(seconds))
-    }
-
-    pub fn size_limit(&self, key: &str, mebibytes: f64) -> io::Result<u64> {
-        if !(1e-3..=1e9).contains(&mebibytes) {
-            let cause = format_args!("found {mebibytes} MiB, expected a size above 0");
-            return Err(self.refuse(key, cause));
-        }
-        Ok((mebibytes * f64::from(1 << 20)) as u64)
+        self.config.note(text);
     }
 
     /// Refuses a number that the configuration claims, before anything is made that many times.
     pub fn count(&self, key: &str, count: usize) -> io::Result<usize> {
-        if count > MOST_TESTS {
-            let most = show::grouped(MOST_TESTS as u64);
-            return Err(self.refuse(key, format_args!("a package may have at most {most} tests")));
-        }
-        Ok(count)
+        at_most(MOST_TESTS, "tests", count).map_err(|cause| self.refuse(key, cause))
+    }
+
+    pub fn count_subtasks(&self, key: &str, count: usize) -> io::Result<usize> {
+        at_most(MOST_SUBTASKS, "subtasks", count).map_err(|cause| self.refuse(key, cause))
+    }
+
+    /// Counts `more` tests or subtasks that a subtask is about to take from others.
+    pub fn count_references(&self, key: &str, more: usize) -> io::Result<()> {
+        self.references.set(self.references.get() + more);
+        let what = "dependencies and shared tests among its subtasks";
+        at_most(MOST_REFERENCES, what, self.references.get())
+            .map_err(|cause| self.refuse(key, cause))?;
+        Ok(())
     }
 
     pub fn test_count(&self) -> usize {
@@ -199,19 +187,17 @@ impl<'a> Draft<'a> {
     }
 
     fn assemble(mut self, mut scheme: Scheme) -> io::Result<Package> {
-        if scheme.subtasks.len() > MOST_SUBTASKS {
-            let most = show::grouped(MOST_SUBTASKS as u64);
-            return Err(self.refuse("subtasks", format_args!("there may be at most {most}")));
-        }
+        self.count_subtasks("subtasks", scheme.subtasks.len())?;
         for subtask in &scheme.subtasks {
             let (name, points) = (&subtask.name, subtask.points.most());
             if subtask.tests.is_empty() {
                 return Err(self.refuse(name, "this subtask has no tests"));
             }
             if !(0.0..1e15).contains(&points) {
-                return Err(
-                    self.refuse(name, format_args!("found {points} points, expected 0 or more"))
-                );
+                return Err(self.refuse(
+                    name,
+                    format_args!("found {points:?} points, expected from 0 to 1e15"),
+                ));
             }
         }
         scheme.sort().map_err(|name| self.refuse(&name, "its dependencies lead in a cycle"))?;
@@ -229,6 +215,7 @@ impl<'a> Draft<'a> {
         }
         let limits = self.definition.tests.iter().map(|test| test.rules.time_limit);
         let best = scheme.perfect_score.or(Some(scheme.total()));
+        self.definition.notes_on_tests.extend(self.config.notes);
         let definition = Definition {
             groups,
             scoring: scheme.is_scored.then_some(Scoring { best }),
@@ -268,7 +255,7 @@ impl<'a> Draft<'a> {
     fn refuse_missing_inputs(&self) -> io::Result<()> {
         if self.inputs.is_empty() {
             self.definition.refuse_unsupported()?;
-            return Err(fault(&self.config, "it has no tests"));
+            return Err(fault(&self.config.path, "it has no tests"));
         }
         let tests = self.inputs.iter().zip(&self.definition.tests);
         let missing =
@@ -278,7 +265,7 @@ impl<'a> Draft<'a> {
         let Some(listed) = show::listing("missing input", names.into_iter()) else { return Ok(()) };
         // A judger of its own may need other files than its configuration implies.
         self.definition.refuse_unsupported()?;
-        Err(fault(&self.config, format_args!("it names {listed}")))
+        Err(fault(&self.config.path, format_args!("it names {listed}")))
     }
 }
 
@@ -296,8 +283,7 @@ impl Package {
         if !path.is_dir() {
             draft.definition.name = stem(&draft.definition.name).into();
         }
-        (draft.rules, draft.definition.notes_on_tests) =
-            (Rules::default(), files.overlooked().notes());
+        (draft.rules, draft.definition.notes_on_tests) = (Rules::default(), files.notes());
         let count = draft.count("tests", files.inputs.len())?;
         for input in files.inputs {
             draft.define_test(input.source.path.clone());

@@ -3,6 +3,7 @@
 //! Headers may lie anywhere in the package. Each is put beside the source and its `#include` is
 //! changed to match, so that the program is whole in one folder, here and on any other judge.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -10,13 +11,17 @@ use std::{env, fs, io};
 use super::Code;
 use super::code::Files;
 use super::finder::{Finder, normalized, split, stem};
-use super::tree::Node;
+use super::tree::{Node, Tree, fault};
 use crate::exec::{Bundle, Language, Languages, Method};
 use crate::store::blob::Blob;
 use crate::support::path::{folder_of, has_extension};
 
 pub const TESTLIB: &str = "testlib.h";
 pub const HEADER_EXTENSIONS: &[&str] = &["h", "hh", "hpp"];
+/// Each program has its own copy of its headers, in memory.
+const MOST_BYTES: u64 = 128 << 20;
+/// This also bounds how deep they include each other.
+const MOST_HEADERS: usize = 500;
 
 pub struct Loader<'a> {
     pub finder: Finder<'a>,
@@ -25,6 +30,7 @@ pub struct Loader<'a> {
     pub include_folders: Vec<String>,
     /// Headers that are no files of the package, by the paths that they would have in it.
     pub provided: HashMap<String, Blob>,
+    loaded_bytes: Cell<u64>,
 }
 
 /// The files of a program so far.
@@ -35,7 +41,17 @@ struct Gathered {
     names: HashMap<String, String>,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    pub fn new(tree: &'a Tree, languages: &Languages) -> Self {
+        Loader {
+            finder: Finder::new(tree),
+            languages: languages.clone(),
+            include_folders: Vec::new(),
+            provided: HashMap::new(),
+            loaded_bytes: Cell::new(0),
+        }
+    }
+
     /// The source called `STEM.*` in `folder`, for the first of `stems` that has one.
     pub fn find_source(&self, folder: &str, stems: &[&str]) -> io::Result<Option<Node>> {
         let nodes = self.finder.list(folder)?;
@@ -81,6 +97,19 @@ impl Loader<'_> {
         Ok(Code { name: node.within.clone(), path: node.path.clone(), bundle, size: own.len() })
     }
 
+    /// The bytes of the file at `path`, which is about to join a program.
+    fn bytes_of(&self, path: &str, contents: &Blob, gathered: &Gathered) -> io::Result<Vec<u8>> {
+        self.loaded_bytes.set(self.loaded_bytes.get() + contents.len());
+        let cause = if self.loaded_bytes.get() > MOST_BYTES {
+            format!("a package's sources may have at most {} MiB in all", MOST_BYTES >> 20)
+        } else if gathered.files.len() > MOST_HEADERS {
+            format!("a program may bring at most {MOST_HEADERS} headers or modules")
+        } else {
+            return contents.head(u64::MAX);
+        };
+        Err(fault(&self.finder.tree.path.join(path), cause))
+    }
+
     fn add_with_headers(
         &self,
         path: &str,
@@ -88,11 +117,11 @@ impl Loader<'_> {
         contents: Blob,
         gathered: &mut Gathered,
     ) -> io::Result<()> {
-        let position = gathered.files.len();
+        let (position, source) = (gathered.files.len(), self.bytes_of(path, &contents, gathered)?);
         gathered.names.insert(path.into(), name.clone());
         gathered.files.push((name, Blob::default()));
         let mut text = Vec::new();
-        for line in contents.head(u64::MAX)?.split_inclusive(|&byte| byte == b'\n') {
+        for line in source.split_inclusive(|&byte| byte == b'\n') {
             let found = included_by(line).map(|named| self.header(path, named)).transpose()?;
             let Some((header, contents)) = found.flatten() else {
                 text.extend(line);
@@ -131,7 +160,8 @@ impl Loader<'_> {
             return Ok(());
         }
         let contents = node.read()?;
-        let text = String::from_utf8_lossy(&contents.head(u64::MAX)?).into_owned();
+        let source = self.bytes_of(&node.within, &contents, gathered)?;
+        let text = String::from_utf8_lossy(&source);
         gathered.files.push((node.name.clone(), contents));
         let beside = self.finder.list(split(&node.within).0)?;
         let is_import = |line: &&str| line.starts_with("import ") || line.starts_with("from ");

@@ -5,6 +5,7 @@
 
 mod archive;
 mod code;
+mod config;
 mod contestants;
 pub mod convert;
 mod definition;

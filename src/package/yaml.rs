@@ -2,45 +2,65 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::io::{self, Read};
+use std::io;
+use std::str::FromStr;
 
-use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_saphyr::UserMessageFormatter;
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::{Error, UserMessageFormatter};
 
+use super::config::{Parsed, quoted_line};
 use super::tree::{Node, fault};
-use crate::text::clean::decode;
+use crate::text::show;
 
-const MOST_BYTES: u64 = 4 << 20;
+/// Keys, values, and the starts and ends of lists and maps, with every alias written out.
+const MOST_ITEMS: usize = 1_000_000;
+const MOST_DEPTH: usize = 64;
 
-pub fn text(file: &Node) -> io::Result<String> {
-    let source = file.existing_source()?;
-    let read = || {
-        io::read_to_string(decode(source.open()?, Some(encoding_rs::UTF_8)).take(MOST_BYTES + 1))
-    };
-    let text = read().map_err(|error| fault(&file.path, error))?;
-    if text.len() as u64 > MOST_BYTES {
-        return Err(fault(&file.path, "a configuration file may have at most 4 MiB"));
-    }
-    Ok(text)
-}
-
-/// An empty document is the default. serde-saphyr bounds what aliases can expand to.
-pub fn parse<T: DeserializeOwned + Default>(file: &Node, text: &str) -> io::Result<T> {
-    let parsed = serde_saphyr::from_str::<Option<T>>(text).map_err(|error| {
-        let line = error
-            .location()
-            .and_then(|place| text.lines().nth((place.line() as usize).checked_sub(1)?));
-        let quoted = line.map(|line| format!(": {}", crate::text::show::clip(line.trim(), 80)));
-        let cause = error.without_snippet().render_with_formatter(&UserMessageFormatter);
-        fault(&file.path, format_args!("{cause}{}", quoted.unwrap_or_default()))
+/// An empty document is the default.
+pub fn parse<T: DeserializeOwned + Default>(file: &Node, text: &str) -> io::Result<Parsed<T>> {
+    let parsed = within_limits::<Option<Parsed<T>>>(text).map_err(|error| {
+        let line = error.location().map_or(0, |place| place.line() as usize);
+        let cause = match passed_limit(&error) {
+            Some(limit) => format!("{limit}, and it passes that at line {line}"),
+            None => error.without_snippet().render_with_formatter(&UserMessageFormatter),
+        };
+        fault(&file.path, format_args!("{cause}{}", quoted_line(text, line)))
     })?;
     Ok(parsed.unwrap_or_default())
 }
 
+fn within_limits<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    // One anchor for the limits of hundreds of tests is ordinary, and the count of items bounds it.
+    let budget = serde_saphyr::budget! {
+        max_events: MOST_ITEMS,
+        max_depth: MOST_DEPTH,
+        max_aliases: MOST_ITEMS,
+        max_anchors: MOST_ITEMS,
+        max_merge_keys: MOST_ITEMS,
+        enforce_alias_anchor_ratio: false,
+    };
+    serde_saphyr::from_str_with_options(text, serde_saphyr::options! { budget: budget })
+}
+
+fn passed_limit(error: &Error) -> Option<String> {
+    match error.without_snippet() {
+        Error::AliasError { error, .. } => passed_limit(error),
+        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => {
+            Some(format!("YAML may be nested at most {MOST_DEPTH} deep"))
+        }
+        Error::Budget { breach: BudgetBreach::Events { .. }, .. } => {
+            let most = show::grouped(MOST_ITEMS as u64);
+            Some(format!("YAML may have at most {most} items with its aliases written out"))
+        }
+        _ => None,
+    }
+}
+
 /// The keys at the top of a document. If it cannot be parsed, those that its lines start with.
 pub fn top_keys(text: &str) -> Vec<String> {
-    match serde_saphyr::from_str::<BTreeMap<String, serde::de::IgnoredAny>>(text) {
+    match within_limits::<BTreeMap<String, IgnoredAny>>(text) {
         Ok(entries) => entries.into_keys().collect(),
         Err(_) => text.lines().filter_map(|line| Some(line.split_once(':')?.0.into())).collect(),
     }
@@ -86,29 +106,24 @@ impl TryFrom<Loose> for Words {
 }
 
 /// A number, which may be in quotes.
-pub fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
-    let parse = |text: String| {
-        text.trim().parse().map_err(|_| {
-            serde::de::Error::custom(format!("found {text}, expected a number without a unit"))
+#[derive(Clone, Copy)]
+pub struct Number<T>(pub T);
+
+impl<'de, T: FromStr> Deserialize<'de> for Number<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        text.trim().parse().map(Number).map_err(|_| {
+            let found = show::word(text.as_bytes());
+            let is_fraction = text.trim().parse::<f64>().is_ok();
+            let expected = if is_fraction { "a whole number in range" } else { "a number" };
+            serde::de::Error::custom(format!("found {found}, expected {expected}"))
         })
-    };
-    Option::deserialize(deserializer)?.map(parse).transpose()
+    }
 }
 
-/// A finite number above 0.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "f64")]
-pub struct Positive(pub f64);
-
-impl TryFrom<f64> for Positive {
-    type Error = String;
-
-    fn try_from(number: f64) -> Result<Positive, String> {
-        if number > 0.0 && number <= 1e6 {
-            return Ok(Positive(number));
-        }
-        Err(format!("found {number}, expected a number above 0 and at most 1,000,000"))
-    }
+/// For a field that holds a [`Number`] or nothing.
+pub fn number<'de, D: Deserializer<'de>, T: FromStr>(field: D) -> Result<Option<T>, D::Error> {
+    Ok(Option::deserialize(field)?.map(|Number(number)| number))
 }
 
 struct LooseVisitor;

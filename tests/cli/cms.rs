@@ -61,6 +61,19 @@ fn white_space_counts_only_between_lines() {
 }
 
 #[test]
+fn the_validator_gets_the_variables_and_the_constraints_of_task_maker() {
+    let sandbox = Sandbox::empty();
+    let validator =
+        r#"echo "got $TM_SUBTASK $TM_TESTCASE $TM_SUBTASK_NAME $(cat limiti.yaml)"; exit 1"#;
+    let p = sandbox.cms("p", "", TWO_SUBTASKS).file("gen/limiti.yaml", "most: 9");
+    p.file("gen/validator.sh", validator).numbered(0..3, "input/input#.txt", "output/output#.txt");
+    for options in ["", "--unconfined"] {
+        let ran = sandbox.run(&format!("validate p {options}")).exits(1);
+        ran.says("got 0 1 small most: 9").says("got 1 2 large most: 9");
+    }
+}
+
+#[test]
 fn the_validator_gets_the_file_and_the_number_of_the_subtask() {
     let sandbox = Sandbox::empty();
     let validator = sandbox.logging("$(cat $1) in $2");

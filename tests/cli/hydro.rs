@@ -212,7 +212,7 @@ fn a_configuration_that_cannot_be_read_does_not_leave_tests_loose() {
     let too_long = "\n".repeat(5 << 20);
     for name in ["config.yaml", "config.yml", "info.toml", "problem.xml", "problem.conf"] {
         let sandbox = Sandbox::with_road(&[(&format!("t/{name}"), &too_long)]);
-        sandbox.run("check t").exits(2).says(name).says("at most 4 MiB");
+        sandbox.run("check t").exits(2).says(name).says("may have at most");
     }
 }
 

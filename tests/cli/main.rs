@@ -13,6 +13,8 @@ mod check;
 mod checkers;
 #[cfg(unix)]
 mod cms;
+#[cfg(unix)]
+mod configurations;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod confinement;
 #[cfg(unix)]
@@ -56,6 +58,8 @@ mod manual;
 mod merging;
 #[cfg(unix)]
 mod overwriting;
+#[cfg(unix)]
+mod package_limits;
 #[cfg(unix)]
 mod packages;
 mod pages;

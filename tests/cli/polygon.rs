@@ -129,7 +129,7 @@ fn a_bad_or_unsupported_configuration_gives_no_verdict() {
     changed(&sandbox, "<judging", r#"<judging run-count="2""#).is_not_run("run-count");
     for (from, to, word) in [
         ("</judging>", "", "line"),
-        ("60000", "soon", "line 3"),
+        ("60000", "soon", "time-limit: found \"soon\""),
         ("60000", "0", "time-limit"),
         ("<tests>", "<test-count>3</test-count><tests>", "test-count"),
         ("gen 2", "other 2", "tests/02"),

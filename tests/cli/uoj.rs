@@ -17,6 +17,18 @@ fn points_are_whole_and_passing_everything_gives_100() {
     assert_eq!(p.score(&wrong_on("3")), "43 of 100");
 }
 
+/// The judger reads only `ok` and `points`, and rounds the points to hundredths.
+#[test]
+fn credit_is_a_whole_percentage_and_pc_gives_none() {
+    let sandbox = Sandbox::empty();
+    for (said, score) in [("points 0.499", 50), ("points 0.004", 0), ("partially correct (50)", 0)]
+    {
+        let p = sandbox.uoj("p", 1, "").file("chk.sh", &format!("echo '{said}' >&2"));
+        assert_eq!(p.score(RIGHT), format!("{score} of 100"), "{said}");
+    }
+    sandbox.run("regen p --out copy --layout icpc").exits(2).says("_pc");
+}
+
 #[test]
 fn extra_tests_take_three_points_from_a_full_score_only() {
     let sandbox = Sandbox::empty();

@@ -5,21 +5,26 @@ use std::io;
 
 use serde::Deserialize;
 
+use crate::package::config::{self, Keys, Parsed, SECONDS};
 use crate::package::draft::Draft;
 use crate::package::finder::stem;
 use crate::package::scheme::Scheme;
 use crate::package::tree::{Node, fault};
-use crate::package::{Class, Expectation, Hashes, Making, Package, Requirement, Solution, yaml};
+use crate::package::{Class, Expectation, Hashes, Making, Package, Requirement, Solution};
 use crate::support::path::has_extension;
 
 const MAIN_SOLUTION: &str = "correct.cpp";
 /// The folder of the headers that all its problems share.
 const COMMON: &str = "common";
 const MEMORY_LIMIT: u64 = 1 << 30;
+const KEYS: Keys = Keys {
+    read: "timelimit tests solutions params checker verifier expect allow_wa allow_re allow_tle function",
+    harmless: "title forum wrong",
+};
 
 #[derive(Deserialize)]
 struct Info {
-    timelimit: f64,
+    timelimit: toml::Value,
     #[serde(default)]
     tests: Vec<Tests>,
     #[serde(default)]
@@ -48,10 +53,35 @@ struct Listed {
     function: bool,
 }
 
-pub fn read(mut draft: Draft, config: &Node) -> io::Result<Package> {
-    let mut info: Info =
-        toml::from_str(&yaml::text(config)?).map_err(|error| fault(&config.path, error))?;
-    draft.rules.time_limit = draft.time_limit("timelimit", info.timelimit)?;
+pub fn is_config(text: &str) -> bool {
+    text.contains("timelimit") || text.contains("[[tests]]") && text.contains("number")
+}
+
+fn parse(file: &Node) -> io::Result<Parsed<Info>> {
+    let text = config::short_text(file)?;
+    toml::from_str(&text).map_err(|error| {
+        // The crate's own message shows the whole line, however long.
+        let line = config::line_at(&text, error.span().map_or(0, |span| span.start));
+        let cause = match error.message() {
+            own if own.contains("recurs") => "TOML may be nested at most 80 deep",
+            own => own,
+        };
+        fault(
+            &file.path,
+            format_args!("{cause} at line {line}{}", config::quoted_line(&text, line)),
+        )
+    })
+}
+
+pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
+    let Parsed { value: mut info, stray_keys } = parse(file)?;
+    draft.config.note_stray_keys(stray_keys, &KEYS);
+    let time = match &info.timelimit {
+        toml::Value::Integer(seconds) => seconds.to_string(),
+        toml::Value::Float(seconds) => seconds.to_string(),
+        other => other.as_str().unwrap_or(other.type_str()).into(),
+    };
+    draft.rules.time_limit = draft.config.time("timelimit", &time, SECONDS)?;
     draft.rules.memory_limit = MEMORY_LIMIT;
     // What a generator prints may depend on the standard.
     draft.loader.languages.use_cpp_standard("c++17");
@@ -108,7 +138,7 @@ fn provide_headers(draft: &mut Draft, params: &BTreeMap<String, toml::Value>) ->
 
 fn published_hashes(draft: &Draft) -> io::Result<Option<BTreeMap<String, String>>> {
     let Some(file) = draft.finder().find("hash.json")? else { return Ok(None) };
-    serde_json::from_str(&yaml::text(&file)?).map_err(|error| fault(&file.path, error))
+    serde_json::from_str(&config::text(&file)?).map_err(|error| fault(&file.path, error))
 }
 
 fn add_tests(

@@ -5,6 +5,7 @@ use std::io;
 
 use serde::Deserialize;
 
+use crate::package::config::{self, KIB, Keys, MILLISECONDS, Parsed};
 use crate::package::draft::Draft;
 use crate::package::scheme::{Points, Scheme, Subtask};
 use crate::package::tree::Node;
@@ -16,18 +17,17 @@ use crate::text::pieces::Spacing;
 pub const BY_MINIMUM: &str = "# subtasks: min";
 pub const BY_SUM: &str = "# subtasks: sum";
 
-#[derive(Clone, Copy, Default, Deserialize)]
+const KEYS: Keys = Keys { read: "timeLimit memoryLimit score subtaskId", harmless: "isPretest" };
+
+#[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Entry {
-    /// In milliseconds.
-    #[serde(deserialize_with = "yaml::number")]
-    time_limit: Option<f64>,
-    /// In KiB.
-    #[serde(deserialize_with = "yaml::number")]
-    memory_limit: Option<f64>,
+    time_limit: Option<String>,
+    memory_limit: Option<String>,
     #[serde(deserialize_with = "yaml::number")]
     score: Option<f64>,
-    subtask_id: u32,
+    #[serde(deserialize_with = "yaml::number")]
+    subtask_id: Option<u32>,
 }
 
 pub fn is_config(text: &str) -> bool {
@@ -35,10 +35,9 @@ pub fn is_config(text: &str) -> bool {
 }
 
 pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
-    let text = yaml::text(file)?;
-    let mut config: BTreeMap<String, Option<Entry>> = yaml::parse(file, &text)?;
-    let keys = text.lines().filter_map(|line| Some(line.split_once(':')?.0.trim().to_owned()));
-    draft.note_misspelt(keys, &["timeLimit", "memoryLimit", "score", "subtaskId"]);
+    let text = config::text(file)?;
+    let Parsed { value: mut config, mut stray_keys } =
+        yaml::parse::<BTreeMap<String, Option<Entry>>>(file, &text)?;
     draft.rules.comparison.spacing = Spacing::Lines;
     add_programs(&mut draft)?;
 
@@ -51,17 +50,19 @@ pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
         let answer = names[1..].iter().find(|name| files.contains_key(*name)).unwrap_or(&names[1]);
         let given: Vec<Entry> =
             names.iter().filter_map(|name| config.remove(name).flatten()).collect();
-        let entry = given.first().copied().unwrap_or_default();
-        draft.rules.time_limit =
-            draft.time_limit("timeLimit", entry.time_limit.unwrap_or(1000.0) / 1e3)?;
-        draft.rules.memory_limit = draft
-            .size_limit("memoryLimit", entry.memory_limit.map_or(128.0, |own| own / 1024.0))?;
+        let entry = given.into_iter().next().unwrap_or_default();
+        let time = entry.time_limit.as_deref().unwrap_or("1000");
+        let memory = entry.memory_limit.as_deref().unwrap_or("131072");
+        draft.rules.time_limit = draft.config.time("timeLimit", time, MILLISECONDS)?;
+        draft.rules.memory_limit = draft.config.size("memoryLimit", memory, KIB)?;
         draft.add_test(&names[0], answer)?;
         entries.push(entry);
     }
     if let Some(name) = config.keys().find(|key| has_extension(key, &["in", "out", "ans"])) {
         return Err(draft.refuse(name, "there is no such test"));
     }
+    stray_keys.extend(config.into_keys());
+    draft.config.note_stray_keys(stray_keys, &KEYS);
     let subtasks = subtasks(&mut draft, &entries, &text);
     draft.finish(Scheme { rounds_down: true, ..Scheme::scored(subtasks) })
 }
@@ -92,8 +93,8 @@ fn add_programs(draft: &mut Draft) -> io::Result<()> {
 
 fn subtasks(draft: &mut Draft, entries: &[Entry], text: &str) -> Vec<Subtask> {
     // Tests without a score share what is left of 100 points, the odd ones going to the last.
-    let left =
-        (100.0 - entries.iter().filter_map(|entry| entry.score).sum::<f64>()).max(0.0) as usize;
+    let left = (100.0 - entries.iter().filter_map(|entry| entry.score).sum::<f64>())
+        .clamp(0.0, 100.0) as usize;
     let takers = entries.iter().filter(|entry| entry.score.is_none()).count();
     if takers > left {
         draft.note("some tests have no score, and the others leave them none.");
@@ -101,7 +102,7 @@ fn subtasks(draft: &mut Draft, entries: &[Entry], text: &str) -> Vec<Subtask> {
     let mut shares = (0..takers).map(|at| ((left + at) / takers) as f64);
     let mut by_id = BTreeMap::<u32, (Vec<usize>, Vec<f64>)>::new();
     for (position, entry) in entries.iter().enumerate() {
-        let (tests, scores) = by_id.entry(entry.subtask_id).or_default();
+        let (tests, scores) = by_id.entry(entry.subtask_id.unwrap_or(0)).or_default();
         tests.push(position);
         scores.extend(entry.score.or_else(|| shares.next()));
     }

@@ -12,9 +12,11 @@ use std::io;
 use std::path::Path;
 
 use super::draft::Draft;
-use super::tree::{Node, Tree};
-use super::{Package, yaml};
+use super::tree::{Node, Tree, fault};
+use super::{Found, Package, config};
 use crate::exec::Languages;
+use crate::support::path::Shown;
+use crate::text::show;
 
 /// The files that may make their folder a package.
 const MARKERS: [&str; 8] = [
@@ -41,8 +43,32 @@ pub enum PackageFormat {
     Loose,
 }
 
+/// Whether `file` has the name of a configuration, or nearly.
 pub fn is_marker(file: &Path) -> bool {
-    file.file_name().is_some_and(|name| MARKERS.iter().any(|marker| name == *marker))
+    file.file_name().and_then(|name| marker_meant(name.to_str()?)).is_some()
+}
+
+fn marker_meant(name: &str) -> Option<&'static str> {
+    // This is asked of every file in a folder, and nearly all are tests.
+    let starts_as = |marker: &&str| {
+        name.as_bytes()
+            .get(..4)
+            .is_some_and(|own| own.eq_ignore_ascii_case(&marker.as_bytes()[..4]))
+    };
+    MARKERS.iter().any(starts_as).then(|| config::name_meant(name, &MARKERS))?
+}
+
+impl Found {
+    /// What a user should know of the files that were passed over.
+    pub fn notes(&self) -> Vec<String> {
+        let markers = self.passed_over.iter().filter(|file| is_marker(file));
+        let markers: Vec<String> = markers.map(|file| file.shown().to_string()).collect();
+        let mut notes = self.overlooked().notes();
+        notes.extend(show::listing("configuration", markers.into_iter()).map(|listed| {
+            format!("No package is made of {listed}. Its limits and scores are not used.")
+        }));
+        notes
+    }
 }
 
 pub fn has_marker(folder: &Path) -> bool {
@@ -54,27 +80,42 @@ impl PackageFormat {
     ///
     /// Other tools also have files of these names, so each must show a sign of its judge.
     pub(super) fn of(nodes: &[Node]) -> Option<(PackageFormat, &Node)> {
-        let named = |name: &str| nodes.iter().find(|node| node.name == name);
-        let has = |names: &[&str]| names.iter().any(|name| named(name).is_some());
-        MARKERS.into_iter().filter_map(named).find_map(|config| {
-            // One that cannot be read must be refused, and not leave its tests without their rules.
-            let shows = |sign: fn(&str) -> bool| {
-                yaml::text(config).map_or(!config.is_folder(), |text| sign(&text))
-            };
-            let format = match config.name.as_str() {
-                icpc::MARKER if has(&["data", "submissions"]) => PackageFormat::Icpc,
-                "problem.xml" if shows(|text| text.contains("<judging")) => PackageFormat::Polygon,
-                "info.toml" if shows(|text| text.contains("timelimit")) => {
-                    PackageFormat::LibraryChecker
-                }
-                "problem.conf" if shows(uoj::is_config) => PackageFormat::Uoj,
-                "task.yaml" | "task.yaml.orig" if has(&["gen", "input"]) => PackageFormat::Cms,
-                "config.yaml" | "config.yml" if shows(hydro::is_config) => PackageFormat::Hydro,
-                "config.yml" if shows(luogu::is_config) => PackageFormat::Luogu,
-                _ => return None,
-            };
-            Some((format, config))
+        let exact = MARKERS.iter().filter_map(|name| nodes.iter().find(|node| node.name == *name));
+        let near = nodes.iter().filter(|node| !MARKERS.contains(&&*node.name));
+        exact.chain(near).find_map(|file| Some((PackageFormat::shown_by(file, nodes)?, file)))
+    }
+
+    /// A `file` with a slip in its name counts too, so that it is refused and not passed over.
+    fn shown_by(file: &Node, beside: &[Node]) -> Option<PackageFormat> {
+        let has = |names: &[&str]| beside.iter().any(|node| names.contains(&&*node.name));
+        // One that cannot be read must be refused, and not leave its tests without their rules.
+        let shows = |sign: fn(&str) -> bool| {
+            config::text(file).map_or(!file.is_folder(), |text| sign(&text))
+        };
+        Some(match marker_meant(&file.name)? {
+            icpc::MARKER if has(&["data", "submissions"]) => PackageFormat::Icpc,
+            "problem.xml" if shows(|text| text.contains("<judging")) => PackageFormat::Polygon,
+            "info.toml" if shows(library_checker::is_config) => PackageFormat::LibraryChecker,
+            "problem.conf" if shows(uoj::is_config) => PackageFormat::Uoj,
+            "task.yaml" | "task.yaml.orig" if has(&["gen", "input"]) => PackageFormat::Cms,
+            "config.yaml" if shows(hydro::is_config) => PackageFormat::Hydro,
+            "config.yaml" if shows(luogu::is_config) => PackageFormat::Luogu,
+            _ => return None,
         })
+    }
+
+    /// What its configuration may be called, the usual name first.
+    fn file_names(self) -> &'static [&'static str] {
+        match self {
+            PackageFormat::Icpc => &[icpc::MARKER],
+            PackageFormat::Polygon => &["problem.xml"],
+            PackageFormat::LibraryChecker => &["info.toml"],
+            PackageFormat::Hydro => &["config.yaml", "config.yml"],
+            PackageFormat::Uoj => &["problem.conf"],
+            PackageFormat::Cms => &["task.yaml", "task.yaml.orig"],
+            PackageFormat::Luogu => &["config.yml"],
+            PackageFormat::Loose => unreachable!("no file marks loose tests"),
+        }
     }
 
     pub(super) fn read(
@@ -83,6 +124,12 @@ impl PackageFormat {
         config: &Node,
         languages: &Languages,
     ) -> io::Result<Package> {
+        if !self.file_names().contains(&&*config.name) {
+            let (format, name) = (self.name(), self.file_names()[0]);
+            let cause =
+                format!("in the {format} format this file must be called {name}; rename it");
+            return Err(fault(&config.path, cause));
+        }
         let draft = || Draft::new(tree, self, config, languages);
         match self {
             PackageFormat::Icpc => icpc::read(tree, languages),

@@ -1,17 +1,28 @@
 //! UOJ: `problem.conf`, which has a key and a value on each line.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::str::FromStr;
 
+use crate::package::config::{self, Keys, MIB, SECONDS};
 use crate::package::draft::Draft;
 use crate::package::finder::stem;
 use crate::package::scheme::{Points, Scheme, Subtask};
 use crate::package::tree::Node;
-use crate::package::{Package, standard, yaml};
+use crate::package::{Package, Scale, standard};
+use crate::text::show;
 
 /// What a solution that passes all the tests loses by failing an extra one.
 const PENALTY: f64 = 3.0;
+/// Without the numbers of tests and subtasks that some of them end in.
+const KEYS: Keys = Keys {
+    read: "use_builtin_judger use_builtin_checker n_tests n_ex_tests n_sample_tests n_subtasks \
+        input_pre input_suf output_pre output_suf time_limit memory_limit output_limit point_score \
+        subtask_end subtask_score subtask_type subtask_dependence interaction_mode \
+        with_implementer submit_answer token",
+    harmless: "checker_* interactor_* judger_* standard_* validator_* show_* readable* stack_limit \
+        validate_input_before_test",
+};
 
 struct Conf(HashMap<String, String>);
 
@@ -19,9 +30,31 @@ impl Conf {
     fn parse(text: &str) -> Conf {
         let pair = |line: &str| {
             let mut words = line.split_whitespace();
-            Some((words.next()?.to_owned(), words.next()?.to_owned()))
+            let (key, mut value) = (words.next()?.to_owned(), words.next()?.to_owned());
+            // `1000 ms` must not be taken for 1000 s.
+            let is_unit = |word: &&str| word.len() <= 3 && word.ends_with(['s', 'b', 'B']);
+            value.extend(words.next().filter(|word| key.contains("_limit") && is_unit(word)));
+            Some((key, value))
         };
-        Conf(text.split(['\r', '\n']).filter_map(pair).collect())
+        Conf(
+            text.lines()
+                .filter(|line| !line.trim_start().starts_with(['#', '/']))
+                .filter_map(pair)
+                .collect(),
+        )
+    }
+
+    fn stray_keys(&self) -> BTreeSet<String> {
+        let unnumbered = |key: &String| {
+            key.trim_end_matches(|c: char| c.is_ascii_digit() || "_-".contains(c)).to_owned()
+        };
+        let is_stray = |key: &String| !KEYS.read.split_whitespace().any(|own| own == key);
+        self.0
+            .keys()
+            .map(unnumbered)
+            .filter(is_stray)
+            .map(|key| show::clip(&key, 80).into())
+            .collect()
     }
 
     fn text<'a>(&'a self, key: &str, usual: &'a str) -> &'a str {
@@ -45,25 +78,21 @@ pub fn is_config(text: &str) -> bool {
 }
 
 pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
-    let conf = Conf::parse(&yaml::text(file)?);
-    let known =
-        ["n_tests", "n_ex_tests", "n_subtasks", "time_limit", "memory_limit", "output_limit"];
-    draft.note_misspelt(conf.0.keys().cloned(), &known);
+    let conf = Conf::parse(&config::text(file)?);
+    draft.config.note_stray_keys(conf.stray_keys(), &KEYS);
+    draft.definition.judging.scale = Scale::RoundedShare;
     add_programs(&mut draft, &conf)?;
     let count = |key, usual| draft.count(key, conf.number(&draft, key, usual)?);
     let (tests, extra) = (count("n_tests", 10)?, count("n_ex_tests", 0)?);
-    let (samples, subtasks) = (count("n_sample_tests", 0)?, count("n_subtasks", 0)?);
+    let samples = count("n_sample_tests", 0)?;
+    let subtasks = draft.count_subtasks("n_subtasks", conf.number(&draft, "n_subtasks", 0)?)?;
     // Extra tests go by negative numbers.
     for number in (1..=tests as i64).chain((1..=extra as i64).map(|number| -number)) {
-        let limit = |key, usual| conf.number(&draft, &conf.key_for(key, number), usual);
-        let (time, memory, output) = (
-            limit("time_limit", 1.0)?,
-            limit("memory_limit", 256.0)?,
-            limit("output_limit", 64.0)?,
-        );
-        draft.rules.time_limit = draft.time_limit("time_limit", time)?;
-        draft.rules.memory_limit = draft.size_limit("memory_limit", memory)?;
-        draft.rules.output_limit = draft.size_limit("output_limit", output)?;
+        let limit = |key, usual| conf.text(&conf.key_for(key, number), usual);
+        let (rules, config) = (&mut draft.rules, &mut draft.config);
+        rules.time_limit = config.time("time_limit", limit("time_limit", "1"), SECONDS)?;
+        rules.memory_limit = config.size("memory_limit", limit("memory_limit", "256"), MIB)?;
+        rules.output_limit = config.size("output_limit", limit("output_limit", "64"), MIB)?;
         let [input, answer] = ["input", "output"].map(|kind| {
             let (start, end) = (format!("{kind}_pre"), format!("{kind}_suf"));
             let lead = if number < 0 { "ex_" } else { "" };
@@ -169,6 +198,7 @@ fn subtasks(
         let mut subtask =
             Subtask::new(number.to_string(), (start..end).collect(), Points::AllOrNothing(score));
         subtask.requires = dependencies(draft, conf, number)?;
+        draft.count_references("subtask_dependence", subtask.requires.len())?;
         match kind(number).as_str() {
             "packed" => {}
             "min" => subtask.points = Points::Least(score),
@@ -192,9 +222,13 @@ fn subtasks(
                 ));
             }
             for other in subtask.requires.extract_if(.., is_min).collect::<Vec<_>>() {
-                subtask.tests.extend(&subtasks[other].tests);
-                subtask.requires.extend(&subtasks[other].requires);
+                let Subtask { tests, requires, .. } = &subtasks[other];
+                draft.count_references(&key, tests.len() + requires.len())?;
+                subtask.tests.extend(tests);
+                subtask.requires.extend(requires);
             }
+            subtask.requires.sort();
+            subtask.requires.dedup();
             subtask.tests.sort_by_key(|&test| (test < start, test));
             subtask.tests.dedup();
         }

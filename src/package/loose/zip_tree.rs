@@ -11,7 +11,7 @@ use crate::package::archive::Listing;
 const MOST_HOPS: usize = 40;
 const REPEATED: &str = "the zip has several entries of this name";
 const LEAVES: &str = "it is a link that leads out of the zip";
-const CYCLE: &str = "it is a link in a cycle of links";
+const CYCLE: &str = "it is a link in a cycle, or in a chain of over 40 links";
 
 /// All paths are from the top of the zip.
 pub struct ZipTree {

@@ -3,36 +3,46 @@
 mod plan;
 mod programs;
 
+use std::collections::{HashMap, HashSet};
 use std::io;
 
 use regex_lite::Regex;
 use serde::Deserialize;
 
 use self::plan::{Line, Plan, Section};
+use crate::package::config::{self, Keys, MIB, Parsed, SECONDS};
 use crate::package::draft::Draft;
 use crate::package::scheme::{Points, Scheme, Subtask};
 use crate::package::tree::Node;
 use crate::package::{Io, Making, Package, yaml};
 use crate::text::pieces::Spacing;
 
+const KEYS: Keys = Keys {
+    read: "time_limit timeout memory_limit memlimit infile outfile output_only n_input total_value \
+        score_type score_type_parameters",
+    harmless: "title nome version primary_language difficulty syllabuslevel score_precision \
+        score_mode feedback_level public_testcases risultati num_processes user_io \
+        interactive_concurrent controller_* token_* max_* min_*",
+};
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Task {
     #[serde(alias = "nome_breve")]
     name: Option<String>,
-    /// In seconds.
-    #[serde(alias = "timeout", deserialize_with = "yaml::number")]
-    time_limit: Option<f64>,
-    /// In MiB.
-    #[serde(alias = "memlimit", deserialize_with = "yaml::number")]
-    memory_limit: Option<f64>,
+    #[serde(alias = "timeout")]
+    time_limit: Option<String>,
+    #[serde(alias = "memlimit")]
+    memory_limit: Option<String>,
     #[serde(deserialize_with = "present")]
     infile: Option<String>,
     #[serde(deserialize_with = "present")]
     outfile: Option<String>,
     output_only: Option<yaml::Loose>,
     output_only_testcases: Option<String>,
+    #[serde(deserialize_with = "yaml::number")]
     n_input: Option<usize>,
+    #[serde(deserialize_with = "yaml::number")]
     total_value: Option<f64>,
     score_type: Option<String>,
     score_type_parameters: Option<serde_json::Value>,
@@ -44,17 +54,13 @@ fn present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<String>,
 }
 
 pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
-    let text = yaml::text(file)?;
-    let task: Task = yaml::parse(file, &text)?;
-    draft.note_misspelt(
-        yaml::top_keys(&text),
-        &["time_limit", "memory_limit", "infile", "outfile", "score_type", "n_input"],
-    );
-    if let Some(seconds) = task.time_limit {
-        draft.rules.time_limit = draft.time_limit("time_limit", seconds)?;
+    let Parsed { value: task, stray_keys } = yaml::parse::<Task>(file, &config::text(file)?)?;
+    draft.config.note_stray_keys(stray_keys, &KEYS);
+    if let Some(time) = &task.time_limit {
+        draft.rules.time_limit = draft.config.time("time_limit", time, SECONDS)?;
     }
-    if let Some(mebibytes) = task.memory_limit {
-        draft.rules.memory_limit = draft.size_limit("memory_limit", mebibytes)?;
+    if let Some(memory) = &task.memory_limit {
+        draft.rules.memory_limit = draft.config.size("memory_limit", memory, MIB)?;
     }
     // Only the older file has a solution use files unless it says otherwise.
     let has_files = file.name == "task.yaml";
@@ -79,6 +85,9 @@ pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
 
     let plan =
         draft.finder().find("gen/GEN")?.as_ref().map(plan::parse).transpose()?.unwrap_or_default();
+    if plan.tests.is_empty() && draft.finder().find("gen/GEN.txt")?.is_some() {
+        draft.note("gen/GEN.txt is not read. Is gen/GEN meant?");
+    }
     if plan.tests.is_empty()
         && task.score_type_parameters.is_none()
         && draft.finder().find("gen/cases.gen")?.is_some()
@@ -103,7 +112,11 @@ fn add_tests(draft: &mut Draft, task: &Task, plan: &Plan) -> io::Result<()> {
     } else {
         plan.tests.len()
     };
-    for number in 0..count {
+    let mut subtask_of = vec![0; count];
+    for (position, subtask) in plan.subtasks.iter().enumerate() {
+        subtask.tests.iter().for_each(|&test| subtask_of[test] = position);
+    }
+    for (number, subtask) in subtask_of.into_iter().enumerate() {
         let making = match plan.tests.get(number) {
             Some(Line::Copy(path)) => match draft.finder().find(path)? {
                 None if draft.finder().find(&input(number))?.is_some() => None,
@@ -114,10 +127,16 @@ fn add_tests(draft: &mut Draft, task: &Task, plan: &Plan) -> io::Result<()> {
             }
             _ => None,
         };
-        let subtask = plan.subtasks.iter().position(|own| own.tests.binary_search(&number).is_ok());
         let test = draft.add_test(&input(number), &format!("output/output{number}.txt"))?;
         test.making = making;
-        test.validator_arguments.fill(vec![(subtask.unwrap_or(0) + 1).to_string()]);
+        test.validator_arguments.fill(vec![(subtask + 1).to_string()]);
+        // task-maker counts these from 0, unlike the argument.
+        let variables = &mut test.rules.validator_variables;
+        variables.push(("TM_SUBTASK".into(), subtask.to_string()));
+        variables.push(("TM_TESTCASE".into(), number.to_string()));
+        if let Some(name) = plan.subtasks.get(subtask).and_then(|own| own.name.clone()) {
+            variables.push(("TM_SUBTASK_NAME".into(), name));
+        }
     }
     Ok(())
 }
@@ -162,6 +181,10 @@ fn subtasks(draft: &mut Draft, task: &Task, plan: Plan) -> io::Result<Vec<Subtas
         }
         _ => plan.subtasks,
     };
+    let mut by_name = HashMap::from([("*", (0..sections.len()).collect::<Vec<_>>())]);
+    for (position, section) in sections.iter().enumerate() {
+        section.name.iter().for_each(|name| by_name.entry(name).or_default().push(position));
+    }
     let mut subtasks = Vec::new();
     for (position, section) in sections.iter().enumerate() {
         let name = section.name.clone().unwrap_or_else(|| (position + 1).to_string());
@@ -171,7 +194,7 @@ fn subtasks(draft: &mut Draft, task: &Task, plan: Plan) -> io::Result<Vec<Subtas
         } else {
             Subtask::new(
                 name,
-                with_included(draft, &sections, position)?,
+                with_included(draft, &sections, &by_name, position)?,
                 Points::Least(section.points),
             )
         });
@@ -182,6 +205,7 @@ fn subtasks(draft: &mut Draft, task: &Task, plan: Plan) -> io::Result<Vec<Subtas
 /// Each group is its points, and then either a number of tests or a pattern for their names.
 fn listed_sections(draft: &Draft, groups: &[serde_json::Value]) -> io::Result<Vec<Section>> {
     let (mut sections, mut next, count) = (Vec::new(), 0, draft.test_count());
+    draft.count_subtasks("score_type_parameters", groups.len())?;
     for group in groups {
         let refuse = || {
             draft.refuse(
@@ -198,6 +222,7 @@ fn listed_sections(draft: &Draft, groups: &[serde_json::Value]) -> io::Result<Ve
                     .as_str()
                     .and_then(|pattern| Regex::new(&format!("^(?:{pattern})")).ok())
                     .ok_or_else(refuse)?;
+                draft.count_references("score_type_parameters", count)?;
                 (0..count).filter(|test| pattern.is_match(&format!("{test:03}"))).collect()
             };
         sections.push(Section {
@@ -210,22 +235,24 @@ fn listed_sections(draft: &Draft, groups: &[serde_json::Value]) -> io::Result<Ve
 }
 
 /// Its own tests, and then those of all the subtasks that it includes, directly or not.
-fn with_included(draft: &Draft, sections: &[Section], position: usize) -> io::Result<Vec<usize>> {
-    let (mut reached, mut next) = (vec![position], 0);
+fn with_included(
+    draft: &Draft,
+    sections: &[Section],
+    by_name: &HashMap<&str, Vec<usize>>,
+    position: usize,
+) -> io::Result<Vec<usize>> {
+    let (mut reached, mut seen, mut next) = (vec![position], HashSet::from([position]), 0);
     while let Some(&at) = reached.get(next) {
         for name in &sections[at].includes {
-            let is_named =
-                |other: &usize| name == "*" || sections[*other].name.as_ref() == Some(name);
-            let named: Vec<usize> = (0..sections.len()).filter(is_named).collect();
-            if named.is_empty() {
-                return Err(draft
-                    .refuse("gen/GEN", format_args!("#STDEP: there is no subtask called {name}")));
-            }
-            let new: Vec<usize> =
-                named.into_iter().filter(|other| !reached.contains(other)).collect();
-            reached.extend(new);
+            let named = by_name.get(&**name).ok_or_else(|| {
+                draft.refuse("gen/GEN", format_args!("#STDEP: there is no subtask called {name}"))
+            })?;
+            draft.count_references("gen/GEN: #STDEP", named.len())?;
+            reached.extend(named.iter().filter(|&&other| seen.insert(other)));
         }
         next += 1;
     }
+    let shared = reached[1..].iter().map(|&at| sections[at].tests.len()).sum();
+    draft.count_references("gen/GEN: #STDEP", shared)?;
     Ok(reached.iter().flat_map(|&at| sections[at].tests.clone()).collect())
 }

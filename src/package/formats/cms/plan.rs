@@ -2,8 +2,12 @@
 
 use std::io;
 
+use crate::package::config;
+use crate::package::draft::{MOST_SUBTASKS, MOST_TESTS, at_most};
 use crate::package::tree::{Node, fault};
-use crate::package::yaml;
+
+/// Each test of a subtask has a copy of its name.
+const LONGEST_NAME: usize = 255;
 
 #[derive(Default)]
 pub struct Plan {
@@ -30,7 +34,7 @@ pub struct Section {
 
 pub fn parse(file: &Node) -> io::Result<Plan> {
     let mut plan = Plan::default();
-    for (line, number) in yaml::text(file)?.lines().zip(1..) {
+    for (line, number) in config::text(file)?.lines().zip(1..) {
         let refuse = |cause: &str| fault(&file.path, format_args!("line {number}: {cause}"));
         let words = |text: &str| -> Vec<String> {
             text.split('#')
@@ -50,6 +54,8 @@ pub fn parse(file: &Node) -> io::Result<Plan> {
                     .concat()
                     .parse()
                     .map_err(|_| refuse("#ST: must be followed by its points"))?;
+                at_most(MOST_SUBTASKS, "subtasks", plan.subtasks.len() + 1)
+                    .map_err(|cause| refuse(&cause))?;
                 plan.subtasks.push(Section { points, ..Section::default() });
                 continue;
             }
@@ -58,6 +64,8 @@ pub fn parse(file: &Node) -> io::Result<Plan> {
                     plan.subtasks.last_mut().ok_or_else(|| refuse("#ST: must come first"))?;
                 if key == "STDEP" {
                     subtask.includes.extend(value)
+                } else if value.concat().len() > LONGEST_NAME {
+                    return Err(refuse(&format!("a name may have at most {LONGEST_NAME} bytes")));
                 } else {
                     subtask.name = Some(value.concat())
                 }
@@ -75,6 +83,7 @@ pub fn parse(file: &Node) -> io::Result<Plan> {
             .into_iter()
             .for_each(|subtask| subtask.tests.push(plan.tests.len()));
         plan.tests.push(test);
+        at_most(MOST_TESTS, "tests", plan.tests.len()).map_err(|cause| refuse(&cause))?;
     }
     Ok(plan)
 }

@@ -12,6 +12,8 @@ use crate::package::{Class, Code, Expectation, Glob, Requirement, Scope, Style};
 use crate::support::path::has_extension;
 
 const GRADER: &str = "grader";
+/// task-maker puts these where the generator and the validator run.
+const CONSTRAINTS: [&str; 2] = ["limiti.yaml", "constraints.yaml"];
 
 /// `task` is the name by which a grader knows the solution.
 pub fn add_jury(draft: &mut Draft, task: Option<&str>) -> io::Result<()> {
@@ -30,6 +32,13 @@ pub fn add_jury(draft: &mut Draft, task: Option<&str>) -> io::Result<()> {
     if let Some(validator) = draft.loader.find_source("gen", &["validator", "valida"])? {
         draft.add_validator(&validator)?;
         draft.definition.validators[0].input_file = Some("input.txt");
+    }
+    for name in CONSTRAINTS {
+        let Some(node) = draft.finder().find(&format!("gen/{name}"))? else { continue };
+        let validators = draft.definition.validators.iter_mut().map(|own| &mut own.code);
+        for code in validators.chain(&mut draft.definition.generators) {
+            code.bundle.files.push((name.into(), node.read()?));
+        }
     }
     let sources = draft.finder().list("sol")?;
     let is_added =

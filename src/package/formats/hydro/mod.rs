@@ -10,13 +10,20 @@ use serde::Deserialize;
 
 use self::pairing::with_found_cases;
 use self::programs::add_programs;
+use crate::package::config::{self, Keys, MIB, MILLISECONDS, Parsed};
 use crate::package::draft::{Draft, NO_FILE};
 use crate::package::scheme::{Points, Scheme, Subtask};
 use crate::package::tree::Node;
-use crate::package::yaml::{self, Loose};
+use crate::package::yaml::{self, Loose, Number};
 use crate::package::{Io, Package};
 
-const KEYS: [&str; 10] = [
+const KEYS: Keys = Keys {
+    read: "type time memory filename checker_type checker interactor validator user_extra_files \
+        judge_extra_files multi_pass cases subtasks id score if input output",
+    harmless: "subType target num_processes detail answers redirect langs manager score",
+};
+/// Any of these at the top shows that a file is Hydro's.
+const SIGNS: [&str; 10] = [
     "time",
     "memory",
     "cases",
@@ -45,6 +52,7 @@ struct Config {
     validator: Option<Loose>,
     user_extra_files: Vec<String>,
     judge_extra_files: Vec<String>,
+    #[serde(deserialize_with = "yaml::number")]
     multi_pass: Option<u32>,
     time_limit_rate: BTreeMap<String, f64>,
     memory_limit_rate: BTreeMap<String, f64>,
@@ -55,13 +63,14 @@ struct Config {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Listed {
+    #[serde(deserialize_with = "yaml::number")]
     id: Option<i64>,
     #[serde(rename = "type")]
     kind: Kind,
     #[serde(deserialize_with = "yaml::number")]
     score: Option<f64>,
     #[serde(rename = "if")]
-    requires: Vec<i64>,
+    requires: Vec<Number<i64>>,
     time: Option<String>,
     memory: Option<String>,
     cases: Vec<Case>,
@@ -91,14 +100,15 @@ pub fn is_config(text: &str) -> bool {
     let says_type = |line: &str| {
         line.strip_prefix("type:").is_some_and(|kind| TYPES.iter().any(|own| kind.contains(own)))
     };
-    yaml::top_keys(text).iter().any(|key| KEYS.contains(&key.as_str()))
+    yaml::top_keys(text).iter().any(|key| SIGNS.contains(&key.as_str()))
         || text.lines().any(says_type)
 }
 
 pub fn read(mut draft: Draft, file: &Node) -> io::Result<Package> {
-    let text = yaml::text(file)?;
-    let mut config: Config = yaml::parse(file, &text)?;
-    draft.note_misspelt(yaml::top_keys(&text), &KEYS);
+    let Parsed { value: mut config, stray_keys } =
+        yaml::parse::<Config>(file, &config::text(file)?)?;
+    draft.config.note_stray_keys(stray_keys, &KEYS);
+    draft.config.takes_units = true;
     if let Some(name) = config.filename.as_ref().filter(|name| !name.is_empty()) {
         draft.rules.io = Io::new(Some(format!("{name}.in")), Some(format!("{name}.out")))
             .map_err(|cause| draft.refuse("filename", cause))?;
@@ -135,11 +145,13 @@ fn subtasks(
     config: &Config,
     mut listed: Vec<Listed>,
 ) -> io::Result<Vec<Subtask>> {
+    draft.count_subtasks("subtasks", listed.len())?;
     if listed.iter().all(|subtask| subtask.id.is_some()) {
         listed.sort_by_key(|subtask| subtask.id);
     }
     let ids: Vec<i64> =
         listed.iter().zip(1..).map(|(subtask, number)| subtask.id.unwrap_or(number)).collect();
+    let positions: HashMap<i64, usize> = ids.iter().copied().zip(0..ids.len()).rev().collect();
     let scores = shared_out(100.0, listed.iter().map(|subtask| subtask.score).collect());
     let (mut subtasks, mut shared) = (Vec::new(), HashMap::new());
     for ((own, id), &score) in listed.iter().zip(&ids).zip(&scores) {
@@ -147,19 +159,9 @@ fn subtasks(
         for case in &own.cases {
             let time = case.time.as_ref().or(own.time.as_ref()).or(config.time.as_ref());
             let memory = case.memory.as_ref().or(own.memory.as_ref()).or(config.memory.as_ref());
-            let seconds =
-                amount(draft, "time", time, &[("ms", 1e-3), ("s", 1.0), ("us", 1e-6)], 1.0)?;
-            let units = [
-                ("m", 1.0),
-                ("mb", 1.0),
-                ("k", 1.0 / 1024.0),
-                ("kb", 1.0 / 1024.0),
-                ("g", 1024.0),
-                ("gb", 1024.0),
-            ];
-            draft.rules.time_limit = draft.time_limit("time", seconds)?;
-            draft.rules.memory_limit =
-                draft.size_limit("memory", amount(draft, "memory", memory, &units, 256.0)?)?;
+            let (time, memory) = (time.map_or("1s", |own| own), memory.map_or("256m", |own| own));
+            draft.rules.time_limit = draft.config.time("time", time, MILLISECONDS)?;
+            draft.rules.memory_limit = draft.config.size("memory", memory, MIB)?;
             let files = [&case.input, &case.output].map(|name| name.as_deref().unwrap_or(NO_FILE));
             let (next, same) =
                 (draft.test_count(), (files, draft.rules.time_limit, draft.rules.memory_limit));
@@ -177,8 +179,8 @@ fn subtasks(
             Kind::Max => Points::Best(or_all.collect()),
             Kind::Sum => Points::Each(shared_out(score, given.collect())),
         };
-        let position = |required: &i64| {
-            let found = ids.iter().position(|id| id == required);
+        let position = |Number(required): &Number<i64>| {
+            let found = positions.get(required).copied();
             found.ok_or_else(|| draft.refuse("if", format_args!("there is no subtask {required}")))
         };
         let requires = own.requires.iter().map(position).collect::<io::Result<_>>()?;
@@ -189,23 +191,31 @@ fn subtasks(
         .zip(scores)
         .map(|(own, score)| own.kind != Kind::Sum && score == 0.0)
         .collect();
-    pass_over_unrun(draft, &mut subtasks, &is_unrun);
+    pass_over_unrun(draft, &mut subtasks, &is_unrun)?;
     Ok(subtasks)
 }
 
 /// Hydro stops a `min` or `max` subtask once its score is settled, which for one that is worth
 /// nothing is before its first test. It then fails only through those that it depends on.
-fn pass_over_unrun(draft: &mut Draft, subtasks: &mut [Subtask], is_unrun: &[bool]) {
+fn pass_over_unrun(
+    draft: &mut Draft,
+    subtasks: &mut [Subtask],
+    is_unrun: &[bool],
+) -> io::Result<()> {
     for unrun in (0..subtasks.len()).filter(|&at| is_unrun[at]) {
         let Subtask { name, requires: inherited, .. } = subtasks[unrun].clone();
         draft.note(format_args!(
             "Hydro never runs the subtask {name}, which is worth nothing. `type: sum` makes it count."
         ));
         for subtask in subtasks.iter_mut().filter(|own| own.requires.contains(&unrun)) {
-            subtask.requires.retain(|other| *other != unrun && !inherited.contains(other));
+            draft.count_references("if", subtask.requires.len() + inherited.len())?;
+            subtask.requires.retain(|other| *other != unrun);
             subtask.requires.extend(&inherited);
+            subtask.requires.sort();
+            subtask.requires.dedup();
         }
     }
+    Ok(())
 }
 
 /// What is left of `total` goes in whole points to those without a score, the odd ones to the last.
@@ -219,25 +229,4 @@ fn shared_out(total: f64, given: Vec<Option<f64>>) -> Vec<f64> {
         .into_iter()
         .map(|score| if score == 0.0 { shares.next().expect("it is endless") } else { score })
         .collect()
-}
-
-/// A number with one of the `units`, of which the first may be left out.
-fn amount(
-    draft: &Draft,
-    key: &str,
-    text: Option<&String>,
-    units: &[(&str, f64)],
-    usual: f64,
-) -> io::Result<f64> {
-    let Some(text) = text.map(|text| text.trim().to_lowercase().replace("ib", "b")) else {
-        return Ok(usual);
-    };
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let factor = units.iter().find(|(own, _)| unit.is_empty() || *own == unit);
-    let amount =
-        number.trim().parse::<f64>().ok().zip(factor).map(|(number, (_, factor))| number * factor);
-    amount.ok_or_else(|| {
-        let units = units.iter().map(|(unit, _)| *unit).collect::<Vec<_>>().join(", ");
-        draft.refuse(key, format_args!("found {text:?}, expected a number and one of {units}"))
-    })
 }

@@ -62,6 +62,7 @@ pub fn with_found_cases(draft: &Draft, mut listed: Vec<Listed>) -> io::Result<Ve
     for (subtask, _, input, output) in found {
         let id = Some(subtask.unwrap_or(1));
         if listed.iter().all(|own| own.id != id) {
+            draft.count_subtasks("subtasks", listed.len() + 1)?;
             listed.push(Listed {
                 id,
                 kind: if subtask.is_some() { Kind::Min } else { Kind::Sum },

@@ -3,15 +3,20 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use super::groups;
 use super::metadata::{Metadata, Objective, Version};
 use super::settings::{self, Settings};
+use super::{groups, note_misnamed};
+use crate::package::draft::{MOST_SUBTASKS, MOST_TESTS, at_most};
 use crate::package::tree::{Node, Tree, fault};
 use crate::package::{
     Access, Additions, Format, Grading, Group, Input, Judging, Member, Membership, Probe,
     ProbeKind, Rules, Scoring, Source, TestDefinition, Validator, Worth,
 };
 use crate::text::show;
+
+const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+/// Every test has its own copy of the arguments that it inherits.
+const MOST_ARGUMENT_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub struct Data {
@@ -53,6 +58,9 @@ struct Reader<'a> {
     /// Those of each group.
     settings: Vec<Settings>,
     strays: Vec<String>,
+    /// How many have been listed. Links can multiply them.
+    folders: usize,
+    tests: usize,
     data: Data,
 }
 
@@ -65,8 +73,18 @@ impl Data {
         validators: &[Validator],
     ) -> io::Result<Data> {
         let (settings, strays, data) = (Vec::new(), Vec::new(), Data::default());
-        let mut reader =
-            Reader { tree, metadata, additions, judging, validators, settings, strays, data };
+        let mut reader = Reader {
+            tree,
+            metadata,
+            additions,
+            judging,
+            validators,
+            settings,
+            strays,
+            folders: 0,
+            tests: 0,
+            data,
+        };
         let node =
             tree.find("data")?.ok_or_else(|| fault(&tree.path, "it has no folder called data"))?;
         let outer = Settings::default().at(&metadata.path);
@@ -138,13 +156,19 @@ impl Reader<'_> {
     fn folder(&mut self, node: &Node, name: &str, outer: &Settings) -> io::Result<Folder> {
         let nodes: BTreeMap<_, _> =
             self.tree.list(node)?.into_iter().map(|own| (own.name.clone(), own)).collect();
-        let file = nodes.get("test_group.yaml").or(nodes.get("testdata.yaml"));
-        let settings = Settings::read(file, outer, self.additions)?;
+        let file = SETTINGS.iter().find_map(|name| nodes.get(*name));
+        let settings = Settings::read(file, outer, self.additions, &mut self.data.notes)?;
+        note_misnamed(nodes.values(), &SETTINGS, &mut self.data.notes);
         let has_settings = file.is_some();
         let tests =
             nodes.keys().filter_map(|name| name.strip_suffix(".in")).map(str::to_owned).collect();
         let mut folder =
             Folder { name: name.into(), settings, has_settings, nodes, tests, folders: Vec::new() };
+        self.folders += 1;
+        self.tests += folder.tests.len();
+        at_most(MOST_SUBTASKS, "folders in data", self.folders)
+            .and(at_most(MOST_TESTS, "tests", self.tests))
+            .map_err(|cause| fault(&node.path, cause))?;
         for (name, inner) in &folder.nodes {
             let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
             let has_input = folder.file(stem, "in").is_some();
@@ -252,10 +276,11 @@ impl Reader<'_> {
     }
 
     /// The rules of a test, and the arguments of each validator.
-    fn rules(&self, folder: &Folder, test: &str) -> io::Result<(Rules, Vec<Vec<String>>)> {
+    fn rules(&mut self, folder: &Folder, test: &str) -> io::Result<(Rules, Vec<Vec<String>>)> {
         let is_modern = self.metadata.version == Version::Modern;
         let own_file = folder.file(test, "yaml").filter(|_| is_modern);
-        let settings = Settings::read(own_file, &folder.settings, self.additions)?;
+        let settings =
+            Settings::read(own_file, &folder.settings, self.additions, &mut self.data.notes)?;
         let mut rules = self.metadata.rules.clone();
         rules.arguments = settings.args.clone().unwrap_or_default().0;
         let key = if is_modern { "output_validator_args" } else { "output_validator_flags" };
@@ -274,7 +299,14 @@ impl Reader<'_> {
             rules.comparison = settings::comparison(&rules.checker_arguments)
                 .map_err(|cause| settings.refuse(key, cause))?;
         }
-        Ok((rules, settings.validator_arguments(self.validators)))
+        let validator_arguments = settings.validator_arguments(self.validators);
+        for words in validator_arguments.iter().chain([&rules.arguments, &rules.checker_arguments])
+        {
+            if words.iter().map(|word| word.len() + 1).sum::<usize>() > MOST_ARGUMENT_BYTES {
+                return Err(fault(&settings.path, "a program's arguments may have at most 4 KiB"));
+            }
+        }
+        Ok((rules, validator_arguments))
     }
 
     fn add_probes(&mut self, folder: &Folder) -> io::Result<()> {

@@ -9,10 +9,21 @@ use serde::Deserialize;
 
 use super::MARKER;
 use crate::exec::{Limits, Overflow};
+use crate::package::config::{self, Config, KIB, Keys, MIB, Parsed, SECONDS};
 use crate::package::tree::{Tree, fault};
-use crate::package::yaml::{self, Loose, Positive, Words};
+use crate::package::yaml::{self, Loose, Number, Words};
 use crate::package::{Rules, Tidying, Timing};
 use crate::support::path::Shown;
+
+const KEYS: Keys = Keys {
+    read: "problem_format_version type limits validation validator_flags grading scoring constants \
+        time_limit time_resolution time_multiplier time_safety_margin time_multipliers memory \
+        output code validation_time validation_memory validation_passes ac_to_time_limit \
+        time_limit_to_tle objective",
+    harmless: "name uuid version credits author source source_url license rights_owner keywords \
+        embargo_until languages allow_file_writing compilation_time compilation_memory \
+        validation_output show_test_data_groups",
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -28,20 +39,20 @@ struct File {
     constants: Option<BTreeMap<String, Loose>>,
 }
 
-/// Sizes are in MiB, but that of the code is in KiB. Times are in seconds.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct FileLimits {
-    time_limit: Option<Positive>,
-    time_resolution: Option<Positive>,
+    time_limit: Option<String>,
+    time_resolution: Option<String>,
     time_multiplier: Option<Positive>,
     time_safety_margin: Option<Positive>,
     time_multipliers: Option<Multipliers>,
-    memory: Option<Positive>,
-    output: Option<Positive>,
-    code: Option<Positive>,
-    validation_time: Option<Positive>,
-    validation_memory: Option<Positive>,
+    memory: Option<String>,
+    output: Option<String>,
+    code: Option<String>,
+    validation_time: Option<String>,
+    validation_memory: Option<String>,
+    #[serde(deserialize_with = "yaml::number")]
     validation_passes: Option<u32>,
 }
 
@@ -52,13 +63,30 @@ struct Multipliers {
     time_limit_to_tle: Option<Positive>,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Number<f64>")]
+struct Positive(f64);
+
+impl TryFrom<Number<f64>> for Positive {
+    type Error = String;
+
+    fn try_from(Number(number): Number<f64>) -> Result<Positive, String> {
+        if number > 0.0 && number <= 1e6 {
+            return Ok(Positive(number));
+        }
+        Err(format!("found {number:?}, expected a number above 0 and at most 1,000,000"))
+    }
+}
+
 /// All but the objective have since moved to `testdata.yaml`.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct FileGrading {
     pub objective: Option<Objective>,
     pub on_reject: Option<String>,
+    #[serde(deserialize_with = "yaml::number")]
     pub accept_score: Option<f64>,
+    #[serde(deserialize_with = "yaml::number")]
     pub reject_score: Option<f64>,
     pub range: Option<Words>,
 }
@@ -94,12 +122,19 @@ pub struct Metadata {
     pub rules: Rules,
     pub constants: BTreeMap<String, String>,
     pub unsupported: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 impl Metadata {
     pub fn read(tree: &Tree) -> io::Result<Metadata> {
         let node = tree.find(MARKER)?.ok_or_else(|| fault(&tree.path, "it has no problem.yaml"))?;
-        let file: File = yaml::parse(&node, &yaml::text(&node)?)?;
+        let Parsed { value: file, stray_keys } = yaml::parse::<File>(&node, &config::text(&node)?)?;
+        // The format's own tool refuses any key that it does not know.
+        if let Some(slip) = stray_keys.iter().find_map(|key| KEYS.slip(key)) {
+            return Err(fault(&node.path, slip));
+        }
+        let mut config = Config::new(&node.path);
+        config.note_stray_keys(stray_keys, &KEYS);
         let refuse = |key: &str, found: &str, expected: &str| {
             fault(&node.path, format_args!("{key}: found {found}, expected {expected}"))
         };
@@ -143,7 +178,8 @@ impl Metadata {
         }
 
         let limits = file.limits.unwrap_or_default();
-        let timing = limits.timing(version, limit_for_domjudge(tree)?);
+        let other_limit = limit_for_domjudge(tree, &mut config.notes)?;
+        let timing = limits.timing(&mut config, version, other_limit)?;
         Ok(Metadata {
             path: node.path.clone(),
             version,
@@ -157,13 +193,14 @@ impl Metadata {
             declares_checker: says("custom"),
             checker_scores: says("score"),
             checker_flags: file.validator_flags.unwrap_or_default().0,
-            checker_limits: limits.for_checker(),
+            checker_limits: limits.for_checker(&mut config)?,
             grading: file.grading.unwrap_or_default(),
             timing,
-            code_limit: (or(limits.code, 128.0) * 1024.0) as u64,
-            rules: limits.rules(timing),
+            code_limit: config.size("code", limits.code.as_deref().unwrap_or("128"), KIB)?,
+            rules: limits.rules(&mut config, timing)?,
             constants: constants(file.constants.unwrap_or_default()),
             unsupported,
+            notes: config.notes,
         })
     }
 }
@@ -172,19 +209,20 @@ fn or(given: Option<Positive>, default: f64) -> f64 {
     given.map_or(default, |Positive(number)| number)
 }
 
-fn mebibytes(given: Option<Positive>, default: f64) -> u64 {
-    (or(given, default) * f64::from(1 << 20)) as u64
-}
-
 impl FileLimits {
-    fn timing(&self, version: Version, other_limit: Option<Positive>) -> Timing {
+    fn timing(
+        &self,
+        config: &mut Config,
+        version: Version,
+        other_limit: Option<Duration>,
+    ) -> io::Result<Timing> {
         let (below, above) = if version == Version::Legacy { (5.0, 2.0) } else { (2.0, 1.5) };
         let multipliers = self.time_multipliers.as_ref();
-        Timing {
-            limit: self
-                .time_limit
-                .or(other_limit)
-                .map(|Positive(seconds)| Duration::from_secs_f64(seconds)),
+        let limit = self.time_limit.as_ref().map(|own| config.time("time_limit", own, SECONDS));
+        let resolution = self.time_resolution.as_deref().unwrap_or("1");
+        let resolution = config.time("time_resolution", resolution, SECONDS)?;
+        Ok(Timing {
+            limit: limit.transpose()?.or(other_limit),
             margin_below: or(
                 multipliers.and_then(|own| own.ac_to_time_limit).or(self.time_multiplier),
                 below,
@@ -193,47 +231,47 @@ impl FileLimits {
                 multipliers.and_then(|own| own.time_limit_to_tle).or(self.time_safety_margin),
                 above,
             ),
-            resolution: Duration::from_secs_f64(or(self.time_resolution, 1.0).max(1e-3)),
-        }
+            resolution: resolution.max(Duration::from_millis(1)),
+        })
     }
 
-    fn rules(&self, timing: Timing) -> Rules {
+    fn rules(&self, config: &mut Config, timing: Timing) -> io::Result<Rules> {
         let defaults = Rules::default();
-        Rules {
+        Ok(Rules {
             time_limit: timing.limit.unwrap_or(defaults.time_limit),
-            memory_limit: mebibytes(self.memory, 2048.0),
-            output_limit: mebibytes(self.output, 8.0),
+            memory_limit: config.size("memory", self.memory.as_deref().unwrap_or("2048"), MIB)?,
+            output_limit: config.size("output", self.output.as_deref().unwrap_or("8"), MIB)?,
             overflow: Overflow::Discarded,
             tidying: Tidying::Off,
             ..defaults
-        }
+        })
     }
 
-    fn for_checker(&self) -> Limits {
-        let cpu = Duration::from_secs_f64(or(self.validation_time, 60.0));
-        Limits {
-            cpu,
-            wall: cpu * 3,
-            idle: cpu,
-            memory: mebibytes(self.validation_memory, 2048.0),
-            ..Limits::JURY
-        }
+    fn for_checker(&self, config: &mut Config) -> io::Result<Limits> {
+        let time = self.validation_time.as_deref().unwrap_or("60");
+        let memory = self.validation_memory.as_deref().unwrap_or("2048");
+        let cpu = config.time("validation_time", time, SECONDS)?;
+        let memory = config.size("validation_memory", memory, MIB)?;
+        Ok(Limits { cpu, wall: cpu * 3, idle: cpu, memory, ..Limits::JURY })
     }
 }
 
 /// DOMjudge and its tools keep the limit in files of their own.
-fn limit_for_domjudge(tree: &Tree) -> io::Result<Option<Positive>> {
+fn limit_for_domjudge(tree: &Tree, notes: &mut Vec<String>) -> io::Result<Option<Duration>> {
     for (name, key) in [("domjudge-problem.ini", "timelimit"), (".timelimit", "")] {
         let Some(file) = tree.find(name)? else { continue };
-        let text = yaml::text(&file)?;
-        let Some(value) = text.lines().find_map(|line| line.trim().strip_prefix(key)) else {
+        let text = config::text(&file)?.to_lowercase();
+        // Each line without its comment.
+        let lines = text.lines().filter_map(|line| line.split([';', '#']).next()).map(str::trim);
+        let Some(value) = lines.filter(|own| !own.is_empty()).find_map(|own| own.strip_prefix(key))
+        else {
             continue;
         };
-        let value = value.trim_matches([' ', '\t', '=', '\'', '"']);
-        let limit = value.parse::<f64>().ok().and_then(|seconds| Positive::try_from(seconds).ok());
-        return limit
-            .map(Some)
-            .ok_or_else(|| fault(&file.path, format_args!("found {value:?}, expected seconds")));
+        let (value, mut config) =
+            (value.trim_matches([' ', '\t', '=', '\'', '"']), Config::new(&file.path));
+        let limit = config.time("timelimit", value, SECONDS)?;
+        notes.extend(config.notes);
+        return Ok(Some(limit));
     }
     Ok(None)
 }

@@ -13,8 +13,10 @@ use self::data::Data;
 use self::metadata::Metadata;
 use self::programs::Programs;
 use crate::exec::Languages;
-use crate::package::tree::Tree;
+use crate::package::config::name_meant;
+use crate::package::tree::{Node, Tree};
 use crate::package::{Definition, Package, PackageFormat};
+use crate::support::path::Shown;
 
 pub const MARKER: &str = "problem.yaml";
 
@@ -50,8 +52,21 @@ pub fn read(tree: &Tree, languages: &Languages) -> io::Result<Package> {
         additions,
         languages,
         unsupported: [metadata.unsupported, unsupported, data.unsupported].concat(),
-        notes_on_tests: data.notes,
+        notes_on_tests: [metadata.notes, data.notes].concat(),
         notes_on_programs: notes,
     };
     Ok(Package::defined(data.inputs, metadata.rules, definition))
+}
+
+/// A note for each of `nodes` that is not read, and is a slip away from one of the `names`.
+fn note_misnamed<'n>(
+    nodes: impl Iterator<Item = &'n Node>,
+    names: &[&str],
+    notes: &mut Vec<String>,
+) {
+    for node in nodes.filter(|node| !names.contains(&&*node.name)) {
+        if let Some(meant) = name_meant(&node.name, names) {
+            notes.push(format!("{} is not read. Is {meant} meant?", node.path.shown()));
+        }
+    }
 }

@@ -6,12 +6,21 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use crate::package::config::{self, Config, Keys};
 use crate::package::tree::{Node, fault};
 use crate::package::yaml::{self, Loose, Words};
 use crate::package::{Additions, Validator};
 use crate::support::path::has_extension;
 use crate::text::compare::{Comparison, Tolerance};
 use crate::text::pieces::Spacing;
+
+const KEYS: Keys = Keys {
+    read: "args input_validator_args input_validator_flags output_validator_args \
+        output_validator_flags on_reject grading grader_flags accept_score reject_score range \
+        max_score score_aggregation require_pass",
+    harmless: "hint description full_feedback static_validator_args input_visualizer_args \
+        output_visualizer_args",
+};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -31,7 +40,9 @@ pub struct Settings {
     pub on_reject: Option<OnReject>,
     pub grading: Option<Grader>,
     pub grader_flags: Option<Words>,
+    #[serde(deserialize_with = "yaml::number")]
     pub accept_score: Option<f64>,
+    #[serde(deserialize_with = "yaml::number")]
     pub reject_score: Option<f64>,
     pub range: Option<Words>,
 
@@ -73,9 +84,16 @@ impl Settings {
         file: Option<&Node>,
         outer: &Settings,
         additions: &Additions,
+        notes: &mut Vec<String>,
     ) -> io::Result<Settings> {
         let own: Settings = match file {
-            Some(file) => yaml::parse(file, &additions.fill(&yaml::text(file)?))?,
+            Some(file) => {
+                let text = additions.fill(&file.path, &config::short_text(file)?)?;
+                let (parsed, mut config) = (yaml::parse(file, &text)?, Config::new(&file.path));
+                config.note_stray_keys(parsed.stray_keys, &KEYS);
+                notes.extend(config.notes);
+                parsed.value
+            }
             None => Settings::default(),
         };
         let (outer, draft) = (outer.clone(), own.scoring.unwrap_or_default());

@@ -7,12 +7,19 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::data::Data;
+use super::note_misnamed;
 use super::programs::{Declared, Programs};
+use crate::package::config::{self, Config, Keys};
 use crate::package::glob::Glob;
 use crate::package::tree::{Node, Tree, fault};
 use crate::package::yaml::{self, Loose, Words};
 use crate::package::{Bound, Class, Expectation, Requirement, Scope, Solution};
 use crate::text::show;
+
+const KEYS: Keys = Keys {
+    read: "language entrypoint model_solution permitted required score message use_for_time_limit",
+    harmless: "authors",
+};
 
 /// What the file says of the solutions that one glob matches, or of those on some of the tests.
 #[derive(Clone, Default)]
@@ -32,12 +39,20 @@ struct Entry {
 pub fn read(tree: &Tree, data: &Data, programs: &mut Programs) -> io::Result<Vec<Solution>> {
     let file = tree.find("submissions/submissions.yaml")?;
     let given: BTreeMap<String, Option<Entry>> = match &file {
-        Some(file) => yaml::parse(file, &yaml::text(file)?)?,
+        Some(file) => {
+            let (parsed, mut config) =
+                (yaml::parse(file, &config::short_text(file)?)?, Config::new(&file.path));
+            config.note_stray_keys(parsed.stray_keys, &KEYS);
+            programs.notes.extend(config.notes);
+            parsed.value
+        }
         None => BTreeMap::new(),
     };
     let path = file.as_ref().map_or(&tree.path, |file| &file.path);
-    let glob =
-        |text: &str| Glob::new(text).map_err(|cause| fault(path, format_args!("{text}: {cause}")));
+    let glob = |text: &str| {
+        Glob::new(text)
+            .map_err(|cause| fault(path, format_args!("{}: {cause}", show::clip(text, 80))))
+    };
     let is_legacy = data.has_legacy_grading && file.is_none();
     // A folder may be empty, but a pattern that matches nothing is likely a slip.
     let mut unmatched = Vec::new();
@@ -63,7 +78,9 @@ pub fn read(tree: &Tree, data: &Data, programs: &mut Programs) -> io::Result<Vec
     }
 
     let (mut solutions, mut strays, mut unexpected) = (Vec::new(), Vec::new(), Vec::new());
-    for folder in tree.list_at("submissions")? {
+    let folders = tree.list_at("submissions")?;
+    note_misnamed(folders.iter(), &["submissions.yaml"], &mut programs.notes);
+    for folder in folders {
         if !folder.is_folder() && programs.is_source(&folder.name) {
             strays.push(folder.within);
             continue;

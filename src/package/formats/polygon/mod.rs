@@ -3,9 +3,11 @@
 mod programs;
 mod xml;
 
+use std::collections::HashMap;
 use std::io;
 
 use self::xml::{Policy, Test, Testset};
+use crate::package::config::{BYTES, MILLISECONDS, Parsed};
 use crate::package::draft::Draft;
 use crate::package::scheme::{Points, Scheme, Subtask};
 use crate::package::tree::Node;
@@ -14,7 +16,8 @@ use crate::package::{Io, Package, Probe, ProbeKind, Tidying, tidy};
 const JUDGED_SET: &str = "tests";
 
 pub fn read(mut draft: Draft, config: &Node) -> io::Result<Package> {
-    let problem = xml::parse(config)?;
+    let Parsed { value: problem, stray_keys } = xml::parse(config)?;
+    draft.config.note_stray_keys(stray_keys, &xml::KEYS);
     let (judging, assets) = (&problem.judging, &problem.assets);
     let set =
         judging.testsets.iter().find(|set| set.name == JUDGED_SET).or(judging.testsets.first());
@@ -25,9 +28,8 @@ pub fn read(mut draft: Draft, config: &Node) -> io::Result<Package> {
     if judging.run_count.is_some_and(|count| count > 1) {
         draft.unsupported("run-count", "running a solution twice is");
     }
-    draft.rules.time_limit = draft.time_limit("time-limit", set.time_limit / 1e3)?;
-    draft.rules.memory_limit =
-        draft.size_limit("memory-limit", set.memory_limit / f64::from(1 << 20))?;
+    draft.rules.time_limit = draft.config.time("time-limit", &set.time_limit, MILLISECONDS)?;
+    draft.rules.memory_limit = draft.config.size("memory-limit", &set.memory_limit, BYTES)?;
     // Its tests are kept with CRLF, which its judge converts.
     draft.rules.tidying = Tidying::On;
     let named = |name: &String, standard| {
@@ -38,8 +40,8 @@ pub fn read(mut draft: Draft, config: &Node) -> io::Result<Package> {
             .map_err(|cause| draft.refuse("judging", cause))?;
 
     programs::add_all(&mut draft, &problem)?;
+    let count = draft.count("test-count", set.test_count.unwrap_or(set.tests.items.len()))?;
     let mut tests = set.tests.items.clone();
-    let count = draft.count("test-count", set.test_count.unwrap_or(tests.len()))?;
     if tests.is_empty() {
         tests.resize(count, Test::default());
     } else if count != tests.len() {
@@ -136,18 +138,20 @@ fn scheme(draft: &Draft, set: &Testset, tests: &[Test]) -> io::Result<Scheme> {
     if all_points.all(|points| points == 0.0) {
         return Ok(Scheme::pass_fail(tests.len()));
     }
-    let mut subtasks: Vec<Subtask> = Vec::new();
+    let groups: HashMap<&str, _> = groups.iter().rev().map(|own| (&*own.name, own)).collect();
+    let (mut subtasks, mut places) = (Vec::<Subtask>::new(), HashMap::new());
     for (position, test) in tests.iter().enumerate() {
         let name = test.group.as_deref().filter(|name| !name.is_empty()).unwrap_or("tests");
-        match subtasks.iter_mut().rfind(|subtask| subtask.name == name) {
-            Some(subtask) => subtask.tests.push(position),
-            None => subtasks.push(Subtask::new(name, vec![position], Points::Least(0.0))),
+        let place = *places.entry(name).or_insert(subtasks.len());
+        if place == subtasks.len() {
+            draft.count_subtasks("group", place + 1)?;
+            subtasks.push(Subtask::new(name, Vec::new(), Points::Least(0.0)));
         }
+        subtasks[place].tests.push(position);
     }
-    let names: Vec<String> = subtasks.iter().map(|subtask| subtask.name.clone()).collect();
     for subtask in &mut subtasks {
         let each: Vec<f64> = subtask.tests.iter().map(|&test| tests[test].points).collect();
-        let group = groups.iter().find(|group| group.name == subtask.name);
+        let group = groups.get(&*subtask.name);
         subtask.points = match group.map(|group| (group.policy, group.points)) {
             Some((Policy::CompleteGroup, points)) => {
                 Points::Least(points.unwrap_or(each.iter().sum()))
@@ -155,10 +159,10 @@ fn scheme(draft: &Draft, set: &Testset, tests: &[Test]) -> io::Result<Scheme> {
             _ => Points::Each(each),
         };
         for dependency in group.iter().flat_map(|group| &group.dependencies.items) {
-            match names.iter().position(|name| *name == dependency.group) {
-                Some(required) => subtask.requires.push(required),
+            match places.get(&*dependency.group) {
+                Some(&required) => subtask.requires.push(required),
                 // A group with no tests has none to fail.
-                None if groups.iter().any(|group| group.name == dependency.group) => {}
+                None if groups.contains_key(&*dependency.group) => {}
                 None => {
                     let cause = format_args!("there is no group called {}", dependency.group);
                     return Err(draft.refuse("dependency", cause));

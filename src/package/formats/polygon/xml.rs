@@ -1,11 +1,22 @@
 //! The parts of `problem.xml` that can change a verdict.
 
-use std::io;
+use std::error::Error;
+use std::{io, iter};
 
+use quick_xml::events::Event;
 use serde::Deserialize;
 
+use crate::package::config::{self, Keys, Parsed};
 use crate::package::tree::{Node, fault};
-use crate::package::yaml;
+
+const MOST_DEPTH: usize = 64;
+/// Most of the file is about statements and the like, so only a slip is worth a note.
+pub const KEYS: Keys = Keys {
+    read: "@input-file @output-file @run-count test-count input-path-pattern answer-path-pattern \
+        tests @cmd @from-file @group @points @sample groups @points-policy dependencies assets \
+        checker interactor validators solutions",
+    harmless: "*",
+};
 
 #[derive(Deserialize)]
 pub struct Problem {
@@ -50,9 +61,9 @@ pub struct Testset {
     #[serde(rename = "@name")]
     pub name: String,
     /// In milliseconds.
-    pub time_limit: f64,
+    pub time_limit: String,
     /// In bytes.
-    pub memory_limit: f64,
+    pub memory_limit: String,
     pub test_count: Option<usize>,
     pub input_path_pattern: Option<String>,
     pub output_path_pattern: Option<String>,
@@ -159,12 +170,33 @@ pub struct Program {
     pub testset: Testset,
 }
 
-pub fn parse(config: &Node) -> io::Result<Problem> {
-    let text = yaml::text(config)?;
+pub fn parse(file: &Node) -> io::Result<Parsed<Problem>> {
+    let text = config::text(file)?;
+    let refuse = |offset: u64, cause: String| {
+        let line = config::line_at(&text, offset as usize);
+        fault(&file.path, format_args!("near line {line}: {cause}"))
+    };
+    if let Some(offset) = too_deep_at(&text) {
+        return Err(refuse(offset, format!("XML may be nested at most {MOST_DEPTH} deep")));
+    }
     let mut reader = quick_xml::de::Deserializer::from_str(&text);
-    Problem::deserialize(&mut reader).map_err(|error| {
-        let end = reader.get_ref().get_ref().buffer_position() as usize;
-        let line = 1 + text.bytes().take(end).filter(|&byte| byte == b'\n').count();
-        fault(&config.path, format_args!("near line {line}: {error}"))
+    Parsed::deserialize(&mut reader).map_err(|error| {
+        // The error itself says no more than "ill-formed XML".
+        let causes = iter::successors(Some(&error as &dyn Error), |&own| own.source());
+        let cause = causes.last().unwrap_or(&error).to_string();
+        refuse(reader.get_ref().get_ref().buffer_position(), cause)
     })
+}
+
+fn too_deep_at(text: &str) -> Option<u64> {
+    let (mut reader, mut depth) = (quick_xml::Reader::from_str(text), 0);
+    while depth <= MOST_DEPTH {
+        match reader.read_event().ok()? {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            Event::Eof => return None,
+            _ => {}
+        }
+    }
+    Some(reader.buffer_position())
 }
