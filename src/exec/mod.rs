@@ -29,3 +29,9 @@ pub use language::{Language, Languages};
 pub use limits::{End, Limits, Overflow, Usage};
 pub use platform::check_confinement;
 pub use program::{Program, Toolchain};
+
+#[cfg(fuzzing)]
+pub mod fuzzing {
+    pub use super::build::{java::outline, prologue::standard_headers};
+    pub use super::caching::outside::{prerequisites, unlisted_names};
+}

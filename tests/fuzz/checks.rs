@@ -1,20 +1,48 @@
 //! What must hold for any bytes. This is compiled into the library, to reach its private parsers.
 
+mod packages;
+mod programs;
+
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use crate::package::table::rewrite::{Edit, rewrite};
 use crate::problem::reader::CaseReader;
-use crate::record::saved;
+use crate::record::saved::load;
 use crate::regression::{Baseline, against_baseline, merge};
 use crate::report::earlier::Replacing;
 use crate::report::{Report, terminal};
 use crate::text::clean::Text;
 use crate::{Batch, Isa, Problems};
 
+/// What a parser is called, and the check that feeds it.
+type Parser = (&'static str, fn(&[u8]));
+
+/// Every parser that can be fuzzed.
+pub const PARSERS: [Parser; 11] = [
+    ("judge", judge_text),
+    ("table", table),
+    ("run", saved_run),
+    ("package", packages::package),
+    ("zip", packages::zip),
+    ("glob", packages::glob),
+    ("checker", programs::checker),
+    ("comparison", programs::comparison),
+    ("source", programs::source),
+    ("dependencies", programs::dependencies),
+    ("languages", programs::languages),
+];
+
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 
+fn saved(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = FOLDER.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    path
+}
+
 /// An accepted text holds exactly the numbers of its cases, and every instruction set agrees.
-pub fn judge_text(bytes: &[u8]) {
+fn judge_text(bytes: &[u8]) {
     let text = || Text::new(Box::new(bytes), None).unwrap();
     let Ok(mut reader) = CaseReader::open(text(), Problems::builtin().all(), Isa::default()) else {
         return;
@@ -34,10 +62,9 @@ pub fn judge_text(bytes: &[u8]) {
 }
 
 /// Filling in the answers changes no row's result, and makes `check` accept them.
-pub fn table(bytes: &[u8]) {
-    let path = FOLDER.path().join("rows.csv");
+fn table(bytes: &[u8]) {
     let results = |bytes: &[u8]| {
-        std::fs::write(&path, bytes).unwrap();
+        let path = saved("rows.csv", bytes);
         let (mut records, batch) =
             (Vec::new(), Batch::new([&path]).threads(std::num::NonZeroUsize::MIN));
         batch.check(|record| records.push(record.owned())).unwrap();
@@ -67,8 +94,8 @@ pub fn table(bytes: &[u8]) {
 }
 
 /// A run that loads can be merged, compared and rendered.
-pub fn saved_run(bytes: &[u8]) {
-    let load = || saved::load(&bytes.to_vec().into());
+fn saved_run(bytes: &[u8]) {
+    let load = || load(&bytes.to_vec().into());
     let (Ok(a), Ok(b), Ok(c), Ok(d), Ok(e)) = (load(), load(), load(), load(), load()) else {
         return;
     };

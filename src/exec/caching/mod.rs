@@ -5,7 +5,7 @@
 
 mod entry;
 mod key;
-mod outside;
+pub(super) mod outside;
 mod reused;
 
 use std::hash::{BuildHasher, RandomState};

@@ -152,7 +152,7 @@ fn is_systems(header: &Path) -> bool {
 }
 
 /// The files that a source asks about, or gives to the assembler. No compiler lists those.
-fn unlisted_names(source: &[u8]) -> Vec<String> {
+pub fn unlisted_names(source: &[u8]) -> Vec<String> {
     let name_after = |start: usize| {
         let rest = String::from_utf8_lossy(&source[start..source.len().min(start + 4096)]);
         let name = rest.trim_start_matches([' ', '(', '\\']).strip_prefix(['"', '<'])?;
@@ -166,7 +166,7 @@ fn unlisted_names(source: &[u8]) -> Vec<String> {
         .collect()
 }
 
-fn prerequisites(rules: &str) -> Option<Vec<PathBuf>> {
+pub fn prerequisites(rules: &str) -> Option<Vec<PathBuf>> {
     // rustc says so of each variable that the source reads.
     if rules.contains("# env-dep:") {
         return None;
