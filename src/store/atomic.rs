@@ -59,6 +59,16 @@ pub fn changed() -> io::Error {
     io::Error::other("it was saved by something else during the run, and is left as it is")
 }
 
+/// Windows does not replace a file that is open, as a table often is in a spreadsheet.
+fn with_hint(error: io::Error) -> io::Error {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    if cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION)) {
+        return io::Error::new(error.kind(), format!("{error}; is it open in another program?"));
+    }
+    error
+}
+
 /// The folder in which to stage for `target`. Missing folders are made only when a write lands.
 fn staging_folder(target: &Path) -> &Path {
     target.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(Path::new("."))
@@ -161,7 +171,7 @@ impl Staged {
         match landed {
             Ok(()) => self.cleanup.cancel(),
             Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => {
-                return Err(failed.error);
+                return Err(with_hint(failed.error));
             }
             // Another run may have just written the same.
             Err(failed) => {

@@ -158,7 +158,9 @@ fn with_ledger(
         ledger.rewind()?;
         ledger.write_all(bytemuck::cast_slice(&[used, !used])).map(|()| used)
     });
-    ledger.unlock().and(written)
+    // Closing it unlocks it too, and Wine reports a failure even as it unlocks.
+    let _ = ledger.unlock();
+    written
 }
 
 struct Listed {

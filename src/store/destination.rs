@@ -9,7 +9,7 @@ use super::atomic::{self, Staged, StagedFolder, Version, cannot_write};
 use super::blob::{Blob, same_bytes};
 use super::leftovers::Sweeper;
 use super::zip::ZipWriter;
-use crate::support::path::{ZIP_EXTENSIONS, folder_of, has_extension, resolve};
+use crate::support::path::{Shown, ZIP_EXTENSIONS, check_name, folder_of, has_extension, resolve};
 
 /// Whether contents are staged for writing, or only compared with what is there.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +23,8 @@ pub struct Destination {
     real: PathBuf,
     mode: Mode,
     names: HashSet<PathBuf>,
+    /// The same in lower case, where a folder does not tell cases apart.
+    folded_names: HashSet<String>,
     zip: Option<(ZipWriter, Version)>,
     sweeper: Sweeper,
     prepared: Prepared,
@@ -66,7 +68,8 @@ impl Destination {
         if mode == Mode::Write {
             sweeper.sweep(if zip.is_some() { folder_of(&real) } else { &real });
         }
-        Ok(Destination { real, mode, names: HashSet::new(), zip, sweeper, prepared })
+        let (names, folded_names) = (HashSet::new(), HashSet::new());
+        Ok(Destination { real, mode, names, folded_names, zip, sweeper, prepared })
     }
 
     /// Adds a file at `name`, a relative path without `..`.
@@ -93,12 +96,23 @@ impl Destination {
             Err(io::Error::other("two tests would get this name; --layout numbers them"))
         } else if let Some((zip, _)) = &mut self.zip {
             zip.add(name, contents.reader(), is_executable)
+        } else if let Err(error) = self.check_for_folder(name) {
+            let cause = format!("{error}; a zip can hold it");
+            Err(io::Error::other(cause))
         } else if let Some(folder) = &mut self.prepared.new_folder {
             folder.add(name).and_then(fill)
         } else {
             self.add_among_others(name, contents, fill)
         };
         added.map_err(|error| cannot_write(&self.prepared.path.join(name), error))
+    }
+
+    fn check_for_folder(&mut self, name: &Path) -> io::Result<()> {
+        let ignores_case = cfg!(any(windows, target_os = "macos"));
+        if ignores_case && !self.folded_names.insert(name.shown().to_lowercase()) {
+            return Err(io::Error::other("another file has this name, but for its letter case"));
+        }
+        check_name(name)
     }
 
     pub fn has(&self, name: &Path) -> bool {

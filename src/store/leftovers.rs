@@ -46,20 +46,21 @@ fn is_leftover(entry: &DirEntry) -> bool {
     let Some(name) = name.to_str().filter(|name| name.starts_with(MARK)) else { return false };
     let [_, computer, pid, _random] = name.split('-').collect::<Vec<_>>()[..] else { return false };
     let (Ok(_), Ok(pid)) = (u32::from_str_radix(computer, 16), pid.parse()) else { return false };
-    if name.starts_with(&*THIS_COMPUTER) && cfg!(unix) {
+    if name.starts_with(&*THIS_COMPUTER) {
         return machine::has_ended(pid);
     }
     let modified = entry.metadata().and_then(|metadata| metadata.modified());
     modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn only_the_files_of_an_ended_process_on_this_computer_are_removed() {
-        let mut ended = std::process::Command::new("true").spawn().unwrap();
+        let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+        let mut ended = command.arg("--list").stdout(std::process::Stdio::null()).spawn().unwrap();
         ended.wait().unwrap();
         let elsewhere = !machine::identity();
         let names = [

@@ -31,7 +31,19 @@ pub fn has_ended(pid: u32) -> bool {
     pid.is_some_and(|pid| test_kill_process(pid) == Err(rustix::io::Errno::SRCH))
 }
 
-#[cfg(not(unix))]
-pub fn has_ended(_pid: u32) -> bool {
-    false
+#[cfg(windows)]
+pub fn has_ended(pid: u32) -> bool {
+    use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
+
+    use windows_sys::Win32::Foundation::{ERROR_INVALID_PARAMETER, WAIT_OBJECT_0};
+    use windows_sys::Win32::System::Threading::*;
+    // SAFETY: the call takes no pointer, and the handle is ours alone.
+    let opened = unsafe { HandleOrNull::from_raw_handle(OpenProcess(PROCESS_SYNCHRONIZE, 0, pid)) };
+    match OwnedHandle::try_from(opened) {
+        // SAFETY: the handle is open.
+        Ok(process) => unsafe { WaitForSingleObject(process.as_raw_handle(), 0) == WAIT_OBJECT_0 },
+        Err(_) => {
+            std::io::Error::last_os_error().raw_os_error() == Some(ERROR_INVALID_PARAMETER as i32)
+        }
+    }
 }

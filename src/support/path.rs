@@ -34,6 +34,30 @@ fn with_slashes(path: &str) -> String {
     }
 }
 
+/// Fails if this system cannot give a file the relative path `name`, which may come from a zip.
+pub fn check_name(name: &Path) -> io::Result<()> {
+    if cfg!(windows) && !name.shown().split('/').all(suits_windows) {
+        return Err(io::Error::other("Windows allows no file of this name"));
+    }
+    Ok(())
+}
+
+/// Windows takes `a:b` for a drive or a hidden stream, `a.` for `a`, and `con.in` for a device.
+fn suits_windows(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let is_device = matches!(
+        stem.as_bytes(),
+        b"CON"
+            | b"PRN"
+            | b"AUX"
+            | b"NUL"
+            | [b'C', b'O', b'M', b'1'..=b'9']
+            | [b'L', b'P', b'T', b'1'..=b'9']
+    );
+    let is_forbidden = |c: char| c < ' ' || "<>:\"|?*".contains(c);
+    !is_device && !name.contains(is_forbidden) && !name.ends_with(['.', ' '])
+}
+
 /// Whether the name of `path` ends in one of `extensions`, in any letter case.
 pub fn has_extension(path: impl AsRef<Path>, extensions: &[&str]) -> bool {
     path.as_ref()
@@ -67,6 +91,14 @@ pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn windows_has_names_that_no_file_can_take() {
+        for name in ["con.in", "AUX", "com1.tar.gz", "a:b", "a.", "a ", "why?.in", "a\n"] {
+            assert!(!suits_windows(name), "{name}");
+        }
+        assert!(["contest.in", "com10", "a.con", "甲 1.in", ".a"].into_iter().all(suits_windows));
+    }
 
     #[test]
     fn windows_paths_are_shown_plainly() {

@@ -147,5 +147,7 @@ impl ZipTree {
 
 /// Without `..` and roots, no name can lead out of a copy of the archive.
 fn plain_path(name: &str) -> PathBuf {
+    // Windows would take `a:b` for a path on another drive.
+    let name = if cfg!(windows) { &name.replace(':', "_") } else { name };
     Path::new(name).components().filter(|part| matches!(part, Component::Normal(_))).collect()
 }
