@@ -12,7 +12,7 @@ use encoding_rs::Encoding;
 use super::console;
 use super::executing::Executing;
 use crate::engine::{Called, Request};
-use crate::exec::{Builder, Languages, Limits};
+use crate::exec::{Builder, Languages, Limits, command_with_slashes};
 use crate::judge::{self, AnswerSource, Solver};
 use crate::package::naming::{Layout, Pattern};
 use crate::package::{Choice, Glob, Io, Reader, Rules, Shard, Style, Tidying};
@@ -173,7 +173,7 @@ pub struct Running {
 impl Running {
     /// What reports call the solver.
     pub fn program(&self) -> Option<String> {
-        (!self.exec.is_empty()).then(|| self.exec.join(", "))
+        (!self.exec.is_empty()).then(|| command_with_slashes(&self.exec.join(", ")))
     }
 
     pub fn refuse_several(&self) -> anyhow::Result<()> {

@@ -22,7 +22,22 @@ const MOST_INTERPRETERS: usize = 3;
 
 /// The absolute path of a compiler or an interpreter.
 pub fn find_tool(name: &str) -> Option<PathBuf> {
+    if cfg!(windows) && name == "python3" {
+        return find_python_on_windows();
+    }
     path::absolute(which::which(name).ok()?).ok()
+}
+
+/// What messages and reports call `tool`, which is the same on every system.
+pub fn tool_name(tool: &Path) -> String {
+    let name = if cfg!(windows) { tool.file_stem() } else { tool.file_name() };
+    name.unwrap_or_default().display().to_string()
+}
+
+/// Windows comes with a `python` and a `python3` in `WindowsApps`, which may only open its store.
+fn find_python_on_windows() -> Option<PathBuf> {
+    let found = ["python", "python3", "py"].into_iter().flat_map(which::which_all).flatten();
+    path::absolute(found.min_by_key(|tool| folder_of(tool).ends_with("WindowsApps"))?).ok()
 }
 
 /// The files that starting `tool` leads to: itself, its interpreters, and where their links end.
@@ -128,6 +143,14 @@ pub fn imported_modules(tool: &Path, sources: &[(String, Blob)]) -> io::Result<V
 
 /// Where `interpreter` finds the libraries that were added to it, if it is a Python.
 fn package_folders(interpreter: &Path) -> Vec<PathBuf> {
+    if cfg!(windows) && is_python(interpreter) {
+        // A virtual environment has its interpreter one folder down, in `Scripts`.
+        let folders = interpreter.ancestors().skip(1).take(2);
+        return folders
+            .map(|own| own.join("Lib/site-packages"))
+            .filter(|own| own.is_dir())
+            .collect();
+    }
     let prefixes =
         [prefix(interpreter).map(Path::to_owned), Some("/usr/local".into()), user_prefix()];
     let prefixes = prefixes.into_iter().flatten().filter(|_| is_python(interpreter));

@@ -12,6 +12,9 @@ use crate::support::path::Shown;
 use crate::text::clean::Text;
 
 const BUILT_IN: &str = include_str!("languages.toml");
+/// For C++ on Windows. A program would load whichever `libstdc++` is first on the PATH, and a
+/// validator that uses testlib would insist on CRLF.
+const SYSTEM_FLAGS: &str = if cfg!(windows) { "-static -DFOR_LINUX" } else { "" };
 const PLACEHOLDERS: [&str; 8] =
     ["sources", "main", "flags", "program", "build", "class", "memory_mb", "stack_kb"];
 
@@ -105,8 +108,7 @@ impl Languages {
         // Read as languages first, since only that places a wrong key or type by its line.
         toml::from_str::<BTreeMap<String, Language>>(changes).map_err(|error| error.to_string())?;
         let parse = |text: &str| toml::from_str::<Tables>(text).map_err(|error| error.to_string());
-        let python = if cfg!(windows) { "python" } else { "python3" };
-        let mut ours = parse(&BUILT_IN.replace("python3", python))?;
+        let mut ours = parse(&BUILT_IN.replace("\"g++ ", &format!("\"g++ {SYSTEM_FLAGS} ")))?;
         let mut tables = Vec::new();
         for (key, changed) in parse(changes)? {
             let mut table = ours.remove(&key).unwrap_or_default();

@@ -80,6 +80,7 @@ impl Usage {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum End {
     Exited(i32),
+    /// On Windows it is the status of a crash, which is negative.
     Signalled(i32),
     OverCpu,
     /// Over the limit on wall time, or on idle time.
@@ -97,6 +98,9 @@ impl End {
         let (cpu, wall) = (show::nanos(usage.cpu_ns as f64), show::nanos(usage.wall_ns as f64));
         match self {
             End::Exited(code) => format!("exit code {code}"),
+            End::Signalled(status @ ..0) => {
+                format!("crashed with status {status:#X}{}", platform::signal_name(status))
+            }
             End::Signalled(signal) => {
                 format!("killed by signal {signal}{}", platform::signal_name(signal))
             }

@@ -17,7 +17,7 @@ mod program;
 #[cfg(test)]
 pub mod stand_in;
 
-pub use build::command::split as split_command;
+pub use build::command::{split as split_command, with_slashes as command_with_slashes};
 pub use build::{
     BuildError, Builder, Built, Bundle, Effort, Method, PATH_OPTIONS, Recipe, Workshop,
 };

@@ -75,7 +75,7 @@ impl Toolchain {
 
     /// The language and the tool, as in `C++: g++`.
     pub fn name(&self) -> String {
-        format!("{}: {}", self.language, self.tool.file_name().unwrap_or_default().display())
+        format!("{}: {}", self.language, installation::tool_name(&self.tool))
     }
 
     /// The same, with what the tool says of its version.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::sources::Sources;
 use crate::exec::Language;
 use crate::store::blob::Blob;
-use crate::support::path::has_extension;
+use crate::support::path::{check_name, has_extension};
 
 /// The folder of the copy. Messages get the bundle's origin wherever they have this name.
 pub const SOURCES: &str = "dpbatch-sources";
@@ -49,6 +49,16 @@ impl Bundle {
             language.compile.0.splice(at..=at, ["-O1", "-fwhole-program"].map(String::from));
             language.precompiled.clear();
         }
+    }
+
+    /// Why it cannot be built here, though it may be on another system.
+    pub(super) fn unfit_for_this_system(&self) -> Option<String> {
+        if cfg!(windows) && matches!(self.method, Method::Scripts) {
+            return Some("it has a `build` or a `run` script, which Windows cannot start".into());
+        }
+        self.files.iter().find_map(|(name, _)| {
+            check_name(name.as_ref()).err().map(|cause| format!("{name}: {cause}"))
+        })
     }
 
     /// The files by their paths in the copy.

@@ -13,9 +13,12 @@ pub fn split(command: &str) -> io::Result<Vec<String>> {
     if Path::new(command).exists() {
         return Ok(vec![command.to_owned()]);
     }
-    // A backslash in a Windows path escapes nothing.
-    let command = if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() };
-    shlex::split(&command).ok_or_else(|| io::Error::other("a quote is not closed"))
+    shlex::split(&with_slashes(command)).ok_or_else(|| io::Error::other("a quote is not closed"))
+}
+
+/// On Windows a backslash stands between folders, and escapes nothing.
+pub fn with_slashes(command: &str) -> String {
+    if cfg!(windows) { command.replace('\\', "/") } else { command.to_owned() }
 }
 
 pub fn is_bare(name: &str) -> bool {

@@ -14,7 +14,7 @@ use crate::exec::program::{Installed, Toolchain};
 use crate::exec::{End, Execution, Finished, Limits, Program, Reuse, Word, installation, platform};
 use crate::store::blob::Blob;
 use crate::store::scratch;
-use crate::support::path::{folder_of, has_extension};
+use crate::support::path::{Shown, folder_of, has_extension};
 
 /// The sources of one build.
 struct Unit<'a> {
@@ -36,7 +36,7 @@ impl Unit<'_> {
     /// `in_copy` gives what a command calls a file of the copy.
     fn values(&self, in_copy: fn(String) -> Word) -> io::Result<Values<'_>> {
         let word = |file: &Path| match self.bundle {
-            Some(_) => Ok(in_copy(file.to_string_lossy().into_owned())),
+            Some(_) => Ok(in_copy(file.shown().into_owned())),
             None => Ok(Word::Literal(path::absolute(file)?.into())),
         };
         Values::new(self.sources, &word, &|file| self.read(file))
@@ -218,7 +218,7 @@ impl Job<'_> {
 }
 
 fn tool_name(command: &Filled) -> String {
-    command.tool.as_deref().and_then(Path::file_name).unwrap_or_default().display().to_string()
+    command.tool.as_deref().map(installation::tool_name).unwrap_or_default()
 }
 
 /// What the compiler said, with the paths that the user knows.
@@ -233,16 +233,15 @@ fn complaint(
         said += &String::from_utf8_lossy(&run.stdout.head(1 << 16)?);
     }
     for (copy, _, original) in &values.renamed {
-        said = said.replace(copy, &original.to_string_lossy());
+        said = said.replace(copy, &original.shown());
     }
     match unit.bundle {
         Some(bundle) => {
-            said = said.replace(&format!("{SOURCES}/"), &bundle.origin.join("").to_string_lossy())
+            said = said.replace(&format!("{SOURCES}/"), &bundle.origin.join("").shown())
         }
         None => {
             for file in &unit.sources.files {
-                said = said
-                    .replace(&*path::absolute(file)?.to_string_lossy(), &file.to_string_lossy());
+                said = said.replace(&*path::absolute(file)?.to_string_lossy(), &file.shown());
             }
         }
     }

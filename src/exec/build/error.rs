@@ -49,8 +49,9 @@ impl BuildError {
         tool: String,
         language: Option<&str>,
     ) -> io::Result<BuildError> {
-        // A version manager leaves a stand-in on the PATH for a tool that is not there.
-        if run.end == End::Exited(127)
+        // A version manager leaves a stand-in on the PATH for a tool that is not there, as
+        // Windows does for Python.
+        if matches!(run.end, End::Exited(127 | 9009))
             && let Some(language) = language
         {
             return Ok(BuildError::NoToolchain { language: language.into(), tool });

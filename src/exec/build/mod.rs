@@ -78,6 +78,11 @@ impl Builder {
         recipe: &Recipe,
         effort: Effort,
     ) -> io::Result<Option<Built>> {
+        if let Kind::Bundle(bundle) = &recipe.kind
+            && let Some(cause) = bundle.unfit_for_this_system()
+        {
+            return Ok(Some(Err(BuildError::Unusable(cause))));
+        }
         let job = Job { builder: self, executor, recipe, effort };
         let built = match &recipe.kind {
             Kind::Executable(path) => Ok(Program { start: vec![path.into()], ..job.program() }),

@@ -10,6 +10,7 @@ use crate::exec::installation::find_tool;
 use crate::exec::language::Template;
 use crate::exec::{Language, Word};
 use crate::store::blob::Blob;
+use crate::support::path::{Shown, folder_of};
 
 /// The folder that a compiler leaves the build in.
 pub const BUILD: &str = "build";
@@ -57,7 +58,30 @@ impl<'a> Values<'a> {
         if language.uses("{class}") {
             values.name_after_classes(sources, read)?;
         }
+        if cfg!(windows) && language.dependency_flags.0.iter().any(|flag| flag == "-MD") {
+            values.name_in_ascii(sources, read)?;
+        }
         Ok(values)
+    }
+
+    /// GCC for Windows may get its arguments in the system's code page, which lacks most scripts.
+    /// So a source with such a path is compiled from a copy, and its headers are left where they are.
+    fn name_in_ascii(
+        &mut self,
+        sources: &Sources,
+        read: &dyn Fn(&Path) -> io::Result<Vec<u8>>,
+    ) -> io::Result<()> {
+        for (at, file) in sources.files.iter().enumerate() {
+            if self.sources[at].resolve(Path::new("")).is_ascii() {
+                continue;
+            }
+            let extension = file.extension().unwrap_or_default().display();
+            let copy = format!("renamed-{at}/source.{extension}");
+            self.sources[at] = Word::Private(copy.clone());
+            self.renamed.push((copy, read(file)?.into(), file.clone()));
+            self.sources.push(Word::Literal(format!("-iquote{}", folder_of(file).shown()).into()));
+        }
+        Ok(())
     }
 
     /// javac wants each file named after its public class, so one that is not is compiled from a copy.

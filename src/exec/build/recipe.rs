@@ -82,7 +82,8 @@ impl Builder {
             let arguments =
                 Arguments::anchor(first, rest, self.workdir.as_deref(), &self.languages);
             let kind = self.kind(first, rest)?;
-            Ok(Recipe { name: command.into(), kind, arguments, author: Author::User })
+            let name = command::with_slashes(command);
+            Ok(Recipe { name, kind, arguments, author: Author::User })
         };
         find().map_err(|error: io::Error| cannot_start(command, error))
     }
@@ -106,8 +107,7 @@ impl Builder {
             return Ok(Kind::Sources(Box::new(sources)));
         }
         let program = command::find_program(first)?;
-        if let Some(extension) =
-            program.extension().filter(|_| cfg!(unix) && !platform::is_executable(&program))
+        if let Some(extension) = program.extension().filter(|_| !platform::is_executable(&program))
         {
             return Err(io::Error::other(format!(
                 "it is not executable, and no language has the extension .{}; --languages can add one",

@@ -36,7 +36,9 @@ const FOR_COMPILERS: [&str; 18] = [
     "NODE_",
 ];
 /// The same for those that differ from one terminal or command to the next, and change no result.
-const PASSING: [&str; 14] = [
+const PASSING: [&str; 15] = [
+    // cmd.exe keeps its last exit code and each drive's folder under such names.
+    "=",
     "PWD",
     "OLDPWD",
     "SHLVL",
@@ -69,8 +71,10 @@ fn starts_with_any(name: &str, starts: &[&str]) -> bool {
 }
 
 fn environment(counts: impl Fn(&str) -> bool) -> Digest {
-    let mut variables: Vec<_> =
-        env::vars_os().filter(|(name, _)| counts(&name.to_string_lossy())).collect();
+    // Windows ignores the case of names, and spells one of them `Path`.
+    let fold = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
+    let all = env::vars_os().map(|(name, value)| (fold(name), value));
+    let mut variables: Vec<_> = all.filter(|(name, _)| counts(&name.to_string_lossy())).collect();
     variables.sort();
     digest::of_value(&variables)
 }

@@ -25,6 +25,7 @@ use super::{End, Execution, Executor, Finished, Interacted, Interaction, Side};
 use crate::store::cache::{self, Cache};
 use crate::store::digest::{self, Digest};
 use crate::support::lock;
+use crate::support::path::Shown;
 
 /// The room for what is needed twice in one run, where there is no cache to keep it in.
 const TEMPORARY_BYTES: u64 = 256 << 20;
@@ -124,7 +125,7 @@ impl Caching {
     fn cache(&self) -> Option<&Cache> {
         let open = || {
             let location = cache::location()?;
-            let placed = |error| io::Error::other(format!("{}: {error}", location.display()));
+            let placed = |error| io::Error::other(format!("{}: {error}", location.shown()));
             Cache::open(&location, self.settings.most_bytes).map_err(placed)
         };
         let temporary = |error: io::Error| {
@@ -275,9 +276,7 @@ impl Results {
     fn shown(mut self, executions: &[&Execution]) -> Results {
         for (run, execution) in self.runs.iter_mut().zip(executions) {
             if let Some(origin) = &execution.origin {
-                let (copy, origin) = (PathBuf::from(SOURCES).join(""), origin.join(""));
-                run.stderr =
-                    run.stderr.replace(&*copy.to_string_lossy(), &origin.to_string_lossy());
+                run.stderr = run.stderr.replace(&format!("{SOURCES}/"), &origin.join("").shown());
             }
         }
         self

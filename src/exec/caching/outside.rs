@@ -14,6 +14,7 @@ use crate::exec::build::PROLOGUE;
 use crate::exec::{Execution, Finished};
 use crate::store::cache::Cache;
 use crate::store::digest::{self, Digest};
+use crate::store::scratch;
 use crate::store::stamp::Stamp;
 use crate::support::lock;
 use crate::support::path::folder_of;
@@ -122,6 +123,7 @@ pub fn listed_by(
     for path in prerequisites(&printed)? {
         match &execution.workdir {
             _ if path.ends_with(PROLOGUE) || path.with_extension("").ends_with(PROLOGUE) => {}
+            _ if is_given(&path, execution) => {}
             Some(folder) => _ = paths.insert(folder.join(path)),
             // The private folder is in the key.
             None if path.is_relative() => {}
@@ -144,6 +146,11 @@ pub fn listed_by(
         folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect();
     paths.extend(unlisted);
     Some(paths.into_iter().collect())
+}
+
+/// Whether it is a file of the private folder by its absolute path, as a renamed source is.
+fn is_given(path: &Path, execution: &Execution) -> bool {
+    execution.files.iter().any(|(name, _)| path.ends_with(name)) && scratch::holds(path)
 }
 
 /// The system's own records cover what is added there.

@@ -1,7 +1,7 @@
 //! The private folder of a run: filling it, reading from it, and emptying it for the next.
 
 use std::fs::{self, DirEntry, File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::iter;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
@@ -71,8 +71,9 @@ impl PrivateFolder {
             _ => Blob::read_from(file)?,
         };
         // A file that cannot grow has met a full disk, a quota or a limit on size, and may be cut short.
-        if let Ok(mut file) = File::options().append(true).open(&path) {
-            let grown = file.write_all(&[0; 8192]);
+        if let Ok(mut file) = File::options().write(true).open(&path) {
+            // Windows would not shorten a file that was opened to append.
+            let grown = file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(&[0; 8192]));
             file.set_len(contents.len()).and(grown)?;
         }
         Ok(Some(contents))

@@ -7,6 +7,7 @@
 mod capture;
 mod client;
 mod folder;
+mod line_ends;
 mod pair;
 mod protocol;
 mod server;

@@ -6,6 +6,7 @@ use std::io::{self, Seek};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::folder::{COPIED_BYTES, PrivateFolder};
+use super::line_ends::without_text_mode;
 use super::protocol::{Ended, Failure, Reply, Request, STDOUT, Stdout};
 use crate::exec::confinement::SPARE_BYTES;
 use crate::exec::platform::Cage;
@@ -107,7 +108,16 @@ impl Workspace {
                 collected.extend(self.folder.collect(&name)?.map(|blob| (name, blob)));
             }
         }
-        let (stdout, made) = (self.take_stdout(stdout)?, self.folder.reset(execution)?);
+        let mut stdout = self.take_stdout(stdout)?;
+        // The copies also close the files, whose names Windows may not free while they are open.
+        if cfg!(windows) {
+            stderr = stderr.replace("\r\n", "\n");
+            stdout = without_text_mode(&stdout)?;
+            for (_, contents) in &mut collected {
+                *contents = without_text_mode(contents)?;
+            }
+        }
+        let made = self.folder.reset(execution)?;
         Ok(Finished { end, usage, stdout, stderr, collected, made, ended_at: at, is_reused: false })
     }
 

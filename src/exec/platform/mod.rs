@@ -7,10 +7,12 @@ mod cage;
 mod cage;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
 #[cfg(target_os = "linux")]
 mod spawn;
 #[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
 mod system;
 
 use std::ffi::OsString;
@@ -26,7 +28,7 @@ pub use system::{
 };
 
 use crate::store::blob::Blob;
-use crate::support::path::folder_of;
+use crate::support::path::{check_name, folder_of};
 
 #[derive(Clone, Copy)]
 pub enum Stream {
@@ -76,6 +78,7 @@ impl Launch<'_> {
 
 /// Neither a zip nor the cache keeps the modes of files, so any may be a program.
 pub fn write_runnable(folder: &Path, name: &str, contents: &Blob) -> io::Result<()> {
+    check_name(name.as_ref()).map_err(|cause| io::Error::other(format!("{name}: {cause}")))?;
     let path = folder.join(name);
     if name.contains('/') {
         fs::create_dir_all(folder_of(&path))?;

@@ -1,4 +1,5 @@
-//! Process trees on Unix. Linux also shows them while they run, and finds those that slip away.
+//! Process trees on Unix. Linux and macOS also show them while they run, and Linux finds those that
+//! slip away.
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -14,12 +15,14 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions
 
 #[cfg(target_os = "linux")]
 use super::linux::{Meter, descendants};
+#[cfg(target_os = "macos")]
+use super::macos::Meter;
 #[cfg(target_os = "linux")]
 use super::spawn::spawn;
 use super::{Launch, Printed, Stream};
 use crate::exec::{End, Usage};
 
-pub const SEES_USAGE: bool = cfg!(target_os = "linux");
+pub const SEES_USAGE: bool = cfg!(any(target_os = "linux", target_os = "macos"));
 /// Waking the launcher costs a program more than a short write does. So after one, the launcher
 /// leaves the pipes alone for this long, in which no program can fill them with such writes.
 const NAP: Duration = Duration::from_micros(200);
@@ -134,7 +137,7 @@ pub struct Tree {
     /// Those that are still open.
     pipes: Vec<(Stream, OwnedFd)>,
     _writing_ends: Vec<OwnedFd>,
-    #[cfg(target_os = "linux")]
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
     meter: Meter,
 }
 
@@ -157,7 +160,7 @@ impl Tree {
             exit: process::pidfd_open(root, process::PidfdFlags::empty()).ok(),
             #[cfg(not(target_os = "linux"))]
             exit: None,
-            #[cfg(target_os = "linux")]
+            #[cfg(any(target_os = "linux", target_os = "macos"))]
             meter: Meter::default(),
         })
     }
@@ -219,7 +222,13 @@ impl Tree {
         self.meter.usage
     }
 
-    #[cfg(not(target_os = "linux"))]
+    #[cfg(target_os = "macos")]
+    pub fn usage(&mut self) -> Usage {
+        self.meter.look(self.root);
+        self.meter.usage
+    }
+
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
     pub fn usage(&mut self) -> Usage {
         Usage::default()
     }
@@ -231,8 +240,9 @@ impl Tree {
         let mut usage = Usage::default();
         let status = reap(self.root.as_raw_pid(), 0, &mut usage)?.unwrap_or_default();
         #[cfg(target_os = "linux")]
+        end_orphans(&mut usage);
+        #[cfg(any(target_os = "linux", target_os = "macos"))]
         {
-            end_orphans(&mut usage);
             usage.cpu_ns = usage.cpu_ns.max(self.meter.usage.cpu_ns);
             usage.memory_bytes = usage.memory_bytes.max(self.meter.usage.memory_bytes);
         }

@@ -1,54 +1,71 @@
 //! Process trees on Windows, each in a job object that ends them when it is closed.
 
+mod job;
+mod wine;
+
 use std::io::{self, Read};
-use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle, RawHandle};
+use std::os::windows::ffi::OsStrExt;
+use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
+use std::ptr::null_mut;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
-use std::{fs, ptr, thread};
+use std::{fs, thread};
 
-use windows_sys::Win32::System::JobObjects::*;
-use windows_sys::Win32::System::Threading::{CREATE_SUSPENDED, WaitForSingleObject};
+use windows_sys::Win32::Storage::FileSystem::GetDiskFreeSpaceExW;
+use windows_sys::Win32::System::Diagnostics::Debug::{
+    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
+};
+use windows_sys::Win32::System::Pipes::PeekNamedPipe;
+use windows_sys::Win32::System::Threading::{
+    CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, WaitForSingleObject,
+};
 
+use self::job::Job;
 use super::{Launch, Printed, Stream};
 use crate::exec::{End, Usage};
+use crate::support::path::has_extension;
 
 pub const SEES_USAGE: bool = true;
 
-#[link(name = "ntdll")]
-unsafe extern "system" {
-    /// The standard library does not give out the main thread, which `ResumeThread` would need.
-    fn NtResumeProcess(process: RawHandle) -> i32;
-}
-
-/// Ctrl-C reaches the launcher here, which ends the tree by itself.
+/// Puts the process out of the reach of the console's Ctrl-C, which would look like a crash.
 pub fn apart(command: &mut Command) -> &mut Command {
-    command
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP)
 }
 
-pub fn become_launcher() {}
+/// Programs inherit this, so that one which crashes or lacks a DLL does not wait at a dialog box.
+pub fn become_launcher() {
+    // SAFETY: the call takes no pointer.
+    unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
+}
 
+/// The writing end of a pipe cannot be asked. So a pair runs on to its limits if dpbatch is killed.
 pub fn stderr_is_closed() -> bool {
     false
 }
 
 pub fn widen_pipe<P>(_pipe: &P) {}
 
-/// Not seen during a run: the program then ends at its limits, and the launcher after it.
+/// Looking into a pipe fails once its other end is closed.
 pub fn parent_is_gone() -> bool {
-    false
+    let requests = io::stdin().as_raw_handle();
+    // SAFETY: standard input is open, and every pointer may be null.
+    unsafe { PeekNamedPipe(requests, null_mut(), 0, null_mut(), null_mut(), null_mut()) == 0 }
 }
 
-/// Not looked at. A file that is collected is still tested for room to grow.
-pub fn is_nearly_full(_folder: &Path) -> bool {
-    false
+/// The margin is for space that another run frees just after a write has failed.
+pub fn is_nearly_full(folder: &Path) -> bool {
+    let name: Vec<u16> = folder.as_os_str().encode_wide().chain([0]).collect();
+    let (mut free, mut total) = (0, 0);
+    // SAFETY: `name` ends in a zero, two pointers are to locals, and the last may be null.
+    let is_known = unsafe { GetDiskFreeSpaceExW(name.as_ptr(), &mut free, &mut total, null_mut()) };
+    is_known != 0 && free < (total / 16).min(8 << 20)
 }
 
-/// No script runs by itself here.
-pub fn is_executable(_file: &Path) -> bool {
-    false
+pub fn is_executable(file: &Path) -> bool {
+    has_extension(file, &["exe", "com", "bat", "cmd"])
 }
 
 /// Links need a privilege here, so commands are given absolute paths instead.
@@ -72,40 +89,44 @@ pub fn reserve_stack(program: &Path) -> io::Result<()> {
     fs::write(program, image)
 }
 
-pub fn signal_name(_signal: i32) -> &'static str {
-    ""
+/// A crash has a status in place of a signal.
+pub fn signal_name(status: i32) -> &'static str {
+    match status as u32 {
+        0xC000_0005 => " (access violation)",
+        0xC000_001D => " (illegal instruction)",
+        0xC000_0094 => " (division by zero)",
+        0xC000_00FD => " (stack overflow)",
+        0xC000_0135 | 0xC000_0139 => " (a DLL is missing, or is of another version)",
+        0xC000_0374 => " (heap corruption)",
+        0xC000_0409 => " (aborted)",
+        _ => "",
+    }
+}
+
+/// The system ends a process with the status of its crash, which no checker's verdict must be read from.
+fn end_of(code: i32) -> End {
+    match code as u32 {
+        // Errors, a breakpoint, and an exception of Microsoft's C++. `exit(-1)` is none of them.
+        0xC000_0000..=0xC000_FFFF | 0x8000_0003 | 0xE06D_7363 => End::Signalled(code),
+        _ => End::Exited(code),
+    }
 }
 
 pub struct Tree {
     root: Child,
-    job: OwnedHandle,
+    job: Job,
+    under_wine: wine::Meter,
     printed: Receiver<(Stream, Vec<u8>)>,
 }
 
 impl Tree {
     pub fn spawn(launch: Launch) -> io::Result<Tree> {
-        // SAFETY: null asks for an unnamed job with default security, and the handle is ours alone.
-        let job =
-            unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(ptr::null(), ptr::null())) };
-        let job = OwnedHandle::try_from(job).map_err(|_| io::Error::last_os_error())?;
-        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-        limits.BasicLimitInformation.LimitFlags =
-            JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
-        let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
+        let (job, mut command) = (Job::new()?, launch.command());
+        // Inputs are UTF-8, and Python would read them in the system's code page.
+        command.env("PYTHONUTF8", "1");
         // It must be in the job before it can start a child or use any memory.
-        let mut root = launch.command().creation_flags(CREATE_SUSPENDED).spawn()?;
-        // SAFETY: both handles are open, and `limits` has the type and the size of its class.
-        let started = unsafe {
-            SetInformationJobObject(job.as_raw_handle(), class, ptr::from_ref(&limits).cast(), size)
-                != 0
-                && AssignProcessToJobObject(job.as_raw_handle(), root.as_raw_handle()) != 0
-                && NtResumeProcess(root.as_raw_handle()) >= 0
-        };
-        if !started {
-            let error = io::Error::last_os_error();
-            root.kill()?;
-            return Err(error);
-        }
+        let mut root = command.creation_flags(CREATE_SUSPENDED).spawn()?;
+        job.start(&root).inspect_err(|_| _ = root.kill())?;
         let (sender, printed) = mpsc::sync_channel(16);
         if let Some(pipe) = root.stdout.take() {
             forward(pipe, Stream::Stdout, sender.clone());
@@ -113,7 +134,7 @@ impl Tree {
         if let Some(pipe) = root.stderr.take() {
             forward(pipe, Stream::Stderr, sender);
         }
-        Ok(Tree { root, job, printed })
+        Ok(Tree { root, job, under_wine: wine::Meter::default(), printed })
     }
 
     /// Passes on what is printed for at most `time`, and tells whether the root has exited.
@@ -136,30 +157,17 @@ impl Tree {
 
     /// The CPU time and the peak of committed memory so far, of the whole tree.
     pub fn usage(&mut self) -> Usage {
-        let mut times = JOBOBJECT_BASIC_ACCOUNTING_INFORMATION::default();
-        let mut peaks = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-        let queries = [
-            (JobObjectBasicAccountingInformation, size_of_val(&times), (&raw mut times).cast()),
-            (JobObjectExtendedLimitInformation, size_of_val(&peaks), (&raw mut peaks).cast()),
-        ];
-        for (class, size, answer) in queries {
-            let job = self.job.as_raw_handle();
-            // SAFETY: `answer` points to the plain struct of `class`, which has `size` bytes.
-            unsafe { QueryInformationJobObject(job, class, answer, size as u32, ptr::null_mut()) };
-        }
-        let cpu_ns = (times.TotalUserTime + times.TotalKernelTime) as u64 * 100;
-        Usage { cpu_ns, wall_ns: 0, memory_bytes: peaks.PeakJobMemoryUsed as u64 }
+        self.job.usage().unwrap_or_else(|| self.under_wine.look(&self.job))
     }
 
     /// Ends whatever is left of the tree, and tells how the root ended and what all of it used.
     pub fn finish(mut self, printed: Printed) -> io::Result<(End, Usage)> {
-        // SAFETY: the handle is open.
-        unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };
+        self.job.terminate();
         let status = self.root.wait()?;
         for (stream, bytes) in &self.printed {
             printed(stream, &bytes)?;
         }
-        Ok((End::Exited(status.code().unwrap_or(1)), self.usage()))
+        Ok((end_of(status.code().unwrap_or(1)), self.usage()))
     }
 }
 
