@@ -65,6 +65,7 @@ mod packages;
 mod pages;
 #[cfg(unix)]
 mod polygon;
+mod portable;
 #[cfg(unix)]
 mod problem;
 #[cfg(unix)]

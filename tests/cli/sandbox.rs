@@ -45,6 +45,7 @@ pub fn saved_run(command: &str) -> serde_json::Value {
 /// Whether the program `name` is on the PATH. A test that gets `false` should return at once.
 ///
 /// The skip is announced, and is a failure if `DPBATCH_NO_SKIP` is set.
+#[cfg(unix)]
 #[track_caller]
 pub fn has_tool(name: &str) -> bool {
     if which::which(name).is_ok() {
@@ -162,6 +163,7 @@ impl Sandbox {
     }
 
     /// With the environment variable `name` set.
+    #[cfg(unix)]
     pub fn run_with(&self, (name, value): (&str, &str), arguments: &str) -> Ran {
         self.command(arguments).env(name, value).output().unwrap().into()
     }
@@ -220,7 +222,6 @@ impl Ran {
 }
 
 /// Polls until `holds`, and fails if that takes absurdly long.
-#[cfg(unix)]
 #[track_caller]
 pub fn wait_until(mut holds: impl FnMut() -> bool) {
     let start = std::time::Instant::now();

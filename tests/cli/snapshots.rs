@@ -11,6 +11,8 @@ const MASKS: &[(&str, &str)] = &[
     (r" *[\d.]+ (ns|µs|ms|s)\b", " [time]"),
     (r"[\d.]+ [KM]iB", "[size]"),
     (r"avx512|avx2|sse4\.2|sse2|neon", "[isa]"),
+    // Each system has its own words for it.
+    (r": [\w .]+ \(os error 2\)", ": No such file or directory (os error 2)"),
     (r"(?m)^problem +cases.*$", "[headings of the times]"),
 ];
 

@@ -69,6 +69,7 @@ impl Data {
         paths.into_iter().map(|path| self.short(path)).collect::<Vec<_>>().join(" ")
     }
 
+    #[cfg(unix)]
     fn inputs(&self, found: &Found) -> String {
         self.list(found.inputs.iter().map(|input| &input.source.path))
     }
