@@ -223,7 +223,8 @@ impl Session {
         let (about, files) = (&mut self.about, &engine.package.files);
         about.files += files.inputs.len() as u64;
         about.passed_over += files.passed_over.len() as u64;
-        about.notes.extend(files.notes());
+        about.notes.extend(files.overlooked().notes());
+        about.notes.extend(engine.package.note.clone());
         about
             .notes
             .extend(engine.package.definition.iter().flat_map(|own| own.notes_on_tests.clone()));

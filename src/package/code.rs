@@ -106,7 +106,10 @@ impl Additions {
         }
         let files: BTreeMap<String, Blob> =
             bundle.files.into_iter().chain(added.iter().cloned()).collect();
-        Ok(Bundle { files: self.with_constants(files.into_iter().collect())?, ..bundle })
+        Ok(Bundle {
+            files: self.with_constants(&bundle.origin, files.into_iter().collect())?,
+            ..bundle
+        })
     }
 
     pub fn complete_code(&self, code: Code) -> io::Result<Code> {
@@ -120,14 +123,14 @@ impl Additions {
         code.bundle.files.iter().filter(is_own).cloned().collect()
     }
 
-    pub fn with_constants(&self, files: Files) -> io::Result<Files> {
+    pub fn with_constants(&self, folder: &Path, files: Files) -> io::Result<Files> {
         if self.constants.is_empty() {
             return Ok(files);
         }
         let fill =
             |(name, contents): (String, Blob)| match String::from_utf8(contents.head(u64::MAX)?) {
                 Ok(text) => {
-                    let filled = self.fill(Path::new(&name), &text)?;
+                    let filled = self.fill(&folder.join(&name), &text)?;
                     Ok((name, filled.into_bytes().into()))
                 }
                 Err(_) => Ok((name, contents)),

@@ -17,6 +17,8 @@ use crate::text::show;
 const MOST_BYTES: u64 = 4 << 20;
 /// For one that cannot, and that takes far more room once it is parsed or inherited.
 const MOST_SHORT_BYTES: u64 = 256 << 10;
+/// More would be slow to compare, and no help to name.
+pub const MOST_STRAY_KEYS: usize = 1000;
 const MOST_SECONDS: f64 = 1e6;
 const MOST_MEBIBYTES: f64 = 1e9;
 
@@ -153,7 +155,7 @@ impl Config {
     /// A judge passes over a key that it does not know, and so does dpbatch, but not in silence.
     pub fn note_stray_keys(&mut self, stray_keys: BTreeSet<String>, keys: &Keys) {
         let mut unknown = Vec::new();
-        for key in stray_keys {
+        for key in stray_keys.into_iter().take(MOST_STRAY_KEYS) {
             match keys.slip(&key) {
                 Some(slip) => self.note(slip),
                 None if keys.is_harmless(&key) => {}

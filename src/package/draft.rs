@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::config::Config;
 use super::finder::{Finder, split, stem};
+use super::formats::note_on_markers;
 use super::loader::Loader;
 use super::scheme::{Points, Scheme, Subtask};
 use super::tree::{Node, Tree, fault};
@@ -283,7 +284,9 @@ impl Package {
         if !path.is_dir() {
             draft.definition.name = stem(&draft.definition.name).into();
         }
-        (draft.rules, draft.definition.notes_on_tests) = (Rules::default(), files.notes());
+        (draft.rules, draft.definition.notes_on_tests) =
+            (Rules::default(), files.overlooked().notes());
+        draft.definition.notes_on_tests.extend(note_on_markers(&files));
         let count = draft.count("tests", files.inputs.len())?;
         for input in files.inputs {
             draft.define_test(input.source.path.clone());

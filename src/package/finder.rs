@@ -9,7 +9,7 @@ use super::tree::{Node, Tree, fault};
 use crate::text::show;
 
 /// A name that a configuration gives may be repeated for every test.
-const LONGEST_PATH: usize = 255;
+pub const LONGEST_NAME: usize = 255;
 
 /// Lists each folder once, however many of its files are asked for.
 pub struct Finder<'a> {
@@ -59,10 +59,10 @@ impl<'a> Finder<'a> {
     }
 
     pub fn inside(&self, path: &str) -> io::Result<String> {
-        if path.len() > LONGEST_PATH {
+        if path.len() > LONGEST_NAME {
             let start = show::clip(path, 40);
             let cause =
-                format!("it names {start}, and a path may have at most {LONGEST_PATH} bytes");
+                format!("it names {start}, and a path may have at most {LONGEST_NAME} bytes");
             return Err(fault(&self.tree.path, cause));
         }
         let cause = || format!("it names the file {path:?}, which is not inside the package");

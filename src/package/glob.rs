@@ -4,12 +4,18 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobMatcher};
 
+/// globset panics on a pattern that is too large to compile.
+const MOST_BYTES: usize = 1000;
+
 /// `*` stays within one name, `**` does not, and `{a,b}` is either.
 #[derive(Clone)]
 pub struct Glob(GlobMatcher);
 
 impl Glob {
     pub fn new(text: &str) -> Result<Glob, String> {
+        if text.len() > MOST_BYTES {
+            return Err("a pattern may have at most 1,000 bytes".into());
+        }
         // People put spaces after the commas in braces.
         let text = text.trim_start_matches("./").trim_end_matches('/');
         let text = [(", ", ","), ("{ ", "{"), (" }", "}")]

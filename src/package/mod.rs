@@ -58,19 +58,21 @@ pub struct Package {
     pub rules: Rules,
     /// `None` for loose tests.
     pub definition: Option<Definition>,
+    /// Why loose tests are not a problem package, if it seems that they were meant to be.
+    pub note: Option<String>,
     /// The position in the definition of each input, since a shard has only some of them.
     numbers: Vec<usize>,
 }
 
 impl Package {
     pub fn loose(files: Found, rules: Rules) -> Package {
-        Package { files, rules, definition: None, numbers: Vec::new() }
+        Package { files, rules, definition: None, note: None, numbers: Vec::new() }
     }
 
     fn defined(inputs: Vec<Input>, rules: Rules, definition: Definition) -> Package {
         let (numbers, mut files) = ((0..inputs.len()).collect(), Found::default());
         files.inputs = inputs;
-        Package { files, rules, definition: Some(definition), numbers }
+        Package { files, rules, definition: Some(definition), note: None, numbers }
     }
 
     /// The same, with the name and all the files of the folder that it lies in.

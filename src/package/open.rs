@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::formats::{has_marker, icpc, is_marker};
+use super::formats::{has_marker, icpc, is_marker, note_on_markers};
 use super::tree::{Node, Tree, fault};
 use super::{Definition, Package, PackageFormat, Rules, Search, SearchError, archive, order};
 use crate::exec::Languages;
@@ -124,7 +124,9 @@ pub fn gather(
         let languages = languages()?;
         packages.extend(locations.iter().map(|location| location.read(&languages)));
     }
-    packages.extend(loose.map(|files| Ok(Package::loose(files, Rules::default()))));
+    packages.extend(loose.map(|files| {
+        Ok(Package { note: note_on_markers(&files), ..Package::loose(files, Rules::default()) })
+    }));
     Ok(packages)
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::finder::LONGEST_NAME;
 use crate::exec::Overflow;
 use crate::store::blob::Blob;
 use crate::text::compare::Comparison;
@@ -67,6 +68,9 @@ pub struct Io {
 
 impl Io {
     pub fn new(input: Option<String>, output: Option<String>) -> Result<Io, String> {
+        if input.iter().chain(&output).any(|name| name.len() > LONGEST_NAME) {
+            return Err(format!("the name of a file may have at most {LONGEST_NAME} bytes"));
+        }
         let is_path = |name: &&String| name.contains(['/', '\\', ':']) || name.ends_with('.');
         match input.iter().chain(&output).find(is_path) {
             Some(name) => Err(format!("found {name:?}, expected the name of a file")),

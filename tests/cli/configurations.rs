@@ -171,6 +171,7 @@ fn a_wrongly_named_configuration_is_refused() {
 fn a_configuration_that_is_not_used_gets_a_note() {
     let sandbox = Sandbox::with_road(&[("t/problem.conf", "")]);
     sandbox.run("check t").exits(0).notes(&["t/problem.conf", "not used"]);
+    sandbox.run("solve t").exits(0).never_says("not used");
     let p = package(&sandbox, "icpc").file("data/secret/test_group.yml", "");
     let ran = p.file("submissions/submissions.yml", "").verify("");
     ran.notes(&["test_group.yml", "test_group.yaml"]).notes(&["submissions.yml", "not read"]);

@@ -115,9 +115,25 @@ fn subtasks_that_all_depend_on_each_other() {
 fn what_every_test_would_repeat() {
     let prefix = format!("input_pre {}", "a".repeat(300));
     assert_addition_refused("uoj", "problem.conf", &prefix, &["aaa", "255 bytes"]);
+    assert_addition_refused("cms", "gen/GEN", &format!("#STNAME: {prefix}"), &["GEN", "255 bytes"]);
+    let filename = format!("filename: {prefix}");
+    assert_addition_refused("hydro", "config.yaml", &filename, &["filename", "255 bytes"]);
     let arguments = format!("args: {}", "a ".repeat(3000));
     let file = "data/secret/test_group.yaml";
     assert_addition_refused("icpc", file, &arguments, &[file, "4 KiB"]);
+}
+
+#[test]
+fn long_or_many_patterns() {
+    let file = "submissions/submissions.yaml";
+    let long = format!("? '{}'\n: {{}}", "?*".repeat(100_000));
+    assert_addition_refused("icpc", file, &long, &[file, "1,000 bytes"]);
+    let many = lines(0..=2000, |number| format!("accepted/{number}*:"));
+    assert_addition_refused("icpc", file, &many, &[file, "2,000 patterns"]);
+    let sandbox = Sandbox::empty();
+    let p = sandbox.cms("p", "", &format!("#ST: 1\n{}", "1\n".repeat(2000)));
+    p.file("sol/a.sh", &"# @check-accepted: *\n".repeat(1000));
+    assert_refused(&sandbox, "p", &["sol/a.sh", "1,000,000"]);
 }
 
 #[test]
@@ -125,7 +141,7 @@ fn sources_that_grow() {
     let sandbox = Sandbox::empty();
     let p = sandbox.modern("p", &format!("constants: {{a: {}}}", "x".repeat(2000)));
     p.tests("secret/1").solution("accepted/long", &"{{a}}".repeat(1000));
-    assert_refused(&sandbox, "p", &["long.sh", "1 MiB"]);
+    assert_refused(&sandbox, "p", &["p/submissions/accepted/long.sh", "1 MiB"]);
 
     let h = sandbox.hydro("h", 1, "").file("std.cpp", "#include \"0.h\"");
     (0..600).for_each(|n| _ = h.file(&format!("{n}.h"), &format!("#include \"{}.h\"", n + 1)));

@@ -40,7 +40,6 @@ pub fn zip(bytes: &[u8]) {
         (Search { paired: true, ..Search::default() }).run(std::slice::from_ref(&path))
     {
         Samples::new(&found);
-        found.notes();
     }
     for location in Location::find(&path, false).unwrap_or_default() {
         let definition = match location.read(&LANGUAGES) {

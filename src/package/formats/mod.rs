@@ -58,17 +58,12 @@ fn marker_meant(name: &str) -> Option<&'static str> {
     MARKERS.iter().any(starts_as).then(|| config::name_meant(name, &MARKERS))?
 }
 
-impl Found {
-    /// What a user should know of the files that were passed over.
-    pub fn notes(&self) -> Vec<String> {
-        let markers = self.passed_over.iter().filter(|file| is_marker(file));
-        let markers: Vec<String> = markers.map(|file| file.shown().to_string()).collect();
-        let mut notes = self.overlooked().notes();
-        notes.extend(show::listing("configuration", markers.into_iter()).map(|listed| {
-            format!("No package is made of {listed}. Its limits and scores are not used.")
-        }));
-        notes
-    }
+/// Tells of the files among loose tests that are named as a configuration is.
+pub fn note_on_markers(files: &Found) -> Option<String> {
+    let markers = files.passed_over.iter().filter(|file| is_marker(file));
+    let markers: Vec<String> = markers.map(|file| file.shown().into()).collect();
+    let listed = show::listing("configuration", markers.into_iter())?;
+    Some(format!("No package is made of {listed}. Its limits and scores are not used."))
 }
 
 pub fn has_marker(folder: &Path) -> bool {

@@ -4,10 +4,8 @@ use std::io;
 
 use crate::package::config;
 use crate::package::draft::{MOST_SUBTASKS, MOST_TESTS, at_most};
+use crate::package::finder::LONGEST_NAME;
 use crate::package::tree::{Node, fault};
-
-/// Each test of a subtask has a copy of its name.
-const LONGEST_NAME: usize = 255;
 
 #[derive(Default)]
 pub struct Plan {

@@ -77,7 +77,7 @@ pub fn add_solutions(draft: &mut Draft, subtasks: &[Subtask]) -> io::Result<()> 
             continue;
         }
         let is_main = main.as_ref() == Some(&node.name);
-        let mut requirements = checks(node, subtasks)?;
+        let mut requirements = checks(draft, node, subtasks)?;
         requirements.extend(is_main.then(|| Requirement::right("the main solution")));
         draft.add_solution(
             node,
@@ -89,7 +89,7 @@ pub fn add_solutions(draft: &mut Draft, subtasks: &[Subtask]) -> io::Result<()> 
 }
 
 /// What comments such as `@check-wrong-answer: small big*` expect on each of those subtasks.
-fn checks(solution: &Node, subtasks: &[Subtask]) -> io::Result<Vec<Requirement>> {
+fn checks(draft: &Draft, solution: &Node, subtasks: &[Subtask]) -> io::Result<Vec<Requirement>> {
     use Class::{RuntimeError, TimeLimit, WrongAnswer};
     const ANY_FAILURE: &[Class] = &[WrongAnswer, TimeLimit, RuntimeError];
     let text = String::from_utf8_lossy(&solution.read()?.head(u64::MAX)?).into_owned();
@@ -111,6 +111,7 @@ fn checks(solution: &Node, subtasks: &[Subtask]) -> io::Result<Vec<Requirement>>
             let glob = Glob::new(pattern).map_err(|cause| refuse(&cause.to_string()))?;
             let before = requirements.len();
             for subtask in subtasks.iter().filter(|subtask| glob.matches_itself(&subtask.name)) {
+                draft.count_references(&solution.within, subtask.tests.len())?;
                 let requirement = Requirement::failing(
                     &format!("{origin}: {}", subtask.name),
                     permitted,

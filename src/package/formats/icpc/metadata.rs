@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::MARKER;
 use crate::exec::{Limits, Overflow};
-use crate::package::config::{self, Config, KIB, Keys, MIB, Parsed, SECONDS};
+use crate::package::config::{self, Config, KIB, Keys, MIB, MOST_STRAY_KEYS, Parsed, SECONDS};
 use crate::package::tree::{Tree, fault};
 use crate::package::yaml::{self, Loose, Number, Words};
 use crate::package::{Rules, Tidying, Timing};
@@ -130,7 +130,7 @@ impl Metadata {
         let node = tree.find(MARKER)?.ok_or_else(|| fault(&tree.path, "it has no problem.yaml"))?;
         let Parsed { value: file, stray_keys } = yaml::parse::<File>(&node, &config::text(&node)?)?;
         // The format's own tool refuses any key that it does not know.
-        if let Some(slip) = stray_keys.iter().find_map(|key| KEYS.slip(key)) {
+        if let Some(slip) = stray_keys.iter().take(MOST_STRAY_KEYS).find_map(|key| KEYS.slip(key)) {
             return Err(fault(&node.path, slip));
         }
         let mut config = Config::new(&node.path);

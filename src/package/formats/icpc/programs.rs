@@ -148,7 +148,7 @@ impl<'a> Programs<'a> {
             self.method(&files, Declared::default())?
         };
         let size = size_of_files(&files);
-        let files = self.additions.with_constants(files)?;
+        let files = self.additions.with_constants(origin(node), files)?;
         Ok(method.map(|method| code(node, files, method, size)))
     }
 
@@ -205,8 +205,12 @@ fn size_of_files(files: &Files) -> u64 {
     files.iter().map(|(_, contents)| contents.len()).sum()
 }
 
+/// The folder that the files of a program lie in.
+fn origin(node: &Node) -> &Path {
+    if node.is_folder() { &node.path } else { folder_of(&node.path) }
+}
+
 fn code(node: &Node, files: Files, method: Method, size: u64) -> Code {
-    let origin = if node.is_folder() { &node.path } else { folder_of(&node.path) };
-    let bundle = Bundle { origin: origin.into(), files, method };
+    let bundle = Bundle { origin: origin(node).into(), files, method };
     Code { name: node.within.clone(), path: node.path.clone(), bundle, size }
 }

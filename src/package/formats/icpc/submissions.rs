@@ -10,12 +10,15 @@ use super::data::Data;
 use super::note_misnamed;
 use super::programs::{Declared, Programs};
 use crate::package::config::{self, Config, Keys};
+use crate::package::draft::at_most;
 use crate::package::glob::Glob;
 use crate::package::tree::{Node, Tree, fault};
 use crate::package::yaml::{self, Loose, Words};
 use crate::package::{Bound, Class, Expectation, Requirement, Scope, Solution};
 use crate::text::show;
 
+/// Each is compiled, which takes some 10 KiB.
+const MOST_PATTERNS: usize = 2000;
 const KEYS: Keys = Keys {
     read: "language entrypoint model_solution permitted required score message use_for_time_limit",
     harmless: "authors",
@@ -49,6 +52,8 @@ pub fn read(tree: &Tree, data: &Data, programs: &mut Programs) -> io::Result<Vec
         None => BTreeMap::new(),
     };
     let path = file.as_ref().map_or(&tree.path, |file| &file.path);
+    let parts: usize = given.values().flatten().map(|entry| entry.parts.len()).sum();
+    at_most(MOST_PATTERNS, "patterns", given.len() + parts).map_err(|cause| fault(path, cause))?;
     let glob = |text: &str| {
         Glob::new(text)
             .map_err(|cause| fault(path, format_args!("{}: {cause}", show::clip(text, 80))))

@@ -9,6 +9,7 @@ use std::io;
 use self::xml::{Policy, Test, Testset};
 use crate::package::config::{BYTES, MILLISECONDS, Parsed};
 use crate::package::draft::Draft;
+use crate::package::finder::LONGEST_NAME;
 use crate::package::scheme::{Points, Scheme, Subtask};
 use crate::package::tree::Node;
 use crate::package::{Io, Package, Probe, ProbeKind, Tidying, tidy};
@@ -22,6 +23,10 @@ pub fn read(mut draft: Draft, config: &Node) -> io::Result<Package> {
     let set =
         judging.testsets.iter().find(|set| set.name == JUDGED_SET).or(judging.testsets.first());
     let set = set.ok_or_else(|| draft.refuse("judging", "it has no testset"))?;
+    if set.name.len() > LONGEST_NAME {
+        let cause = format_args!("its name may have at most {LONGEST_NAME} bytes");
+        return Err(draft.refuse("testset", cause));
+    }
     for other in judging.testsets.iter().filter(|other| other.name != set.name) {
         draft.note(format_args!("only the testset {} is used, and not {}.", set.name, other.name));
     }
