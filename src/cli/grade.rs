@@ -17,7 +17,7 @@ use super::session::Session;
 use super::{Outcome, progress};
 use crate::engine::{Engine, is_local};
 use crate::exec::Languages;
-use crate::jobs::grade::{Grade, STOPPED};
+use crate::jobs::grade::{GradeJob, STOPPED};
 use crate::package::{Contestants, Location, Package, Search, Shard, comparable, order};
 use crate::problem::registry::Problems;
 use crate::record::{About, Event, LimitOrigin, PackageResult};
@@ -123,7 +123,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
                 judging.apply(rules);
             })
         });
-        let grade = Grade {
+        let grade = GradeJob {
             contestants: &contestants.all,
             problem,
             time_limit: limiting.time_limit,
@@ -200,7 +200,12 @@ fn take_share(contestants: &mut Contestants, problems: &[String], about: &mut Ab
 }
 
 /// Among several problems, one that cannot be judged is one failure.
-fn grade_one(session: &mut Session, grade: &Grade, task: Task, is_alone: bool) -> io::Result<()> {
+fn grade_one(
+    session: &mut Session,
+    grade: &GradeJob,
+    task: Task,
+    is_alone: bool,
+) -> io::Result<()> {
     let graded = task.package.and_then(|package| {
         session.context.cancellation.check()?;
         let (meter, inputs) = (session.run_meter(), &package.files.inputs);

@@ -12,7 +12,7 @@ use super::options::{self, Batch, Judging, Running};
 use super::session::{Needs, Session};
 use super::{Exit, Outcome, progress};
 use crate::engine::{Engine, Lineup, Pace, Request};
-use crate::jobs::rebuild::{Inputs, allow_for_slow_machine, make_valid_inputs};
+use crate::jobs::rebuild::{Inputs, Rebuild, allow_for_slow_machine, make_valid_inputs};
 use crate::jobs::regen::{Arrangement, Consent, Counts, Export, Regen, Tally, losses};
 use crate::judge::{AnswerSource, Judge};
 use crate::package::naming::Layout;
@@ -173,8 +173,13 @@ fn regenerate(
     session.show_progress(engine, pace, 1);
 
     let can_ask = mode == Mode::Write && io::stdin().is_terminal() && io::stderr().is_terminal();
-    let mut printer =
-        Printer { out: Out::new(), writing, quiet, shown_new: 0, copied: Spool::default() };
+    let mut printer = Printer {
+        out: Out::new(),
+        dry_run: writing.dry_run,
+        quiet,
+        shown_new: 0,
+        copied: Spool::default(),
+    };
     let listener = |event: Event| {
         printer.print(event)?;
         if pace == Pace::Processes {
@@ -253,7 +258,8 @@ fn prepare_package(
     let mut notes = Vec::new();
     let arrangement = session.rebuild(engine, |engine, listener| {
         let needs_solution = writing.running.exec.is_empty();
-        make_valid_inputs(engine, which, writing.allow_empty, needs_solution, &mut *listener)?;
+        let rebuild = Rebuild { which, allows_empty: writing.allow_empty, needs_solution };
+        make_valid_inputs(engine, rebuild, &mut *listener)?;
         if writing.out.is_none() {
             return Ok(Arrangement::default());
         }
@@ -320,29 +326,29 @@ fn describe(what: &str, tally: &Counts, dry_run: bool) -> String {
     format!("{what}: {}\n", parts.join(", "))
 }
 
-/// Prints the plan as it is made.
-struct Printer<'a> {
+/// Prints what differs or fails as the plan is made, and what is new once it has been written.
+struct Printer {
     out: Out,
-    writing: &'a Writing,
+    dry_run: bool,
     quiet: bool,
     shown_new: u64,
     /// The lines for a copy, which wait until it is known to be written.
     copied: Spool,
 }
 
-impl Printer<'_> {
+impl Printer {
     fn print(&mut self, event: Event) -> io::Result<()> {
         let shown = |own| {
             Some(Value::brief(own)).filter(|text| !text.is_empty()).unwrap_or("(empty)".into())
         };
-        let Writing { dry_run, out, .. } = self.writing;
+        let dry_run = self.dry_run;
         match event {
-            Event::Copied { from, to, answer } if *dry_run || !self.quiet => {
+            Event::Copied { from, to, answer } if dry_run || !self.quiet => {
                 let line =
                     self.out.formatted(["new", to, &shown(answer), &from.name()].into_iter());
                 self.copied.write_all(line.as_bytes())
             }
-            Event::Planned { action: Action::Create, target, entry } if out.is_none() => {
+            Event::Created { target, entry } => {
                 self.shown_new += 1;
                 let is_hidden =
                     self.quiet || (self.out.is_terminal() && self.shown_new > SHOWN_NEW);
@@ -355,7 +361,7 @@ impl Printer<'_> {
                 let change = format!("{} → {}", shown(entry.expected()), shown(entry.answer()));
                 self.out.line(["differs", target, &change, entry.message()].into_iter())
             }
-            Event::Planned { action: Action::Fail, entry, .. } | Event::NotLanded(entry) => {
+            Event::Planned { action: Action::Fail, entry, .. } | Event::WriteFailed(entry) => {
                 complain(entry);
                 Ok(())
             }

@@ -7,7 +7,7 @@ use crate::judge::{Attempt, CaseAnswers, Judge, Judgement, Ruling, Solver, Verdi
 use crate::package::{Answer, Test, Worth};
 use crate::record::{Entry, Event, Finding, Listener};
 
-/// The tests on which what a solution and its interactor said is told of.
+/// For which tests to emit what the solution and the interactor said to each other.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Exchanges {
     None,

@@ -1,4 +1,4 @@
-//! Finding one case and an optimal play for it.
+//! Explained one case and an optimal play for it.
 
 use std::io;
 
@@ -28,9 +28,9 @@ pub enum ExplainError {
     Mismatch { played: i64, solved: i64 },
 }
 
-type Finding = Option<Box<Result<Explanation, ExplainError>>>;
+type Explained = Option<Box<Result<Explanation, ExplainError>>>;
 
-impl Weigh for Finding {
+impl Weigh for Explained {
     fn weight(&self) -> usize {
         0
     }
@@ -44,10 +44,10 @@ pub fn explain(engine: &Engine, case: &str) -> io::Result<Result<Explanation, Ex
             test.row.is_none_or(|row| row.id() == case || case.parse() == Ok(row.number()));
         Ok(wanted.then(|| Box::new(explain_test(&engine.context.reader, test, case))))
     };
-    engine.each(work, |test, finding: Finding| {
+    engine.each(work, |test, explained: Explained| {
         let slot =
             if test.row.is_some_and(|row| row.id() == case) { &mut by_id } else { &mut by_number };
-        *slot = slot.take().or(finding);
+        *slot = slot.take().or(explained);
         Ok(())
     })?;
     let absent = || {
@@ -56,7 +56,7 @@ pub fn explain(engine: &Engine, case: &str) -> io::Result<Result<Explanation, Ex
             engine.package.files.inputs[0].source.name()
         )))
     };
-    Ok(by_id.or(by_number).map_or_else(absent, |finding| *finding))
+    Ok(by_id.or(by_number).map_or_else(absent, |explained| *explained))
 }
 
 fn explain_test(reader: &Reader, test: Test, case: &str) -> Result<Explanation, ExplainError> {

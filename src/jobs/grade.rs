@@ -17,9 +17,9 @@ use crate::support::path::Shown;
 const FULL_SCORE: f64 = 100.0;
 pub const STOPPED: &str = "the run was stopped";
 
-pub struct Grade<'a> {
+pub struct GradeJob<'a> {
     pub contestants: &'a [Contestant],
-    /// The position of the problem among those that they were searched for.
+    /// The position of this problem in the list that the contestants' files were matched to.
     pub problem: usize,
     /// In place of the package's own.
     pub time_limit: Option<Duration>,
@@ -29,7 +29,7 @@ pub struct Grade<'a> {
     pub names_versions: bool,
 }
 
-impl Grade<'_> {
+impl GradeJob<'_> {
     /// The engine's package must have a definition. The result holds no solutions, as the marks do.
     pub fn run(
         &self,
@@ -96,7 +96,8 @@ impl Grade<'_> {
         self.contestants.iter().map(mark).collect()
     }
 
-    /// Gives the results, by contestant, of what is not fit to be compiled.
+    /// Adds the contestants' sources to the package's solutions. Returns the remarks so far and, by
+    /// contestant, the results of the submissions that cannot even be compiled.
     fn enter_solutions(
         &self,
         definition: &mut Definition,
@@ -132,8 +133,8 @@ impl Grade<'_> {
     ) -> io::Result<Option<UsersJury>> {
         let Request { checker, interactor, has_comparison, .. } = self.request;
         if checker.is_none() && interactor.is_none() && !has_comparison {
-            return refuse_two_answers(engine, &Judge::new(&engine.context, self.request.answers))
-                .map(|()| None);
+            refuse_two_answers(engine, &Judge::new(&engine.context, self.request.answers))?;
+            return Ok(None);
         }
         let request = Request { wants_only_jury: true, ..self.request };
         let Lineup { judge, dialogue, .. } =

@@ -18,7 +18,7 @@ use crate::store::blob::Blob;
 use crate::support::slots::{self, Arrival};
 use crate::support::{lock, rng::Rng};
 
-/// Shrinking a time-out costs the time limit at each step, so it cannot always be seen through.
+/// Shrinking a time-out costs the time limit at each step, so shrinking ends after this long.
 const SHRINKING_TIME: Duration = Duration::from_secs(60);
 /// The runs over which the size grows from 1 to the judge's limit.
 const RAMP: u64 = 400;
@@ -115,7 +115,8 @@ impl Stress<'_> {
         };
         let found = found.insert(first);
 
-        // After a success the steps already tried are likely to fail again, so they wait for the next pass.
+        // After a step that keeps the failure, go on from its position: the steps before it have just
+        // been tried in vain. They are tried again in the next pass.
         let (deadline, mut skipped) = (Instant::now() + SHRINKING_TIME, 0);
         while Instant::now() < deadline {
             let steps =
@@ -153,7 +154,7 @@ impl Stress<'_> {
             let expected = self.reference_answer(reference, input.clone(), seed)?;
             self.attempt(judge, input, expected, seed)
         };
-        let (mut seeds, mut trouble) = (0, None);
+        let (mut seeds, mut fatal) = (0, None);
         let keep = |arrival: Arrival<io::Result<Option<Counterexample>>>| {
             let Arrival::InTurn(result) = arrival else { return Ok(()) };
             seeds += 1;
@@ -163,22 +164,22 @@ impl Stress<'_> {
                     *found = Some(failure);
                 }
                 Ok(_) => {}
-                Err(error) => trouble = Some(error),
+                Err(error) => fatal = Some(error),
             }
             let is_stuck = seeds >= SEEDS_FOR_A_SECOND_INPUT && self.tried.load(Relaxed) == 1;
-            if trouble.is_some() || is_stuck { Err(()) } else { Ok(()) }
+            if fatal.is_some() || is_stuck { Err(()) } else { Ok(()) }
         };
         let runs = self.runs(self.most_runs.unwrap_or(u64::MAX));
         let work = |run| (attempt(self.seed.wrapping_add(run)), 0);
         let _ = slots::in_order(self.context.pool.threads(), runs, work, keep);
-        trouble.map_or(Ok(()), Err)?;
+        fatal.map_or(Ok(()), Err)?;
 
         if found.is_none() && seeds > 1 && self.tried.load(Relaxed) == 1 {
             let cause =
                 format!("the generator gave the same input for {seeds} seeds; {SEED_ADVICE}");
             return Err(io::Error::other(cause));
         }
-        // One that goes by the clock repeats itself only within the same second.
+        // Check again now that time has passed, to catch a generator that is seeded with the clock.
         self.require_repeat(generator, self.seed, &first_input)
     }
 
@@ -200,6 +201,8 @@ impl Stress<'_> {
     fn draw(&self, kind: Kind, run: u64) -> Box<dyn Cases> {
         let mut rng = Rng::new(self.seed, run);
         let ramp = self.most_runs.map_or(RAMP, |most| RAMP.min(most / 4 * 3).max(1));
+        // The size grows with each eighth of the ramp: up to `TINY` in its first half, and then from a
+        // sixteenth of the judge's limit to all of it. After the ramp, half the runs are tiny again.
         let eighths = (run * 8 / ramp).min(8) as usize;
         let largest = match eighths.checked_sub(4) {
             Some(grown) if rng.chance(if grown == 4 { 50 } else { 100 }) => {
@@ -232,7 +235,7 @@ impl Stress<'_> {
         seed: u64,
     ) -> io::Result<Blob> {
         let Some(reference) = reference else { return Ok(Blob::default()) };
-        // A brute force is slow, so it has no share in the program's limits.
+        // A brute force is slow, so it gets the default limits and not the program's.
         let run = reference.run(self.context, &Rules::default(), input.into())?;
         run.into_output().map_err(|(verdict, cause)| {
             io::Error::other(format!(

@@ -14,7 +14,7 @@ use crate::text::hash::Hash;
 use crate::text::show;
 
 #[derive(Default)]
-struct Findings {
+struct Inspection {
     problem: Option<&'static str>,
     hash: Option<Hash>,
     faults: Vec<String>,
@@ -22,14 +22,16 @@ struct Findings {
     limits: Vec<Limit>,
 }
 
-impl Weigh for Findings {
+impl Weigh for Inspection {
     fn weight(&self) -> usize {
         size_of_val(&self.limits[..])
     }
 }
 
 /// Emits an entry for each file or row, and then notes on the data as a whole.
-/// The engine must be hashing. A shard has no notes on what the whole would hold.
+///
+/// The engine's reader must hash the inputs, to find duplicates. A shard has no notes on the limits
+/// that no test reaches, since another shard's may.
 pub fn validate(
     engine: &Engine,
     shard: Option<Shard>,
@@ -38,14 +40,14 @@ pub fn validate(
     let mut first_with = HashMap::new();
     let (mut duplicates, mut reached) = (Vec::new(), BTreeMap::<_, Vec<Limit>>::new());
     let inspect = |test: Test| {
-        let refused = |Refusal { problem, message }| Findings {
+        let refused = |Refusal { problem, message }| Inspection {
             problem,
             faults: vec![message],
-            ..Findings::default()
+            ..Inspection::default()
         };
         Ok(inspect(&engine.context.reader, test).unwrap_or_else(refused))
     };
-    engine.each(inspect, |test, Findings { problem, hash, faults, limits }| {
+    engine.each(inspect, |test, Inspection { problem, hash, faults, limits }| {
         if let Some(hash) = hash {
             let own = (test.input, test.row.map(Row::line));
             match first_with.entry(hash) {
@@ -90,7 +92,9 @@ pub fn validate(
     notes.iter().try_for_each(|note| listener(Event::Note(note)))
 }
 
-/// Emits an entry for each file or row, from the `validators`. Those of the package have their positions in it.
+/// Emits an entry for each file or row, by what the `validators` say of it.
+///
+/// A package's own validator comes with its position there, by which each test gives it arguments.
 pub fn validate_by_programs(
     engine: &Engine,
     validators: &[(Option<usize>, Validator)],
@@ -143,9 +147,10 @@ fn widen(all: &mut Vec<Limit>, limits: Vec<Limit>) {
     }
 }
 
-fn inspect(reader: &Reader, test: Test) -> Result<Findings, Refusal> {
+fn inspect(reader: &Reader, test: Test) -> Result<Inspection, Refusal> {
     let mut batches = reader.cases(test)?;
-    let mut findings = Findings { problem: Some(batches.kind().name()), ..Findings::default() };
+    let mut inspection =
+        Inspection { problem: Some(batches.kind().name()), ..Inspection::default() };
     let (mut number, mut broken) = (0, Vec::new());
     for batch in &mut batches {
         let cases = batch.map_err(|invalid| test.place(invalid))?;
@@ -162,23 +167,23 @@ fn inspect(reader: &Reader, test: Test) -> Result<Findings, Refusal> {
                     } else {
                         format!("{low} to {high}")
                     };
-                    findings.faults.push(format!(
+                    inspection.faults.push(format!(
                         "{name} is {value}, and the judge allows {range} (case {number})"
                     ));
                 }
             }
-            widen(&mut findings.limits, limits);
+            widen(&mut inspection.limits, limits);
         }
     }
-    findings.hash = batches.hash().map(Hash);
-    if let Some(first) = findings.faults.first_mut() {
+    inspection.hash = batches.hash().map(Hash);
+    if let Some(first) = inspection.faults.first_mut() {
         *first = test.refuse(&first).message;
     }
     if test.row.is_none() {
         let fault =
             formatting::first_fault(batches.kind(), reader.isa, || test.input.source.open());
         let fault = fault.map_err(|error| test.unreadable(error))?;
-        findings.faults.extend(fault.map(|fault| test.place(fault).message));
+        inspection.faults.extend(fault.map(|fault| test.place(fault).message));
     }
-    Ok(findings)
+    Ok(inspection)
 }

@@ -26,8 +26,13 @@ pub enum Event<'a> {
         target: &'a str,
         entry: &'a Entry<'a>,
     },
+    /// An answer that was missing has been written in place, or would be if this were no dry run.
+    Created {
+        target: &'a str,
+        entry: &'a Entry<'a>,
+    },
     /// A planned write that failed when it was carried out.
-    NotLanded(&'a Entry<'a>),
+    WriteFailed(&'a Entry<'a>),
     /// The name that a test's answer would get in a copy.
     Copied {
         from: &'a Subject<'a>,

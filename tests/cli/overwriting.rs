@@ -27,8 +27,15 @@ fn a_file_that_is_saved_during_the_run_is_kept() {
 #[test]
 fn an_answer_that_is_saved_while_its_own_test_runs_is_kept() {
     let sandbox = Sandbox::with(&[("t/1.in", ROAD), ("s.sh", "echo mine >t/1.out; echo 34")]);
-    sandbox.run("regen t --exec 'sh s.sh' --workdir .").exits(1).says("t/1.out");
+    sandbox.run("regen t --exec 'sh s.sh' --workdir .").exits(1).says("t/1.out").prints("");
     assert_eq!(sandbox.read("t/1.out"), "mine\n");
+}
+
+#[test]
+fn only_an_answer_that_was_written_is_listed_as_new() {
+    let script = "echo mine >t/1.out; echo 34";
+    let sandbox = Sandbox::with(&[("t/1.in", ROAD), ("t/2.in", ROAD), ("s.sh", script)]);
+    sandbox.run("regen t --exec 'sh s.sh' --workdir .").exits(1).prints("new\tt/2.out\t34\n");
 }
 
 #[test]
@@ -37,6 +44,7 @@ fn a_table_that_is_edited_during_the_run_is_kept() {
     let sandbox = Sandbox::with(&[("rows.csv", "input,expected\n1,\n"), ("s.sh", edit)]);
     let ran = sandbox.run("regen rows.csv --exec 'sh s.sh' --workdir .").says("during the run");
     assert_ne!(ran.code, 0);
+    ran.prints("");
     assert_eq!(sandbox.read("rows.csv"), "input,expected\n1,\n2,\n");
 }
 

@@ -12,7 +12,8 @@ use crate::store::scratch::SharedFolder;
 /// A main solution that is too slow here still gives the answers. Judging then shows its time.
 const EXTRA_TIME: u32 = 10;
 
-/// An answer that has its published hash is right, even if it took longer than on the judge.
+/// Raises the time limit of the tests that have published hashes. An answer with that hash is
+/// right, even if it took longer here than on the judge.
 pub fn allow_for_slow_machine(package: &mut Package) {
     package.change_rules(|rules| {
         if rules.hashes.is_some() {

@@ -24,11 +24,11 @@ const LIMITS: Limits = Limits {
 /// An input, or why there is none.
 pub type Generated = Result<Blob, String>;
 
-/// Each is built once, when a test first needs it.
+/// A package's generators. Each is built once, when a test first needs it.
 #[derive(Default)]
 pub struct Generators {
     built: HashMap<usize, Built>,
-    /// When one last ran in each repetition, which may have been in an earlier run of dpbatch.
+    /// For each repetition, when its latest run ended. A cached run keeps the time at which it was made.
     last_runs: Mutex<HashMap<u8, SystemTime>>,
 }
 
@@ -65,7 +65,9 @@ impl Generators {
     }
 
     /// Makes the input of each of `tests`, and gives what `take` makes of it, in any order.
-    /// Each `repetition` is a run of its own, in a later second than the one before it.
+    ///
+    /// The cache keeps each `repetition` apart, and each starts in a later second than the one before,
+    /// so that a generator that is seeded with the time gives another input.
     pub(super) fn run<R: Send>(
         &mut self,
         engine: &Engine,
@@ -153,7 +155,9 @@ impl Generators {
             None => {
                 let before = repetition.checked_sub(1);
                 let last_run = before.and_then(|own| lock(&self.last_runs).get(&own).copied());
-                last_run.into_iter().for_each(wait_for_the_second_after);
+                if let Some(time) = last_run {
+                    wait_for_the_second_after(time);
+                }
                 executor.run(&execution)?
             }
         };

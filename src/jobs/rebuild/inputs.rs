@@ -45,9 +45,9 @@ pub fn make_inputs(
     let folder = SharedFolder::default();
     let replace = |test, generated| replacement(engine, &folder, test, generated);
     for (test, access) in generators.run(engine, &tests, 0, listener, replace)? {
-        access
-            .into_iter()
-            .for_each(|access| engine.package.files.inputs[test].source.access = access);
+        if let Some(access) = access {
+            engine.package.files.inputs[test].source.access = access;
+        }
     }
     Ok(())
 }
@@ -121,7 +121,9 @@ pub fn validate_inputs(
         Ok(None)
     })?;
     for (input, fault) in engine.package.files.inputs.iter_mut().zip(faults) {
-        fault.into_iter().for_each(|cause| input.source.access = Access::Unmade(cause.into()));
+        if let Some(cause) = fault {
+            input.source.access = Access::Unmade(cause.into());
+        }
     }
     Ok(())
 }

@@ -33,12 +33,19 @@ pub fn make_missing(engine: &mut Engine, mut listener: impl Listener) -> io::Res
     Ok(generators)
 }
 
+/// What `regen` asks of [`make_valid_inputs`].
+#[derive(Clone, Copy)]
+pub struct Rebuild {
+    pub which: Inputs,
+    pub allows_empty: bool,
+    /// Whether the package's main solution will be run afterwards.
+    pub needs_solution: bool,
+}
+
 /// Makes inputs that are to be saved, and so holds all the inputs to the validators.
 pub fn make_valid_inputs(
     engine: &mut Engine,
-    which: Inputs,
-    allows_empty: bool,
-    needs_solution: bool,
+    Rebuild { which, allows_empty, needs_solution }: Rebuild,
     mut listener: impl Listener,
 ) -> io::Result<()> {
     let Some(definition) = engine.package.definition.as_ref().filter(|own| own.format.is_built())
@@ -46,7 +53,7 @@ pub fn make_valid_inputs(
         return Ok(());
     };
     let mut others: Vec<_> = definition.validators.iter().map(|own| &own.code).collect();
-    // Built here, it keeps no core waiting later, when the cache has it.
+    // Build the solution beside the generators. The cache then has it, and no core idles later.
     others.extend(definition.main_solution().filter(|_| needs_solution).map(|own| &own.code));
     let mut generators = Generators::default();
     let validators = generators.build(engine, &which.of(engine), &others, &mut listener)?;
@@ -54,7 +61,8 @@ pub fn make_valid_inputs(
     validate_inputs(engine, validators, allows_empty, &mut listener)
 }
 
-/// `contents` for a test's place. `difference` is from the file that the package has, if it has one.
+/// Lets `contents` stand in for a test's file. If the package has that file, `difference` says how
+/// they differ.
 fn made(contents: Blob, difference: Option<String>, folder: &SharedFolder) -> io::Result<Access> {
     const MOST_IN_MEMORY: u64 = 1 << 10;
     Ok(Access::Made(Box::new(Made {

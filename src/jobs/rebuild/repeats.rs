@@ -20,6 +20,10 @@ pub enum Repeat {
     IsStale(String),
 }
 
+/// Generates each input again, and compares it with the one in use.
+///
+/// If a stored input differs, either the generator varies or the file is stale. A second run tells
+/// which: it agrees with the first only if the file is stale.
 pub fn repeats(
     engine: &Engine,
     generators: &mut Generators,
@@ -28,13 +32,13 @@ pub fn repeats(
     let source = |test: usize| &engine.package.files.inputs[test].source;
     let is_made = |test: &usize| matches!(source(*test).access, Access::Made(_));
     let mut tests = Inputs::All.of(engine);
-    // An input that has just come out with its published hash has been repeated by that.
+    // There is no need to repeat an input that was just made as a copy, or with its published hash.
     tests.retain(|test| {
         let is_known = engine.package.file_test(*test).rules.hashes.is_some()
             || matches!(making(engine, *test), Some(Making::Copy(_)));
         source(*test).fault().is_none() && !(is_made(test) && is_known)
     });
-    // The hash of each input that is not the one in use.
+    // For each input: `None` if it is the same again, and else its hash or the generator's failure.
     let first = generators.run(engine, &tests, 1, listener, |test, made| {
         let in_use = engine.context.reader.load_input(engine.package.file_test(test))??.bytes;
         Ok(match made {
@@ -43,11 +47,11 @@ pub fn repeats(
             Err(cause) => Some(Err(cause)),
         })
     })?;
-    let mut others: Vec<_> =
+    let mut differing: Vec<_> =
         first.into_iter().filter_map(|(test, other)| Some((test, other?))).collect();
-    others.sort();
+    differing.sort();
 
-    let stored: Vec<usize> = others
+    let stored: Vec<usize> = differing
         .iter()
         .filter(|(test, hash)| hash.is_ok() && !is_made(test))
         .map(|own| own.0)
@@ -68,5 +72,5 @@ pub fn repeats(
             )),
         }
     };
-    Ok(others.into_iter().map(fault).collect())
+    Ok(differing.into_iter().map(fault).collect())
 }

@@ -14,16 +14,18 @@ use crate::store::blob::Blob;
 use crate::store::destination::Destination;
 use crate::support::path::Shown;
 
-/// The default is that of loose tests, which have nothing else.
+/// The default suits loose tests, which have no other files and no places of their own.
 #[derive(Default)]
 pub struct Arrangement {
     /// By the paths of a test's files. `None` if tests are named as loose ones are.
     places: Option<HashMap<Vec<PathBuf>, Vec<[String; 2]>>>,
+    /// Files that are not in the package's folder, such as a converted configuration.
     new_files: Vec<(String, Blob)>,
+    /// The package's own files, if it is copied in its own format.
     own_files: Vec<(String, Source)>,
 }
 
-enum Kind {
+enum CopyKind {
     /// It stays in its format.
     Whole,
     Converted(PackageFormat),
@@ -31,23 +33,25 @@ enum Kind {
     TestsOnly,
 }
 
-impl Kind {
-    fn of(definition: &Definition, layout: Option<Layout>) -> Kind {
+impl CopyKind {
+    fn of(definition: &Definition, layout: Option<Layout>) -> CopyKind {
         match layout.map(|layout| layout.format) {
-            None => Kind::Whole,
-            Some(Some(format)) if format == definition.format => Kind::Whole,
-            Some(Some(format)) if convert::TARGETS.contains(&format) => Kind::Converted(format),
-            Some(_) => Kind::TestsOnly,
+            None => CopyKind::Whole,
+            Some(Some(format)) if format == definition.format => CopyKind::Whole,
+            Some(Some(format)) if convert::TARGETS.contains(&format) => CopyKind::Converted(format),
+            Some(_) => CopyKind::TestsOnly,
         }
     }
 }
 
 /// What a copy in `layout` would lack, that changes verdicts or scores.
 pub fn losses(definition: &Definition, layout: Option<Layout>) -> io::Result<Vec<String>> {
-    Ok(match Kind::of(definition, layout) {
-        Kind::Whole => Vec::new(),
-        Kind::Converted(target) => convert::convert(definition, target, &HashMap::new())?.losses,
-        Kind::TestsOnly => {
+    Ok(match CopyKind::of(definition, layout) {
+        CopyKind::Whole => Vec::new(),
+        CopyKind::Converted(target) => {
+            convert::convert(definition, target, &HashMap::new())?.losses
+        }
+        CopyKind::TestsOnly => {
             vec!["its limits, scores and checker, since this layout has only the tests".into()]
         }
     })
@@ -67,9 +71,9 @@ impl Arrangement {
             return Ok(Arrangement::default());
         };
         let (inputs, mut places) = (&engine.package.files.inputs, HashMap::<_, Vec<_>>::new());
-        match Kind::of(definition, layout) {
-            Kind::TestsOnly => Ok(Arrangement::default()),
-            Kind::Whole => {
+        match CopyKind::of(definition, layout) {
+            CopyKind::TestsOnly => Ok(Arrangement::default()),
+            CopyKind::Whole => {
                 for input in inputs {
                     let answer = input.relative_expected_path().unwrap_or_default();
                     let names =
@@ -87,7 +91,7 @@ impl Arrangement {
                     own_files,
                 })
             }
-            Kind::Converted(target) => {
+            CopyKind::Converted(target) => {
                 let keys: Vec<_> = inputs.iter().map(key).collect();
                 let Conversion { places: of_tests, files, notes, .. } =
                     converted(engine, target, listener)?;
@@ -105,12 +109,13 @@ impl Arrangement {
         self.places.as_ref().map(|places| &places[&key(input)][..])
     }
 
-    /// Whether a file of a test needs no place, since the configuration that is copied names none.
+    /// Whether `source` only stands for an empty file that the package does not have. A copy that
+    /// keeps the configuration needs no such file either.
     pub(super) fn leaves_out(&self, source: &Source) -> bool {
         !self.own_files.is_empty() && matches!(source.access, Access::Empty)
     }
 
-    /// Adds all that is not there yet, which the tests are.
+    /// Adds every file but the tests, which must have been added already.
     pub(super) fn add_other_files(&self, destination: &mut Destination) -> io::Result<()> {
         for (name, contents) in &self.new_files {
             destination.add_keeping_programs_runnable(name.as_ref(), contents)?;

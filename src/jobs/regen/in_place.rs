@@ -7,6 +7,7 @@ use super::plan::{Step, Steps, Writes};
 use super::targets::Targets;
 use super::{Assessed, Consent, Plan, Regen};
 use crate::engine::{Arrival, Weigh};
+use crate::judge::Attempt;
 use crate::package::naming::Convention;
 use crate::package::{Input, Reader, Source, Test};
 use crate::record::{Action, Listener};
@@ -19,10 +20,10 @@ use crate::store::leftovers::Sweeper;
 struct Proposal<'a> {
     step: Step,
     file: Option<&'a Source>,
-    contents: Option<Contents>,
+    contents: Option<NewContents>,
 }
 
-enum Contents {
+enum NewContents {
     File(Staged),
     Cell(String),
 }
@@ -30,13 +31,14 @@ enum Contents {
 impl Weigh for Vec<Proposal<'_>> {
     fn weight(&self) -> usize {
         let cell = |own: &Proposal| {
-            if let Some(Contents::Cell(cell)) = &own.contents { cell.len() } else { 0 }
+            if let Some(NewContents::Cell(cell)) = &own.contents { cell.len() } else { 0 }
         };
         size_of_val(&self[..]) + self.iter().map(cell).sum::<usize>()
     }
 }
 
-/// Each write has a number, by which a step finds out how it fared.
+/// The writes of a plan. Each has a number, by which its steps later look up whether it failed.
+/// A file is one write, and so are all the cells of one table.
 pub(super) struct InPlace<'a> {
     reader: &'a Reader,
     targets: Targets,
@@ -76,33 +78,40 @@ impl<'a> Regen<'a> {
         self.engine.solve(
             solvers,
             pace,
-            |test, _, attempt| {
-                let mut input = self.assess_input(test)?;
-                let mut answers = self.assess(test, &attempt)?;
-                if let Some(input) = input.as_mut().filter(|own| own.step.action == Action::Replace)
-                {
-                    answers.iter_mut().for_each(|answer| answer.step.wait_for_input());
-                    if answers.iter().any(|answer| answer.step.action == Action::Fail) {
-                        input.step.fail("it is left as it is, since the new input has no answer");
-                    }
-                }
-                Ok((input.into_iter().chain(answers))
-                    .map(|answer| self.propose(test, answer, &targets, most))
-                    .collect::<Vec<_>>())
-            },
+            |test, _, attempt| self.proposals(test, &attempt, &targets, most),
             |test, _, arrival| {
                 let Arrival::InTurn(proposals) = arrival else { return Ok(()) };
                 for Proposal { mut step, file, contents } in proposals {
                     step.write =
                         contents.map(|own| writes.add(test, step.action, own)).transpose()?;
-                    let target = file.map_or_else(|| step.test.name().into(), Source::name);
-                    steps.add(step, &target, &mut listener)?;
+                    steps.add(step, file, &mut listener)?;
                 }
                 Ok(())
             },
         )?;
         writes.targets = targets;
         Ok(Plan { steps, writes: Writes::InPlace(writes), mode: self.mode })
+    }
+
+    /// One for each answer of `test`, after one for its input if that has just been made.
+    fn proposals(
+        &self,
+        test: Test<'a, '_>,
+        attempt: &Attempt,
+        targets: &Targets,
+        most: Consent,
+    ) -> io::Result<Vec<Proposal<'a>>> {
+        let mut input = self.assess_input(test)?;
+        let mut answers = self.assess(test, attempt)?;
+        // An input and its answers are replaced together or not at all.
+        if let Some(input) = input.as_mut().filter(|own| own.step.action == Action::Replace) {
+            answers.iter_mut().for_each(|answer| answer.step.wait_for_input());
+            if answers.iter().any(|answer| answer.step.action == Action::Fail) {
+                input.step.fail("it is left as it is, since the new input has no answer");
+            }
+        }
+        let all = input.into_iter().chain(answers);
+        Ok(all.map(|assessed| self.propose(test, assessed, targets, most)).collect())
     }
 
     fn propose(
@@ -121,7 +130,7 @@ impl<'a> Regen<'a> {
                 .stage(test, file, &output, targets)
                 .map_err(|error| cannot_write(&file.path, error)),
             (Some(output), None) if test.row.is_some() => {
-                cell_of(&output).map(|cell| Some(Contents::Cell(cell)))
+                cell_of(&output).map(|cell| Some(NewContents::Cell(cell)))
             }
             (Some(_), None) => Err(io::Error::other("no name can be given to its answer")),
         };
@@ -138,17 +147,19 @@ impl<'a> Regen<'a> {
         file: &Source,
         output: &Blob,
         targets: &Targets,
-    ) -> io::Result<Option<Contents>> {
-        let (before, contents) = match std::ptr::eq(file, &test.input.source) {
-            true => (targets.before(file)?, output.clone()),
-            false => (targets.writable(file)?, self.for_file(test, output)?),
+    ) -> io::Result<Option<NewContents>> {
+        let is_input = std::ptr::eq(file, &test.input.source);
+        let (before, contents) = if is_input {
+            (targets.before(file)?, output.clone())
+        } else {
+            (targets.writable(file)?, self.for_file(test, output)?)
         };
         if self.mode == Mode::DryRun {
             return Ok(None);
         }
         let (staged, mut staged_file) = Staged::create(&before.real, before.version)?;
         contents.write_to(&mut staged_file)?;
-        Ok(Some(Contents::File(staged)))
+        Ok(Some(NewContents::File(staged)))
     }
 }
 
@@ -166,9 +177,14 @@ impl<'a> InPlace<'a> {
     }
 
     /// Returns the number of the write.
-    fn add(&mut self, test: Test<'a, '_>, action: Action, contents: Contents) -> io::Result<usize> {
+    fn add(
+        &mut self,
+        test: Test<'a, '_>,
+        action: Action,
+        contents: NewContents,
+    ) -> io::Result<usize> {
         match contents {
-            Contents::File(staged) => {
+            NewContents::File(staged) => {
                 self.files.push(FileWrite {
                     number: self.count,
                     staged,
@@ -177,7 +193,7 @@ impl<'a> InPlace<'a> {
                 });
                 self.count += 1;
             }
-            Contents::Cell(cell) => {
+            NewContents::Cell(cell) => {
                 let line = test.row.expect("a cell is in a row").line();
                 NewCells::of(&mut self.tables, test.input).add(line, &cell, action)?;
                 if self.table_numbers.len() < self.tables.len() {

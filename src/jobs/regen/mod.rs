@@ -12,6 +12,7 @@ mod cells;
 mod copy;
 mod in_place;
 mod plan;
+mod refusals;
 #[cfg(test)]
 mod round_trip;
 mod targets;
@@ -67,7 +68,8 @@ impl<'a> Regen<'a> {
         let Some(output) = attempt.output()? else {
             return Ok(vec![Assessed { step, file: first_file, output: None }]);
         };
-        // Where the checker takes part in the run, an answer is its own data and is no output.
+        // Where the checker takes part in the run, the answer file is data for it, and not an output.
+        // So the file is kept as it is, or created empty.
         if let Some(ruling) = attempt.run().and_then(|run| run.ruling.clone()) {
             if ruling.verdict.is_accepted() {
                 step.action = if test.answer().exists() { Action::Keep } else { Action::Create };
@@ -76,36 +78,14 @@ impl<'a> Regen<'a> {
             let output = attempt.run().map(|run| run.input.answer.clone());
             return Ok(vec![Assessed { step, file: first_file, output }]);
         }
-        if let Some(hashes) = &test.rules.hashes
-            && let Some(cause) = mismatch(hashes.answer.as_deref(), output.reader())?
-        {
-            step.fail(format_args!("the output {cause}"));
-            return Ok(vec![Assessed { step, file: first_file, output: None }]);
-        }
-        if attempt.run().is_some() && !self.may_be_empty(test) && is_blank(&output)? {
-            step.fail("the output is empty; --allow-empty saves it all the same");
+        if let Some(cause) = self.fault_in_output(test, attempt, &output)? {
+            step.fail(cause);
             return Ok(vec![Assessed { step, file: first_file, output: None }]);
         }
         let files = [first_file].into_iter().chain(test.input.other_answers().iter().map(Some));
         let against = |file: Option<&'a Source>| {
             let ruling = match file {
-                Some(file) => match self.judge.answer_file(file, test.rules)? {
-                    // Only one answer has the published hash, whatever else a checker accepts.
-                    Ok(answer) if test.rules.hashes.is_some() => {
-                        let ruling = match answer.has_same_bytes(&output)? {
-                            true => Ruling::accepted(),
-                            false => {
-                                Ruling::new(Verdict::WrongAnswer, "it does not match hash.json")
-                            }
-                        };
-                        Ruling { expected: Some(preview(Box::new(answer.reader()))?.0), ..ruling }
-                    }
-                    Ok(answer) => {
-                        let input = || self.judge.input_of(test, attempt);
-                        self.judge.compare(test.rules, input, &output, &answer)?
-                    }
-                    Err(ruling) => ruling,
-                },
+                Some(file) => self.against_file(test, attempt, &output, file)?,
                 None => self.judge.rule_on(test, attempt)?.expect("it has an output"),
             };
             let mut step = step.clone();
@@ -114,6 +94,48 @@ impl<'a> Regen<'a> {
             Ok(Assessed { step, file, output: Some(output.clone()) })
         };
         files.map(against).collect()
+    }
+
+    /// Why `output` is not fit to be saved, whatever the old answer is.
+    fn fault_in_output(
+        &self,
+        test: Test,
+        attempt: &Attempt,
+        output: &Blob,
+    ) -> io::Result<Option<String>> {
+        if let Some(hashes) = &test.rules.hashes
+            && let Some(cause) = mismatch(hashes.answer.as_deref(), output.reader())?
+        {
+            return Ok(Some(format!("the output {cause}")));
+        }
+        if attempt.run().is_some() && !self.may_be_empty(test) && is_blank(output)? {
+            return Ok(Some("the output is empty; --allow-empty saves it all the same".into()));
+        }
+        Ok(None)
+    }
+
+    fn against_file(
+        &self,
+        test: Test,
+        attempt: &Attempt,
+        output: &Blob,
+        file: &Source,
+    ) -> io::Result<Ruling> {
+        let answer = match self.judge.answer_file(file, test.rules)? {
+            Ok(answer) => answer,
+            Err(ruling) => return Ok(ruling),
+        };
+        if test.rules.hashes.is_none() {
+            let input = || self.judge.input_of(test, attempt);
+            return self.judge.compare(test.rules, input, output, &answer);
+        }
+        // The output has the published hash, so no other answer does, whatever a checker accepts.
+        let ruling = if answer.has_same_bytes(output)? {
+            Ruling::accepted()
+        } else {
+            Ruling::new(Verdict::WrongAnswer, "it does not match hash.json")
+        };
+        Ok(Ruling { expected: Some(preview(Box::new(answer.reader()))?.0), ..ruling })
     }
 
     /// An empty output is most often a mistake, but not if it has a hash or an interactor left it.

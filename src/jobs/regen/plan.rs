@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::in_place::InPlace;
 use crate::engine::finished;
 use crate::judge::{Judgement, Verdict};
+use crate::package::Source;
 use crate::record::{Action, Entry, Event, Finding, Listener, Saving, Subject};
 use crate::store::blob::Spool;
 use crate::store::destination::{Mode, Prepared};
@@ -49,7 +50,8 @@ impl Step {
         Step { action, is_input: true, ..Step::new(test, judgement) }
     }
 
-    /// The answer to a new input must not land beside the old one.
+    /// For the answer to an input that is to be replaced. Creating it then needs the same consent,
+    /// or the new answer could end up beside the old input.
     pub fn wait_for_input(&mut self) {
         if self.action == Action::Create {
             self.action = Action::Replace;
@@ -68,43 +70,53 @@ impl Step {
     }
 }
 
-/// A step as it waits. A table may have millions, so they are kept as lines of JSON.
+/// A step between planning and applying. A table may have millions, so they are spooled as JSON.
 #[derive(Serialize, Deserialize)]
-struct Waiting {
+struct SpooledStep {
     action: Action,
     is_input: bool,
     write: Option<usize>,
+    /// The name of the file that it is about. A cell has none.
+    file: Option<String>,
     entry: Entry<'static>,
+}
+
+impl SpooledStep {
+    fn target(&self) -> String {
+        self.file.clone().unwrap_or_else(|| self.entry.test.name())
+    }
 }
 
 /// The steps so far.
 #[derive(Default)]
 pub(super) struct Steps {
     lines: Spool,
+    /// By [`Action`].
     counts: [u64; 4],
 }
 
 impl Steps {
-    /// Tells the listener of `step` under the name `target`, and keeps it.
+    /// Keeps `step`, which is about `file` or else a cell, and emits it as planned.
     pub fn add(
         &mut self,
         step: Step,
-        target: &str,
+        file: Option<&Source>,
         listener: &mut impl Listener,
     ) -> io::Result<()> {
         let Step { test, judgement, action, is_unsaved, is_input, write } = step;
         let saving = if is_unsaved { Saving::Failed } else { Saving::LeftAlone };
-        let waiting = Waiting {
+        let spooled = SpooledStep {
             action,
             is_input,
             write,
+            file: file.map(|file| file.name().into_owned()),
             entry: Entry { test, finding: Finding::Regenerated(judgement, saving) },
         };
-        let mut line = serde_json::to_vec(&waiting)?;
+        let mut line = serde_json::to_vec(&spooled)?;
         line.push(b'\n');
         self.lines.write_all(&line)?;
         self.counts[action as usize] += 1;
-        listener(Event::Planned { action, target, entry: &waiting.entry })
+        listener(Event::Planned { action, target: &spooled.target(), entry: &spooled.entry })
     }
 
     pub fn count(&self, action: Action) -> u64 {
@@ -137,7 +149,7 @@ pub struct Counts {
 
 #[derive(Default)]
 pub struct Tally {
-    /// Those that were made, and are not what the package held.
+    /// Only the generated inputs that the package lacked, or that differ from its own.
     pub inputs: Counts,
     pub outputs: Counts,
     /// Whether a copy was not written, since it would not have been whole and right.
@@ -186,8 +198,10 @@ impl Plan<'_> {
         }
 
         for line in self.steps.lines.finish().reader().lines() {
-            let Waiting { action, is_input, write, mut entry } = serde_json::from_str(&line?)?;
+            let mut spooled: SpooledStep = serde_json::from_str(&line?)?;
+            let SpooledStep { action, is_input, write, .. } = spooled;
             let failure = write.and_then(|at| failures.get(at)?.as_deref());
+            // `None` if it stays as it was planned: left alone, or failed before any write.
             let saving = match (action, failure) {
                 (Action::Fail, _) => None,
                 (Action::Replace, _) if consent == Consent::CreateOnly => None,
@@ -197,19 +211,25 @@ impl Plan<'_> {
                 (Action::Create | Action::Keep, _) => Some(Saving::Written),
                 (Action::Replace, _) => Some(Saving::Overwritten),
             };
-            (if is_input { &mut tally.inputs } else { &mut tally.outputs }).count(action, saving);
+            let counts = if is_input { &mut tally.inputs } else { &mut tally.outputs };
+            counts.count(action, saving);
             if let Some(saving) = saving.filter(|_| self.mode == Mode::Write) {
-                settle(&mut entry, saving, failure);
+                record_write(&mut spooled.entry, saving, failure);
             }
+            let entry = &spooled.entry;
+            if saving == Some(Saving::Written) && !is_copy {
+                listener(Event::Created { target: &spooled.target(), entry })?;
+            }
+            // The failure of a whole table is told once, and not for each of its rows.
             if saving == Some(Saving::Failed) && tally.error.is_none() {
-                listener(Event::NotLanded(&entry))?;
+                listener(Event::WriteFailed(entry))?;
             }
             // A test whose input is as it should be has only the entry of its answer.
             if is_input && matches!(saving, Some(Saving::Written | Saving::Overwritten)) {
                 continue;
             }
-            // All is done by now, so every step is told of even if the listener has heard enough.
-            finished(listener(Event::Finished(&entry)))?;
+            // All is done by now, so every entry is emitted even if the listener asks to stop.
+            finished(listener(Event::Finished(entry)))?;
         }
         Ok(tally)
     }
@@ -245,8 +265,8 @@ impl Counts {
     }
 }
 
-/// An answer that has just been written is the output itself, so there is nothing to compare with.
-fn settle(entry: &mut Entry, now: Saving, failure: Option<&str>) {
+/// Notes in `entry` how its write went. The verdict against the old answer then no longer holds.
+fn record_write(entry: &mut Entry, now: Saving, failure: Option<&str>) {
     let Finding::Regenerated(judgement, saving) = &mut entry.finding else { return };
     *saving = now;
     let message = match now {

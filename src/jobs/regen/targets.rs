@@ -72,7 +72,8 @@ impl Targets {
     }
 
     fn note(&mut self, source: &Source, real: PathBuf) {
-        // One that was missing from the listing is expected to stay so, even if it is there by now.
+        // A file that was missing when the tests were listed counts as absent. If it has appeared
+        // since, the write then fails and does not replace it.
         let is_missing = match &source.access {
             Access::Made(made) => made.difference.is_none(),
             access => matches!(access, Access::Missing),
