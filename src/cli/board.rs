@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::console::{self, Out};
 use crate::judge::Verdict;
-use crate::record::{Expected, GroupResult, PackageResult, Severity, SolutionResult};
+use crate::record::{Expected, GroupResult, PackageResult, Severity, SolutionResult, short_score};
 use crate::report::terminal::{BAD, GOOD, NOTE};
 use crate::text::show;
 
@@ -12,7 +12,7 @@ const LEAST_NAME_WIDTH: usize = 18;
 /// The verdict, the score, the time and the expectation, with the gaps between them.
 const TOTALS_WIDTH: usize = " TLE  100.5  1.23 ms  not-run".len();
 
-pub struct Board {
+pub struct Scoreboard {
     out: Out,
     quiet: bool,
     /// `None` until the package's first row.
@@ -31,9 +31,9 @@ enum Cells {
     Strip(usize),
 }
 
-impl Board {
-    pub fn new(quiet: bool) -> Board {
-        Board { out: Out::new(), quiet, layout: None }
+impl Scoreboard {
+    pub fn new(quiet: bool) -> Scoreboard {
+        Scoreboard { out: Out::new(), quiet, layout: None }
     }
 
     /// A terminal gets each row as soon as it is known.
@@ -69,7 +69,7 @@ impl Board {
         }
         write!(self.out, "  {:3}", solution.verdict.abbreviation())?;
         if package.is_scored {
-            let score = solution.score.map(|score| show::score((score * 100.0).round() / 100.0));
+            let score = solution.score.map(short_score);
             write!(self.out, " {:>5}", score.unwrap_or_default())?;
         }
         let time = solution.slowest_ns.map(|nanos| show::nanos(nanos as f64)).unwrap_or_default();

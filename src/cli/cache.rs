@@ -3,7 +3,7 @@
 use anyhow::Context;
 
 use super::console::{self, Out};
-use super::{Exit, Outcome};
+use super::{CommandResult, Exit};
 use crate::store::cache;
 use crate::support::path::Shown;
 use crate::text::show;
@@ -26,7 +26,7 @@ enum Action {
     Clean,
 }
 
-pub fn run(Args { action }: Args) -> Outcome {
+pub fn run(Args { action }: Args) -> CommandResult {
     let location = cache::location()?;
     match action {
         Action::Dir => Out::print([location.as_os_str().as_encoded_bytes(), b"\n"].concat())?,

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 
-use super::Outcome;
+use super::CommandResult;
 use super::console::{self, Out, complain};
 use super::listing::text;
-use super::options::{Batch, Expecting, Running};
-use super::rows::Rows;
+use super::options::{AnswerOptions, BatchOptions, ProgramOptions};
+use super::rows::LiveRows;
 use super::session::{Needs, Session};
 use crate::engine::{Engine, Pace, Request};
 use crate::jobs::check::{Exchanges, check};
@@ -37,14 +37,14 @@ pub struct Args {
     #[arg(long, help_heading = "Judging")]
     show_exchange: bool,
     #[command(flatten)]
-    expecting: Expecting,
+    expecting: AnswerOptions,
     #[command(flatten)]
-    running: Running,
+    running: ProgramOptions,
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchOptions,
 }
 
-pub fn run(args: Args, problems: Problems) -> Outcome {
+pub fn run(args: Args, problems: Problems) -> CommandResult {
     let Args { paths, show_exchange, expecting, running, batch } = args;
     let mut solutions = running.exec.iter().enumerate();
     if let Some((_, twice)) = solutions.find(|&(at, own)| running.exec[..at].contains(own)) {
@@ -74,7 +74,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
 fn check_all(
     session: &mut Session,
     engine: &Engine,
-    running: &Running,
+    running: &ProgramOptions,
     request: Request,
     exchanges: Exchanges,
 ) -> io::Result<()> {
@@ -84,7 +84,7 @@ fn check_all(
     session.show_progress(engine, pace, solvers.len());
 
     let (mut out, mut rows, mut scores) =
-        (Out::new(), Rows::new(solvers, pace), Scores::new(engine));
+        (Out::new(), LiveRows::new(solvers, pace), Scores::new(engine));
     let is_table = solvers.len() > 1;
     let checked = check(engine, solvers, judge, exchanges, |event: Event| {
         if let (Event::Finished(entry), Some(scores)) = (event, &mut scores) {
@@ -99,7 +99,7 @@ fn check_all(
             }
             (Event::Finished(entry) | Event::Early(entry), _)
                 if quiet && !is_table && !entry.failed() => {}
-            (_, Some(rows)) => rows.hear(event)?,
+            (_, Some(rows)) => rows.handle(event)?,
             (Event::Finished(entry), None) if !quiet || entry.failed() => {
                 print_line(&mut out, entry, entry.solution().filter(|_| is_table))?;
                 if pace == Pace::Processes {
@@ -108,10 +108,10 @@ fn check_all(
             }
             _ => {}
         }
-        session.recorder.hear(event)
+        session.recorder.handle(event)
     });
     out.flush()?;
-    rows.map_or(Ok(()), Rows::finish).and(checked)?;
+    rows.map_or(Ok(()), LiveRows::finish).and(checked)?;
     session
         .about
         .scores

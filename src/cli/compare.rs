@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::CommandResult;
 use super::console::complain;
 use super::listing::RunListing;
-use super::options::{Reporting, Threshold};
+use super::options::{ReportOptions, Threshold};
 use super::recorder::{Recorder, load_run};
 use crate::problem::registry::Problems;
 use crate::record::{Change, Run};
@@ -31,10 +31,13 @@ pub struct Args {
     #[arg(short, long)]
     quiet: bool,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
 }
 
-pub fn run(Args { old, new, threshold, quiet, reporting }: Args, problems: Problems) -> Outcome {
+pub fn run(
+    Args { old, new, threshold, quiet, reporting }: Args,
+    problems: Problems,
+) -> CommandResult {
     let recorder = Recorder::of_saved_runs(&reporting, [&*old, &*new].into_iter(), &problems)?;
     let (old, new) = (load_run(&old)?, load_run(&new)?);
     let metric = new.about.metric;

@@ -22,7 +22,7 @@ pub fn error_width() -> Option<u16> {
     io::stderr().is_terminal().then(width)
 }
 
-/// Writes to standard error, without colours unless they are wanted there. Failure has no one to tell.
+/// Writes to standard error, without colours unless they are wanted there. If that fails, there is nowhere to say so.
 pub fn tell(text: &str) {
     if text.is_empty() {
         return;
@@ -68,7 +68,7 @@ pub fn announce(event: Event) {
     }
 }
 
-/// Tells of a test that has no answer. The message of a bad input starts with its place already.
+/// Prints the error of a test that has failed. That of a bad input starts with its place already.
 #[cold]
 pub fn complain(entry: &Entry) {
     match entry.verdict() {
@@ -140,7 +140,8 @@ impl Out {
             self.buffer.push(b'\t');
             separators += 1;
         }
-        // One look at the whole line is much cheaper than one at each field.
+        // Scanning the whole line once is much cheaper than scanning each field. If the tabs are not its
+        // only bytes outside printable ASCII, it is written again with each field escaped.
         if self.buffer[start..]
             .iter()
             .map(|byte| u32::from(!(b' '..=b'~').contains(byte)))

@@ -6,9 +6,9 @@ use anyhow::bail;
 use maud::{PreEscaped, html};
 
 use super::console::{self, Out};
-use super::options::{General, Reading};
+use super::options::{GeneralOptions, InputOptions};
 use super::recorder::refuse_inputs;
-use super::{Exit, Outcome};
+use super::{CommandResult, Exit};
 use crate::engine::Engine;
 use crate::jobs::explain::{ExplainError, Explanation, explain};
 use crate::package::{Package, Rules, Search};
@@ -39,12 +39,12 @@ pub struct Args {
     #[arg(long)]
     overwrite: bool,
     #[command(flatten)]
-    reading: Reading,
+    reading: InputOptions,
     #[command(flatten)]
-    general: General,
+    general: GeneralOptions,
 }
 
-pub fn run(args: Args, problems: Problems) -> Outcome {
+pub fn run(args: Args, problems: Problems) -> CommandResult {
     if let Some(other) =
         args.report.iter().find(|path| !has_extension(path, &["html", "htm", "json"]))
     {

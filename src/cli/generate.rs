@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
-use super::options::{self, General};
-use super::{Exit, Outcome, console};
+use super::options::{self, GeneralOptions};
+use super::{CommandResult, Exit, console};
 use crate::jobs::generate::{Order, Recipe};
 use crate::package::naming::Layout;
 use crate::problem::registry::Problems;
@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long)]
     overwrite: bool,
     #[command(flatten)]
-    general: General,
+    general: GeneralOptions,
 }
 
 pub fn help(problems: &Problems) -> String {
@@ -63,7 +63,7 @@ Examples:
   dpbatch gen easy2048 --cases 1000 --shape heavy --seed 7 --out roads.csv"
 }
 
-pub fn run(args: Args, problems: Problems) -> Outcome {
+pub fn run(args: Args, problems: Problems) -> CommandResult {
     let context = args.general.context(problems, Some(&args.problem))?;
     let kind = context.reader.candidates()[0];
     let (name, shapes) =

@@ -10,11 +10,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::board::remarks;
 use super::console::{self, Out};
-use super::executing::Executing;
-use super::options::{self, General, Judging, Limiting, Reporting};
-use super::recorder::Recorder;
-use super::session::Session;
-use super::{Outcome, progress};
+use super::options::{
+    self, ExecutionOptions, GeneralOptions, JudgingOptions, LimitOptions, ReportOptions,
+};
+use super::recorder::{Recorder, paths_read_by};
+use super::session::{Session, input_bytes};
+use super::{CommandResult, progress};
 use crate::engine::{Engine, is_local};
 use crate::exec::Languages;
 use crate::jobs::grade::{GradeJob, STOPPED};
@@ -46,18 +47,18 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = options::encoding)]
     encoding: Option<&'static Encoding>,
     #[command(flatten)]
-    limiting: Limiting,
+    limiting: LimitOptions,
     /// A TOML file of changes to how languages are built and run
     #[arg(long, value_name = "FILE")]
     languages: Option<PathBuf>,
     #[command(flatten)]
-    judging: Judging,
+    judging: JudgingOptions,
     #[command(flatten)]
-    executing: Executing,
+    executing: ExecutionOptions,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
     #[command(flatten)]
-    general: General,
+    general: GeneralOptions,
 }
 
 struct Task {
@@ -66,7 +67,7 @@ struct Task {
     package: io::Result<Package>,
 }
 
-pub fn run(args: Args, problems: Problems) -> Outcome {
+pub fn run(args: Args, problems: Problems) -> CommandResult {
     let Args {
         paths,
         submissions,
@@ -102,8 +103,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         submissions.join("NAME").join(format!("{}.cpp", names[0])).shown()
     );
 
-    let inputs = tasks.iter().flat_map(|task| &task.package).flat_map(|own| &own.files.inputs);
-    let read = inputs.flat_map(|input| input.sources()).map(|source| &*source.path);
+    let read = paths_read_by(tasks.iter().flat_map(|task| &task.package));
     let recorder =
         Recorder::new(&reporting, reporting.replacing(), read, &context.reader.problems)?;
     interrupt::wind_down(&context.cancellation);
@@ -114,15 +114,15 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     take_share(&mut contestants, &names, &mut session.about);
 
     let work = tasks.into_iter().enumerate().try_for_each(|(problem, mut task)| {
-        task.package.iter_mut().for_each(|package| {
+        if let Ok(package) = &mut task.package {
             package.change_rules(|rules| {
                 limiting.apply(rules);
                 for file in rules.io.input.iter_mut().chain(&mut rules.io.output) {
                     *file = file.replace("{problem}", &task.name);
                 }
                 judging.apply(rules);
-            })
-        });
+            });
+        }
         let grade = GradeJob {
             contestants: &contestants.all,
             problem,
@@ -208,14 +208,13 @@ fn grade_one(
 ) -> io::Result<()> {
     let graded = task.package.and_then(|package| {
         session.context.cancellation.check()?;
-        let (meter, inputs) = (session.run_meter(), &package.files.inputs);
-        session.about.files += inputs.len() as u64;
-        let bytes = inputs.iter().filter_map(|input| input.source.size()).sum();
-        session.context.reader.bytes_read.fetch_add(bytes, Relaxed);
+        let meter = session.run_meter();
+        session.about.files += package.files.inputs.len() as u64;
+        session.context.reader.bytes_read.fetch_add(input_bytes(&package), Relaxed);
         let mut engine = Engine::new(session.context.clone(), package);
         grade.run(
             &mut engine,
-            |event: Event| if meter(event) { Ok(()) } else { session.recorder.hear(event) },
+            |event: Event| if meter(event) { Ok(()) } else { session.recorder.handle(event) },
         )
     });
     progress::clear();

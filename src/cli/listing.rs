@@ -9,11 +9,12 @@ use crate::text::table::{Align, Table};
 use crate::text::value::Value;
 
 /// The rows that a terminal gets of each kind: those that need attention, and the rest.
-const SHOWN: usize = 30;
+pub const SHOWN_ROWS: u64 = 30;
 
 pub struct Listing {
     pub out: Out,
     table: Option<Table>,
+    /// The rows so far that need no attention, and those that do.
     counts: [u64; 2],
 }
 
@@ -53,7 +54,7 @@ impl Listing {
         };
         let count = &mut self.counts[usize::from(notable)];
         *count += 1;
-        if *count <= SHOWN as u64 {
+        if *count <= SHOWN_ROWS {
             let last = cells.len() - 1;
             let clipped = cells
                 .iter()
@@ -67,19 +68,20 @@ impl Listing {
     pub fn finish(mut self) -> io::Result<()> {
         if let Some(table) = self.table.filter(|_| self.counts != [0; 2]) {
             write!(self.out, "{table}")?;
-            let hidden: u64 =
-                self.counts.iter().map(|count| count.saturating_sub(SHOWN as u64)).sum();
-            if hidden > 0 {
-                writeln!(
-                    self.out,
-                    "… and {} more; a pipe or --report gets them all",
-                    show::grouped(hidden)
-                )?;
-            }
+            write_hidden(&mut self.out, self.counts)?;
             writeln!(self.out)?;
         }
         self.out.flush()
     }
+}
+
+/// Says how many rows a terminal was not shown, given the `counts` of both kinds.
+pub fn write_hidden(out: &mut Out, counts: [u64; 2]) -> io::Result<()> {
+    let hidden: u64 = counts.iter().map(|count| count.saturating_sub(SHOWN_ROWS)).sum();
+    if hidden > 0 {
+        writeln!(out, "… and {} more; a pipe or --report gets them all", show::grouped(hidden))?;
+    }
+    Ok(())
 }
 
 /// A listing with a last column for the solution, if the run has several.

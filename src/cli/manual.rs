@@ -5,7 +5,7 @@ use std::fs;
 use clap_complete::Shell;
 
 use super::console::Out;
-use super::{Exit, Outcome};
+use super::{CommandResult, Exit};
 use crate::report::earlier::{self, Replacing};
 use crate::store::scratch::ScratchFolder;
 
@@ -19,7 +19,7 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, mut command: clap::Command) -> Outcome {
+    pub fn run(self, mut command: clap::Command) -> CommandResult {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "dpbatch", &mut script);
         Out::print(script)?;
@@ -42,7 +42,7 @@ pub struct Man {
 }
 
 impl Man {
-    pub fn run(self, command: clap::Command) -> Outcome {
+    pub fn run(self, command: clap::Command) -> CommandResult {
         match self.out {
             Some(folder) => {
                 let pages = ScratchFolder::new()?;

@@ -2,13 +2,13 @@
 
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
 
+use super::progress::Meter;
 use super::session::Session;
 use super::{console, progress};
 use crate::engine::{Engine, Pace};
 use crate::record::Event;
-use crate::support::lock;
+
 use crate::text::show;
 
 impl Session {
@@ -32,15 +32,13 @@ impl Session {
             &mut (dyn FnMut(Event) -> io::Result<()> + Send),
         ) -> io::Result<R>,
     ) -> io::Result<R> {
-        let quiet = self.quiet;
-        let (mut announce, state) = (self.announcer(), Arc::new(Mutex::new((0.0, String::new()))));
+        let (mut announce, meter) = (self.announcer(), Meter::new(self.quiet));
+        // The work has several stages, and each gets a bar of its own.
         let result = work(engine, &mut |event: Event| {
             let Event::Progress { done, total } = event else { return announce(event) };
-            *lock(&state) =
-                (done as f64 / total as f64, format!("making tests: {done} of {total}"));
-            if done == 1 && total > 1 && progress::is_wanted(quiet) {
-                let state = state.clone();
-                progress::show(move || lock(&state).clone());
+            meter.set(done as f64 / total as f64, format_args!("making tests: {done} of {total}"));
+            if done == 1 && total > 1 {
+                meter.show();
             } else if done == total {
                 progress::clear();
             }
@@ -50,29 +48,26 @@ impl Session {
         result
     }
 
-    /// Shows how far the builds and runs of one package have come. It tells which events were its own.
+    /// Shows a bar for the builds and runs of one package. The function that is returned updates it,
+    /// and tells whether the event was one for the bar.
     pub fn run_meter(&self) -> impl Fn(Event) -> bool + Send + use<> {
-        let state = Arc::new(Mutex::new((0.0, String::new())));
-        let is_shown = progress::is_wanted(self.quiet);
-        if is_shown {
-            let state = state.clone();
-            progress::show(move || lock(&state).clone());
-        }
+        let meter = Meter::new(self.quiet);
+        meter.show();
         move |event: Event| {
             match event {
-                Event::Compiling { program, .. } if is_shown => {
-                    lock(&state).1 = format!("compiling {}", show::fit(program, 40))
+                Event::Compiling { program, .. } => {
+                    meter.set_message(format_args!("compiling {}", show::fit(program, 40)))
                 }
-                Event::Progress { done, total } if is_shown => {
-                    let share = done as f64 / total.max(1) as f64;
-                    *lock(&state) = (share, format!("{done} of {total} runs"))
-                }
-                _ => {}
+                Event::Progress { done, total } => meter
+                    .set(done as f64 / total.max(1) as f64, format_args!("{done} of {total} runs")),
+                _ => return false,
             }
-            matches!(event, Event::Compiling { .. } | Event::Progress { .. })
+            true
         }
     }
 
+    /// Shows a bar for the engine's tests.
+    ///
     /// A built-in solver's time follows the bytes that it reads. A program's follows its tests.
     pub fn show_progress(&self, engine: &Engine, pace: Pace, solvers: usize) {
         if !progress::is_wanted(self.quiet) {
@@ -91,6 +86,7 @@ impl Session {
         }
         let tests: u64 =
             package.tests(&context.reader, 512).map(|tests| tests.iter().len() as u64).sum();
+        // Counting has read the tables, which is no part of the run.
         bytes.store(before, Relaxed);
         progress::show(move || {
             let done = done.load(Relaxed) as f64 / solvers as f64;

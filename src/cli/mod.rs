@@ -6,7 +6,6 @@ mod cache;
 mod check;
 mod compare;
 mod console;
-mod executing;
 mod explain;
 mod generate;
 mod grade;
@@ -45,7 +44,7 @@ enum Exit {
     Unable = 2,
 }
 
-type Outcome = anyhow::Result<Exit>;
+type CommandResult = anyhow::Result<Exit>;
 
 /// Solve, check, regenerate and benchmark programming-contest test data in parallel
 #[derive(Parser)]

@@ -1,7 +1,8 @@
 //! The progress bar, on standard error.
 
+use std::fmt;
 use std::io::{self, IsTerminal, Write};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -21,8 +22,8 @@ pub fn is_wanted(quiet: bool) -> bool {
     !quiet && io::stderr().is_terminal()
 }
 
-/// Shows a bar until it is cleared. `look` tells the share that is done, and what to say beside it.
-pub fn show(look: impl Fn() -> (f64, String) + Send + 'static) {
+/// Shows a bar until it is cleared. `poll` gives the share that is done, and what to say beside it.
+pub fn show(poll: impl Fn() -> (f64, String) + Send + 'static) {
     let style = ProgressStyle::with_template("{wide_bar} {msg}, ETA {eta}").expect("it is valid");
     let bar =
         ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::term_like(Box::new(Line)))
@@ -36,7 +37,7 @@ pub fn show(look: impl Fn() -> (f64, String) + Send + 'static) {
     let _ = thread::Builder::new().spawn(move || {
         loop {
             thread::sleep(TICK);
-            let (share, message) = look();
+            let (share, message) = poll();
             let _nothing_else_is_written = lock(&BAR);
             if bar.is_finished() {
                 return;
@@ -45,6 +46,37 @@ pub fn show(look: impl Fn() -> (f64, String) + Send + 'static) {
             bar.set_position((share * STEPS as f64) as u64);
         }
     });
+}
+
+/// A bar that is told how far the work has come, where [`show`] asks.
+pub struct Meter {
+    /// The share that is done, and the message. `None` if no bar is wanted.
+    state: Option<Arc<Mutex<(f64, String)>>>,
+}
+
+impl Meter {
+    pub fn new(quiet: bool) -> Meter {
+        Meter { state: is_wanted(quiet).then(Arc::default) }
+    }
+
+    /// Shows the bar until it is cleared.
+    pub fn show(&self) {
+        if let Some(state) = self.state.clone() {
+            show(move || lock(&state).clone());
+        }
+    }
+
+    pub fn set(&self, share: f64, message: fmt::Arguments) {
+        if let Some(state) = &self.state {
+            *lock(state) = (share, message.to_string());
+        }
+    }
+
+    pub fn set_message(&self, message: fmt::Arguments) {
+        if let Some(state) = &self.state {
+            lock(state).1 = message.to_string();
+        }
+    }
 }
 
 pub fn clear() {
@@ -59,8 +91,8 @@ pub fn around<R>(write: impl FnOnce() -> R) -> R {
     }
 }
 
-/// One line of the terminal, with room at its end for the echo of Ctrl-C. On a full line that
-/// would start the next, and strand the bar above it.
+/// One line of the terminal, with room at its end for the echo of Ctrl-C. On a full line the echo
+/// would wrap, and the bar would then stay on the line above when it is cleared.
 #[derive(Debug)]
 struct Line;
 

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-use super::options::Reporting;
-use super::{Exit, Outcome, console, progress};
+use super::options::ReportOptions;
+use super::{CommandResult, Exit, console, progress};
+use crate::package::Package;
 use crate::package::table::Table;
 use crate::problem::registry::Problems;
 use crate::record::{About, Action, Entry, Event, Run, Summary, saved};
@@ -29,7 +30,7 @@ pub struct Recorder {
 impl Recorder {
     /// Starts the reports, so that a path that will not do is known before the run.
     pub fn new<'a>(
-        reporting: &Reporting,
+        reporting: &ReportOptions,
         replacing: Replacing,
         inputs: impl Iterator<Item = &'a Path>,
         problems: &Problems,
@@ -44,9 +45,10 @@ impl Recorder {
         Ok(Recorder { summary: Summary::default(), notes: Vec::new(), fail_fast: false, reports })
     }
 
-    /// For a command that only reads the saved `runs`, and so could not make one again.
+    /// For a command that reads the saved `runs`. Its reports never replace any saved run, since it
+    /// could not make that one again.
     pub fn of_saved_runs<'a>(
-        reporting: &Reporting,
+        reporting: &ReportOptions,
         runs: impl Iterator<Item = &'a Path>,
         problems: &Problems,
     ) -> anyhow::Result<Recorder> {
@@ -63,7 +65,7 @@ impl Recorder {
     }
 
     #[inline]
-    pub fn hear(&mut self, event: Event) -> io::Result<()> {
+    pub fn handle(&mut self, event: Event) -> io::Result<()> {
         let is_failure = match event {
             Event::Finished(entry) => {
                 self.add(entry)?;
@@ -85,25 +87,33 @@ impl Recorder {
         self.reports.iter_mut().try_for_each(|report| report.add(entry))
     }
 
-    pub fn finish(self, about: &About, quiet: bool) -> Outcome {
+    pub fn finish(self, about: &About, quiet: bool) -> CommandResult {
         progress::clear();
         let mut text = terminal::notes(about, &self.summary);
         if !quiet {
             text += &terminal::summary(about, &self.summary, console::error_width());
         }
         console::tell(&text);
-        // One report that fails does not cost the others.
+        // Finish every report, even after one has failed.
         let finished: Vec<_> =
             self.reports.into_iter().map(|report| report.finish(about, &self.summary)).collect();
         finished.into_iter().collect::<io::Result<()>>()?;
         Ok(if self.summary.passed(about) { Exit::Passed } else { Exit::Failed })
     }
 
-    pub fn finish_run(mut self, run: &Run, quiet: bool) -> Outcome {
+    pub fn finish_run(mut self, run: &Run, quiet: bool) -> CommandResult {
         self.reports.iter_mut().for_each(|report| report.set_metric(run.about.metric));
         run.entries.iter().try_for_each(|entry| self.add(&entry?))?;
         self.finish(&run.about, quiet)
     }
+}
+
+/// The inputs and the answers of `packages`, with those of other shards.
+pub fn paths_read_by<'a>(
+    packages: impl Iterator<Item = &'a Package>,
+) -> impl Iterator<Item = &'a Path> {
+    let inputs = packages.flat_map(|own| own.files.inputs.iter().chain(&own.files.others));
+    inputs.flat_map(|input| input.sources()).map(|source| &*source.path)
 }
 
 /// Fails if writing one of `outputs` would replace one of `inputs`, or another output.

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::board::Board;
-use super::options::Reporting;
+use super::board::Scoreboard;
+use super::options::ReportOptions;
 use super::recorder::{Recorder, load_run};
-use super::{Outcome, grade};
+use super::{CommandResult, grade};
 use crate::problem::registry::Problems;
 use crate::regression::merge;
 use crate::support::path::Shown;
@@ -24,10 +24,10 @@ pub struct Args {
     #[arg(short, long)]
     quiet: bool,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
 }
 
-pub fn run(Args { runs, quiet, reporting }: Args, problems: Problems) -> Outcome {
+pub fn run(Args { runs, quiet, reporting }: Args, problems: Problems) -> CommandResult {
     let recorder =
         Recorder::of_saved_runs(&reporting, runs.iter().map(PathBuf::as_path), &problems)?;
     let load = |path: &PathBuf| load_run(path).map(|run| (path.shown().into_owned(), run));
@@ -36,7 +36,7 @@ pub fn run(Args { runs, quiet, reporting }: Args, problems: Problems) -> Outcome
     if run.about.ranking().is_some() {
         grade::print(&run.about, quiet)?;
     } else {
-        let mut board = Board::new(quiet);
+        let mut board = Scoreboard::new(quiet);
         for package in &run.about.packages {
             package.solutions.iter().try_for_each(|solution| board.add_row(package, solution))?;
             board.finish_package(package)?;

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 
 use super::console::{self, Out};
+use super::listing::{SHOWN_ROWS, write_hidden};
 use crate::engine::Pace;
 use crate::judge::{Solver, Verdict};
 use crate::record::{Entry, Event};
@@ -13,8 +14,6 @@ use crate::report::terminal::{BAD, GOOD};
 use crate::text::show;
 use crate::text::value::Value;
 
-/// The rows of each kind, passed and failed, that a built-in solver gets. It may have millions.
-const SHOWN_CASES: u64 = 30;
 /// The lines that are kept at each end of a long message. Java names an exception in the first
 /// line of its report, and Python in the last.
 const END_LINES: usize = 2;
@@ -22,11 +21,11 @@ const END_LINES: usize = 2;
 const NAME_WIDTH: usize = 20;
 const TIMED_CELL: usize = "TLE 1.50 ms".len();
 
-pub struct Rows {
+pub struct LiveRows {
     out: Out,
     width: usize,
     pace: Pace,
-    /// With several, each has a cell in each row.
+    /// The names of the programs. With several, each has a cell in each row.
     solutions: Vec<String>,
     cells: Vec<String>,
     /// By column, why a solution could not be built. A cell has no room to say.
@@ -36,11 +35,11 @@ pub struct Rows {
     failed: u64,
 }
 
-impl Rows {
+impl LiveRows {
     /// `None` unless standard output is a terminal.
-    pub fn new(solvers: &[Solver], pace: Pace) -> Option<Rows> {
+    pub fn new(solvers: &[Solver], pace: Pace) -> Option<LiveRows> {
         let out = Out::new();
-        Some(Rows {
+        Some(LiveRows {
             width: out.width?.into(),
             out,
             pace,
@@ -53,7 +52,7 @@ impl Rows {
         })
     }
 
-    pub fn hear(&mut self, event: Event) -> io::Result<()> {
+    pub fn handle(&mut self, event: Event) -> io::Result<()> {
         let key = |entry: &Entry| (entry.test.name(), entry.test.line);
         match event {
             Event::Finished(entry) if self.solutions.len() > 1 => self.add_cell(entry),
@@ -73,7 +72,8 @@ impl Rows {
     fn add_row(&mut self, entry: &Entry) -> io::Result<()> {
         let count = if entry.failed() { &mut self.failed } else { &mut self.passed };
         *count += 1;
-        if self.pace == Pace::InProcess && *count > SHOWN_CASES {
+        // A built-in solver may have millions of cases.
+        if self.pace == Pace::InProcess && *count > SHOWN_ROWS {
             return Ok(());
         }
         let time = entry.time_ns().map(|nanos| show::nanos(nanos as f64)).unwrap_or_default();
@@ -140,14 +140,8 @@ impl Rows {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        let hidden =
-            self.passed.saturating_sub(SHOWN_CASES) + self.failed.saturating_sub(SHOWN_CASES);
-        if self.pace == Pace::InProcess && hidden > 0 {
-            writeln!(
-                self.out,
-                "… and {} more; a pipe or --report gets them all",
-                show::grouped(hidden)
-            )?;
+        if self.pace == Pace::InProcess {
+            write_hidden(&mut self.out, [self.passed, self.failed])?;
         }
         for (&column, error) in &self.build_errors {
             let name = show::fit(&self.solutions[column], self.width.saturating_sub(4));

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Instant, SystemTime};
 
-use super::options::{Batch, General, Reporting, Running};
-use super::recorder::Recorder;
-use super::{Outcome, console, progress};
+use super::options::{BatchOptions, GeneralOptions, ProgramOptions, ReportOptions};
+use super::recorder::{Recorder, paths_read_by};
+use super::{CommandResult, console, progress};
 use crate::engine::{Engine, Lineup, Request, finished, is_local};
 use crate::exec::Languages;
 use crate::jobs::verify::infer_time_limit;
@@ -42,16 +42,18 @@ pub struct Needs<'a> {
     /// Whether a problem package is taken as such, and not as loose tests.
     pub packages: bool,
     pub languages: Option<&'a Path>,
+    /// Whether inputs are paired with their answers.
     pub expected_outputs: bool,
     /// Whether a file counts under each name that links give it.
     pub every_name: bool,
+    /// Whether inputs are hashed even if no saved run is written.
     pub hashes: bool,
     /// Another file that the run reads, and so no report may replace.
     pub also_reads: Option<&'a Path>,
 }
 
 impl<'a> Needs<'a> {
-    /// Those of a command that holds a solver to the answers of packages or loose tests.
+    /// The needs of a command that judges a solver on packages or on loose tests.
     pub fn judging(change_rules: &'a dyn Fn(&mut Rules), languages: Option<&'a Path>) -> Self {
         Needs {
             change_rules: Some(change_rules),
@@ -62,18 +64,43 @@ impl<'a> Needs<'a> {
             ..Needs::default()
         }
     }
+
+    /// A package that cannot be read is an error only if it is the only one.
+    fn find_packages(
+        &self,
+        paths: &[PathBuf],
+        search: &Search,
+    ) -> anyhow::Result<Vec<io::Result<Package>>> {
+        let mut packages = if self.packages && search.convention.is_none() {
+            package::gather(paths, search, || Languages::load(self.languages))?
+        } else {
+            vec![Ok(Package::loose(search.run(paths)?, Rules::default()))]
+        };
+        if let [Err(_)] = packages[..] {
+            packages.remove(0)?;
+        }
+        if let Some(change) = self.change_rules {
+            packages.iter_mut().flatten().for_each(|package| package.change_rules(change));
+        }
+        Ok(packages)
+    }
+}
+
+/// The size of a package's inputs, for the commands that read each of them many times.
+pub fn input_bytes(package: &Package) -> u64 {
+    package.files.inputs.iter().filter_map(|input| input.source.size()).sum()
 }
 
 impl Session {
     pub fn open(
         command: &str,
         paths: &[PathBuf],
-        batch: Batch,
+        batch: BatchOptions,
         problems: Problems,
         needs: Needs,
     ) -> anyhow::Result<Session> {
         let start = Instant::now();
-        let Batch {
+        let BatchOptions {
             reading,
             input_pattern,
             output_pattern,
@@ -98,25 +125,8 @@ impl Session {
             paired: needs.expected_outputs,
             every_name: needs.every_name,
         };
-        let mut packages = if needs.packages && search.convention.is_none() {
-            package::gather(paths, &search, || Languages::load(needs.languages))?
-        } else {
-            vec![Ok(Package::loose(search.run(paths)?, Rules::default()))]
-        };
-        if let [Err(_)] = packages[..] {
-            packages.remove(0)?;
-        }
-        for package in packages.iter_mut().flatten() {
-            needs.change_rules.iter().for_each(|change| package.change_rules(change));
-        }
-        let inputs = packages
-            .iter()
-            .flatten()
-            .flat_map(|own| own.files.inputs.iter().chain(&own.files.others));
-        let read = inputs
-            .flat_map(|input| input.sources())
-            .map(|source| &*source.path)
-            .chain(needs.also_reads);
+        let packages = needs.find_packages(paths, &search)?;
+        let read = paths_read_by(packages.iter().flatten()).chain(needs.also_reads);
         let mut recorder =
             Recorder::new(&reporting, reporting.replacing(), read, &reader.problems)?;
         recorder.fail_fast = fail_fast;
@@ -124,7 +134,8 @@ impl Session {
         if packages.iter().flatten().any(|package| package.definition.is_some()) {
             executing.confine_or_warn(&mut context, paths);
         }
-        // A read from a stream may wait for ever, and so could not wind down.
+        // Ctrl-C normally cancels the run and lets it report. A read from a stream may block for ever,
+        // so there it must end the process at once.
         if !paths.iter().any(|path| is_stream(path)) {
             interrupt::wind_down(&context.cancellation);
         }
@@ -141,8 +152,8 @@ impl Session {
         command: &str,
         context: Context,
         recorder: Recorder,
-        reporting: Reporting,
-        general: &General,
+        reporting: ReportOptions,
+        general: &GeneralOptions,
         shard: Option<Shard>,
     ) -> Session {
         let about = About {
@@ -186,7 +197,7 @@ impl Session {
             let done = package.and_then(|package| {
                 let mut engine = self.engine_for(package)?;
                 let done = work(self, &mut engine);
-                // The end of the process frees a long list of files faster.
+                // The process is about to end, which frees a long list of files faster than dropping it.
                 if is_alone && engine.package.definition.is_none() {
                     std::mem::forget(engine);
                 }
@@ -203,6 +214,7 @@ impl Session {
         Ok(())
     }
 
+    /// Also infers the time limit if need be, takes the shard, and counts the files.
     fn engine_for(&mut self, package: Package) -> io::Result<Engine> {
         let mut engine = Engine::new(self.context.clone(), package);
         if let Some(definition) = &engine.package.definition {
@@ -218,7 +230,9 @@ impl Session {
                     "The time limit of {name} is {seconds} s, inferred from its solutions."
                 ));
             }
-            self.search.shard.into_iter().for_each(|shard| engine.package.keep_share(shard));
+            if let Some(shard) = self.search.shard {
+                engine.package.keep_share(shard);
+            }
         }
         let (about, files) = (&mut self.about, &engine.package.files);
         about.files += files.inputs.len() as u64;
@@ -238,7 +252,7 @@ impl Session {
     pub fn lineup<'e>(
         &mut self,
         engine: &'e Engine,
-        running: &Running,
+        running: &ProgramOptions,
         request: Request,
     ) -> io::Result<Lineup<'e>> {
         self.about.program = running.program().or(self.about.program.take());
@@ -274,10 +288,12 @@ impl Session {
         let (about, context) = (&mut self.about, &self.context);
         about.wall_ns = self.start.elapsed().as_nanos() as u64;
         about.bytes = context.reader.bytes_read.load(Relaxed);
-        let is_shown_whole =
+        // Asking the system for the number of cores takes time, so a plain run of the built-in solvers
+        // gives only the threads that it has used.
+        let is_worth_asking =
             context.reader.hashing || self.recorder.has_reports() || about.program.is_some();
         about.threads =
-            if is_shown_whole { context.pool.threads() } else { context.pool.threads_used() };
+            if is_worth_asking { context.pool.threads() } else { context.pool.threads_used() };
         if context.cancellation.is_cancelled() {
             about.stopped =
                 Some(if interrupt::is_interrupted() { Stop::Interrupted } else { Stop::FailFast });
@@ -310,7 +326,7 @@ impl Session {
         Ok(())
     }
 
-    pub fn finish(mut self, work: io::Result<()>) -> Outcome {
+    pub fn finish(mut self, work: io::Result<()>) -> CommandResult {
         self.conclude(work)?;
         self.recorder.finish(&self.about, self.quiet)
     }

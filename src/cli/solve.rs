@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use super::console::{self, Out, complain};
 use super::listing::{Listing, text};
-use super::options::{Batch, Running};
-use super::rows::Rows;
+use super::options::{BatchOptions, ProgramOptions};
+use super::rows::LiveRows;
 use super::session::{Needs, Session};
-use super::{Exit, Outcome};
+use super::{CommandResult, Exit};
 use crate::engine::{Engine, Lineup, Pace, Request};
 use crate::jobs::solve::solve;
 use crate::package::Rules;
@@ -29,12 +29,12 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    running: Running,
+    running: ProgramOptions,
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchOptions,
 }
 
-pub fn run(Args { mut paths, running, batch }: Args, problems: Problems) -> Outcome {
+pub fn run(Args { mut paths, running, batch }: Args, problems: Problems) -> CommandResult {
     if paths.is_empty() {
         paths.push("-".into());
     }
@@ -65,29 +65,29 @@ pub fn run(Args { mut paths, running, batch }: Args, problems: Problems) -> Outc
 fn solve_all(
     session: &mut Session,
     engine: &Engine,
-    running: &Running,
+    running: &ProgramOptions,
     printer: &mut Printer,
 ) -> io::Result<()> {
     let Lineup { solvers, .. } = session.lineup(engine, running, Request::default())?;
     let pace = Pace::of(&solvers, false);
     session.show_progress(engine, pace, 1);
     let mut rows =
-        Rows::new(&solvers, pace).filter(|_| pace == Pace::Processes && !printer.is_one_file);
+        LiveRows::new(&solvers, pace).filter(|_| pace == Pace::Processes && !printer.is_one_file);
     let solved = solve(engine, &solvers, |event: Event| {
         match (event, &mut rows) {
-            (_, Some(rows)) => rows.hear(event)?,
+            (_, Some(rows)) => rows.handle(event)?,
             (Event::Finished(entry), None) => printer.print_entry(entry)?,
             (Event::Output(entry, output), None) => printer.print_output(entry, output)?,
             _ => {}
         }
-        session.recorder.hear(event)?;
+        session.recorder.handle(event)?;
         // With no reader and no report, the rest of the batch is of no use to anyone.
         if printer.listing.out.is_closed && !session.recorder.has_reports() {
             return Err(Cancelled.into());
         }
         Ok(())
     });
-    rows.map_or(Ok(()), Rows::finish).and(solved)
+    rows.map_or(Ok(()), LiveRows::finish).and(solved)
 }
 
 struct Printer {

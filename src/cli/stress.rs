@@ -11,13 +11,13 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::ensure;
 
 use super::console::{self, Out};
-use super::executing::Executing;
-use super::options::{General, Judging, Running, duration};
-use super::{Exit, Outcome, progress};
+use super::options::{ExecutionOptions, GeneralOptions, JudgingOptions, ProgramOptions, duration};
+use super::{CommandResult, Exit, progress};
 use crate::engine::{build_all, interactor_for};
+use crate::exec::Program;
 use crate::jobs::stress::{Counterexample, Origin, Stress, generate};
 use crate::judge::checker::{self, Checker};
-use crate::judge::{AnswerSource, Dialogue, Judge, Submission};
+use crate::judge::{AnswerSource, Context, Dialogue, Judge, Submission};
 use crate::package::{Rules, Style};
 use crate::problem::registry::Problems;
 use crate::record::Event;
@@ -64,20 +64,20 @@ pub struct Args {
     #[arg(long, requires = "out")]
     overwrite: bool,
     #[command(flatten)]
-    running: Running,
+    running: ProgramOptions,
     #[command(flatten)]
-    judging: Judging,
+    judging: JudgingOptions,
     #[command(flatten)]
-    executing: Executing,
+    executing: ExecutionOptions,
     #[command(flatten)]
-    general: General,
+    general: GeneralOptions,
 }
 
-pub fn run(args: Args, problems: Problems) -> Outcome {
+pub fn run(args: Args, problems: Problems) -> CommandResult {
     args.running.refuse_several()?;
     let mut context = args.general.context(problems, args.problem.as_deref())?;
     args.executing.set_up_cache(&mut context);
-    // Staging nothing shows, before the search, that the place can be written.
+    // Stage an empty file and drop it, to find out before the search whether --out can be written.
     if let Some(path) = &args.out {
         stage(path, Version::Absent, &Blob::default())?;
     }
@@ -88,64 +88,14 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         SystemTime::UNIX_EPOCH.elapsed().map_or(1, |now| now.as_micros() as u64 % 1_000_000_000)
     });
 
-    let (builder, judging) = (args.running.builder(&context)?, &args.judging);
-    let commands = [
-        args.running.exec.first(),
-        args.generator.as_ref(),
-        args.reference_exec.as_ref(),
-        judging.checker.as_ref(),
-        judging.interactor.as_ref(),
-    ];
-    let mut recipes = [const { None }; 5];
-    for (recipe, command) in recipes.iter_mut().zip(commands) {
-        *recipe = command.map(|command| builder.recipe(command)).transpose()?;
-    }
-    let mut announce = |event: Event| {
-        if !args.general.quiet {
-            console::announce(event);
-        }
-        Ok(())
-    };
-    let (_, [program, generator, reference, checker, interactor]) =
-        build_all(&context, &builder, &[], recipes, &mut announce)?;
-    let mut dialogue = None;
-    if let Some((interactor, generator)) = interactor.zip(generator.as_ref()) {
-        let input = generate(&context, generator, seed)?;
-        let interactor = interactor_for(
-            &context,
-            interactor,
-            judging.interactor_style,
-            &input,
-            &Blob::default(),
-        )?;
-        let leaves_output = interactor.style == Style::Testlib && checker.is_some();
-        dialogue = Some(Arc::new(Dialogue {
-            checker: interactor,
-            is_interactive: true,
-            most_passes: 1,
-            leaves_output,
-        }));
-    }
-    let submit = |program| Submission { program, dialogue: dialogue.clone() };
-    let program = &submit(program.expect("--exec is required"));
-    let origin = match generator {
-        Some(generator) => Origin::Programs {
-            generator: generator.into(),
-            reference: reference.map(|own| submit(own).into()),
-        },
-        None => {
-            let kind = context.reader.candidates()[0];
-            ensure!(!kind.shapes().is_empty(), "{} has no generator", kind.name());
-            Origin::BuiltIn(kind)
-        }
-    };
+    let Programs { solution, origin, checker } = build(&args, &context, seed)?;
 
     let budget = args.time_budget.or(args.cases.is_none().then_some(DEFAULT_BUDGET));
     let tried = Arc::new(AtomicU64::new(0));
     let mut stress = Stress {
         context: &context,
         origin: &origin,
-        program,
+        program: &solution,
         rules: &rules,
         seed,
         most_runs: args.cases,
@@ -189,6 +139,69 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
         Out::print(format!("\nSaved as {}\n", show::plain(&path.shown())))?;
     }
     Ok(Exit::Failed)
+}
+
+struct Programs {
+    solution: Submission,
+    origin: Origin,
+    /// Its style is not known yet.
+    checker: Option<Program>,
+}
+
+/// `seed` gives the input that an interactor is tried on.
+fn build(args: &Args, context: &Context, seed: u64) -> anyhow::Result<Programs> {
+    let (builder, judging) = (args.running.builder(context)?, &args.judging);
+    let commands = [
+        args.running.exec.first(),
+        args.generator.as_ref(),
+        args.reference_exec.as_ref(),
+        judging.checker.as_ref(),
+        judging.interactor.as_ref(),
+    ];
+    let mut recipes = [const { None }; 5];
+    for (recipe, command) in recipes.iter_mut().zip(commands) {
+        *recipe = command.map(|command| builder.recipe(command)).transpose()?;
+    }
+    let mut announce = |event: Event| {
+        if !args.general.quiet {
+            console::announce(event);
+        }
+        Ok(())
+    };
+    let (_, [program, generator, reference, checker, interactor]) =
+        build_all(context, &builder, &[], recipes, &mut announce)?;
+    let mut dialogue = None;
+    if let Some((interactor, generator)) = interactor.zip(generator.as_ref()) {
+        let input = generate(context, generator, seed)?;
+        let interactor = interactor_for(
+            context,
+            interactor,
+            judging.interactor_style,
+            &input,
+            &Blob::default(),
+        )?;
+        let leaves_output = interactor.style == Style::Testlib && checker.is_some();
+        dialogue = Some(Arc::new(Dialogue {
+            checker: interactor,
+            is_interactive: true,
+            most_passes: 1,
+            leaves_output,
+        }));
+    }
+    let submit = |program| Submission { program, dialogue: dialogue.clone() };
+    let solution = submit(program.expect("--exec is required"));
+    let origin = match generator {
+        Some(generator) => Origin::Programs {
+            generator: generator.into(),
+            reference: reference.map(|own| submit(own).into()),
+        },
+        None => {
+            let kind = context.reader.candidates()[0];
+            ensure!(!kind.shapes().is_empty(), "{} has no generator", kind.name());
+            Origin::BuiltIn(kind)
+        }
+    };
+    Ok(Programs { solution, origin, checker })
 }
 
 fn show_progress(tried: Arc<AtomicU64>, most: Option<u64>, budget: Option<Duration>) {

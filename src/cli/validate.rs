@@ -3,9 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::Outcome;
+use super::CommandResult;
 use super::listing::Listing;
-use super::options::{Batch, Choosing};
+use super::options::{BatchOptions, FilterOptions};
 use super::session::{Needs, Session};
 use crate::engine::{Engine, Pace, build_all};
 use crate::exec::{Languages, Recipe};
@@ -35,15 +35,15 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Programs")]
     languages: Option<PathBuf>,
     #[command(flatten)]
-    choosing: Choosing,
+    choosing: FilterOptions,
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchOptions,
 }
 
 pub fn run(
     Args { paths, validator, languages, choosing, batch }: Args,
     problems: Problems,
-) -> Outcome {
+) -> CommandResult {
     anyhow::ensure!(
         !paths.iter().any(|path| is_stream(path)),
         "validate reads its input twice, so it needs a file"
@@ -93,7 +93,7 @@ pub fn run(
             {
                 listing.entry(entry, &[entry.status(), entry.message()])?;
             }
-            session.recorder.hear(event)
+            session.recorder.handle(event)
         };
         if validators.is_empty() {
             validate(engine, shard, listener)

@@ -8,12 +8,11 @@ use std::time::Duration;
 use anyhow::{bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::board::Board;
-use super::executing::Executing;
-use super::options::{Choosing, General, Reporting, duration};
-use super::recorder::Recorder;
-use super::session::Session;
-use super::{Outcome, progress};
+use super::board::Scoreboard;
+use super::options::{ExecutionOptions, FilterOptions, GeneralOptions, ReportOptions, duration};
+use super::recorder::{Recorder, paths_read_by};
+use super::session::{Session, input_bytes};
+use super::{CommandResult, progress};
 use crate::engine::{Engine, is_local};
 use crate::exec::Languages;
 use crate::jobs::verify::Verify;
@@ -40,16 +39,16 @@ pub struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Programs")]
     languages: Option<PathBuf>,
     #[command(flatten)]
-    choosing: Choosing,
+    choosing: FilterOptions,
     /// Stop at the first failure
     #[arg(long, help_heading = "General")]
     fail_fast: bool,
     #[command(flatten)]
-    executing: Executing,
+    executing: ExecutionOptions,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
     #[command(flatten)]
-    general: General,
+    general: GeneralOptions,
 }
 
 #[derive(clap::Args)]
@@ -65,7 +64,7 @@ struct Options {
     shard: Option<Shard>,
 }
 
-pub fn run(args: Args, problems: Problems) -> Outcome {
+pub fn run(args: Args, problems: Problems) -> CommandResult {
     let Args { paths, options, languages, choosing, fail_fast, executing, reporting, general } =
         args;
     let (languages, choice) = (Languages::load(languages.as_deref())?, choosing.choice());
@@ -96,8 +95,7 @@ pub fn run(args: Args, problems: Problems) -> Outcome {
     let mut context = general.context(problems, None)?;
     executing.set_up_cache(&mut context);
     executing.confine_or_warn(&mut context, &paths);
-    let inputs = packages.iter().flatten().flat_map(|package| &package.files.inputs);
-    let read = inputs.flat_map(|input| input.sources()).map(|source| &*source.path);
+    let read = paths_read_by(packages.iter().flatten());
     let mut recorder =
         Recorder::new(&reporting, reporting.replacing(), read, &context.reader.problems)?;
     recorder.fail_fast = fail_fast;
@@ -115,7 +113,7 @@ fn verify_all(
     options: &Options,
     choice: &Choice,
 ) -> io::Result<()> {
-    let (mut board, count) = (Board::new(session.quiet), packages.len());
+    let (mut board, count) = (Scoreboard::new(session.quiet), packages.len());
     // Every shard that has a solution must infer the time limit, so packages are kept whole if they can be.
     let by_solution = options.shard.is_some_and(|shard| shard.count > count as u64);
     let is_ours = |number: usize| {
@@ -172,7 +170,7 @@ fn verify_one(
     session: &mut Session,
     verify: &Verify,
     engine: &mut Engine,
-    board: &mut Board,
+    board: &mut Scoreboard,
 ) -> io::Result<PackageResult> {
     let meter = session.run_meter();
     let bytes_read = session.context.reader.bytes_read.clone();
@@ -184,10 +182,11 @@ fn verify_one(
             let stops = session.recorder.fail_fast && solution.expectation != Expected::Met;
             if stops { Err(Cancelled.into()) } else { Ok(()) }
         }
-        event => session.recorder.hear(event),
+        event => session.recorder.handle(event),
     });
     // Each input is read many times, and counts once.
-    let sizes = engine.package.files.inputs.iter().filter_map(|input| input.source.size());
-    bytes_read.store(before + if verify.checks_data { sizes.sum() } else { 0 }, Relaxed);
+
+    bytes_read
+        .store(before + if verify.checks_data { input_bytes(&engine.package) } else { 0 }, Relaxed);
     result
 }

@@ -24,7 +24,7 @@ pub use metric::Metric;
 pub use objection::Objection;
 pub use package::{
     Expected, GroupResult, LimitOrigin, Margin, PackageResult, Remark, Score, Severity,
-    SolutionResult, TimeLimit, short_name,
+    SolutionResult, TimeLimit, short_name, short_score,
 };
 pub use summary::{Standing, Summary};
 pub use times::Timing;

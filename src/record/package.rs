@@ -156,10 +156,15 @@ pub fn short_name(solution: &str) -> &str {
     solution.strip_prefix("submissions/").unwrap_or(solution)
 }
 
+/// To two decimals, for a table. The CSV and JSON reports have all of them.
+pub fn short_score(score: f64) -> String {
+    show::score((score * 100.0).round() / 100.0)
+}
+
 impl fmt::Display for GroupResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.score.filter(|score| self.verdict.is_accepted() && *score != 0.0) {
-            Some(score) => f.write_str(&show::score((score * 100.0).round() / 100.0)),
+            Some(score) => f.write_str(&short_score(score)),
             None => f.write_str(self.verdict.abbreviation()),
         }
     }

@@ -1,7 +1,7 @@
 //! The words and figures that all the reports of `grade` share.
 
 use crate::judge::Verdict;
-use crate::record::{About, Mark, PackageResult, Ranked, Ranking};
+use crate::record::{About, Mark, PackageResult, Ranked, Ranking, short_score};
 use crate::text::show;
 
 /// One cell of a ranked table.
@@ -28,7 +28,7 @@ impl Points {
         } else {
             result.verdict.abbreviation()
         };
-        Points { score: rounded(score), verdict }
+        Points { score: short_score(score), verdict }
     }
 
     pub fn of_row(row: &Ranked, problems: &[PackageResult]) -> Vec<Points> {
@@ -40,11 +40,6 @@ impl Points {
     }
 }
 
-/// To two decimals. The CSV report has all of them.
-pub fn rounded(score: f64) -> String {
-    show::score((score * 100.0).round() / 100.0)
-}
-
 /// A mark in words: `wrong-answer, 30 of 100`.
 pub fn outcome(mark: &Mark, problem: &PackageResult) -> String {
     format!("{}, {}", mark.status(), score_of_best(mark, problem))
@@ -52,8 +47,8 @@ pub fn outcome(mark: &Mark, problem: &PackageResult) -> String {
 
 pub fn score_of_best(mark: &Mark, problem: &PackageResult) -> String {
     match (mark.score(), problem.best_score) {
-        (Some(score), Some(best)) => format!("{} of {}", rounded(score), rounded(best)),
-        (Some(score), None) => rounded(score),
+        (Some(score), Some(best)) => format!("{} of {}", short_score(score), short_score(best)),
+        (Some(score), None) => short_score(score),
         (None, _) => "not graded".into(),
     }
 }

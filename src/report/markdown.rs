@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 
 use super::excerpts::excerpts;
-use super::grade::{Points, legend, rounded};
+use super::grade::{Points, legend};
 use super::matrix::Matrices;
 use super::trend::{self, Trend};
 use super::worst::Worst;
 use super::{Format, Out, complaint, conclusions, facts, figure, headline, notes, or_blank, tally};
 use crate::record::{
     About, Entry, PackageResult, Ranking, Severity, SolutionResult, Standing, Summary, Timing,
-    short_name,
+    short_name, short_score,
 };
 use crate::text::show;
 
@@ -69,7 +69,7 @@ impl Markdown {
         for row in &ranking.rows {
             let mut cells = vec![row.rank.to_string(), row.contestant.into()];
             cells.extend(Points::of_row(row, ranking.problems).iter().map(Points::text));
-            cells.push(rounded(row.total));
+            cells.push(short_score(row.total));
             self.row(&cells)?;
         }
         legend(ranking).map_or(Ok(()), |legend| writeln!(self.out, "\nSigns: {legend}."))

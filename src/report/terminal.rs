@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::grade::{Points, legend, rounded};
+use super::grade::{Points, legend};
 use super::{Mood, conclusions, figure, headline, mood, or_blank, tally};
-use crate::record::{About, Ranked, Ranking, Standing, Summary, Timing};
+use crate::record::{About, Ranked, Ranking, Standing, Summary, Timing, short_score};
 use crate::text::show;
 use crate::text::table::{Align, Table};
 
@@ -111,7 +111,7 @@ pub fn ranking(ranking: &Ranking, width: Option<u16>) -> String {
     };
     let ranks = column("rank", Align::Right, &|row| row.rank.to_string());
     let names = column("contestant", Align::Left, &|row| show::fit(row.contestant, width / 3));
-    let totals = column("total", Align::Right, &|row| rounded(row.total));
+    let totals = column("total", Align::Right, &|row| short_score(row.total));
     let room = width.saturating_sub(ranks.width() + names.width() + totals.width() - 2);
 
     let mut tables: Vec<Vec<Column>> = vec![Vec::new()];

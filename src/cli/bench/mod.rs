@@ -8,12 +8,14 @@ use std::time::Duration;
 
 use anyhow::ensure;
 
-use self::plan::{Gathered, Plan};
-use super::Outcome;
+use self::plan::{BenchPlan, Gathered};
+use super::CommandResult;
 use super::compare::print_changes;
 use super::console::complain;
 use super::listing::RunListing;
-use super::options::{Batch, Choosing, Expecting, Running, Threshold, duration, one_of};
+use super::options::{
+    AnswerOptions, BatchOptions, FilterOptions, ProgramOptions, Threshold, duration, one_of,
+};
 use super::recorder::load_run;
 use super::session::{Needs, Session};
 use crate::exec::Languages;
@@ -41,9 +43,9 @@ pub struct Args {
     #[command(flatten)]
     measuring: Measuring,
     #[command(flatten)]
-    choosing: Choosing,
+    choosing: FilterOptions,
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchOptions,
 }
 
 #[derive(clap::Args)]
@@ -69,12 +71,15 @@ struct Measuring {
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time_budget: Option<Duration>,
     #[command(flatten)]
-    expecting: Expecting,
+    expecting: AnswerOptions,
     #[command(flatten)]
-    running: Running,
+    running: ProgramOptions,
 }
 
-pub fn run(Args { paths, measuring, choosing, mut batch }: Args, problems: Problems) -> Outcome {
+pub fn run(
+    Args { paths, measuring, choosing, mut batch }: Args,
+    problems: Problems,
+) -> CommandResult {
     ensure!(
         !paths.iter().any(|path| is_stream(path)),
         "bench reads its input more than once, so it needs a file"
@@ -113,7 +118,7 @@ pub fn run(Args { paths, measuring, choosing, mut batch }: Args, problems: Probl
         budget: measuring.time_budget.unwrap_or(DEFAULT_BUDGET),
         stopping: (rival.is_some() || baseline.is_some()).then_some(stopping),
     };
-    let plan = Plan {
+    let plan = BenchPlan {
         revision: measuring
             .vs_git
             .as_ref()
@@ -150,7 +155,7 @@ pub fn run(Args { paths, measuring, choosing, mut batch }: Args, problems: Probl
 }
 
 /// The revision of the repository that holds the program, or else of those that hold the packages.
-fn export(name: &str, session: &Session, running: &Running) -> anyhow::Result<Revision> {
+fn export(name: &str, session: &Session, running: &ProgramOptions) -> anyhow::Result<Revision> {
     if let Some(command) = running.exec.first() {
         let source = source_of(command, &Languages::load(running.languages.as_deref())?)?;
         return Ok(Revision::export(name, &[&source])?);

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::sync::{Arc, Mutex};
 
 use super::Measuring;
-use crate::cli::progress;
-use crate::cli::session::Session;
+use crate::cli::progress::Meter;
+use crate::cli::session::{Session, input_bytes};
 use crate::engine::{Engine, Lineup, Request};
 use crate::exec::Toolchain;
 use crate::jobs::bench::{
@@ -17,11 +16,11 @@ use crate::judge::Submission;
 use crate::package::{Choice, Code};
 use crate::record::{About, Entries, Run};
 use crate::regression::is_steady;
-use crate::support::lock;
+
 use crate::text::show;
 
 /// How each package is measured.
-pub struct Plan<'a> {
+pub struct BenchPlan<'a> {
     pub measuring: &'a Measuring,
     pub choice: Choice,
     pub method: Method<'a>,
@@ -41,7 +40,7 @@ pub struct Gathered {
     pub passed_over: Vec<String>,
 }
 
-impl Plan<'_> {
+impl BenchPlan<'_> {
     pub fn measure(
         &self,
         session: &mut Session,
@@ -66,8 +65,7 @@ impl Plan<'_> {
         let (lineup, rivals) = self.build(session, engine, &solutions)?;
 
         // Each input is read more than once, and counts once.
-        let sizes = engine.package.files.inputs.iter().filter_map(|input| input.source.size());
-        gathered.bytes += sizes.sum::<u64>();
+        gathered.bytes += input_bytes(&engine.package);
         gathered.own_solutions += solutions.len();
         for (solver, rival) in lineup.solvers.iter().zip(&rivals) {
             let Some(Submission { program, .. }) = solver.submission() else { continue };
@@ -77,14 +75,10 @@ impl Plan<'_> {
             }
         }
 
-        let share = Arc::new(Mutex::new(0.0));
-        if progress::is_wanted(session.quiet) {
-            let share = share.clone();
-            progress::show(move || {
-                let share: f64 = *lock(&share);
-                (share, format!("{:.0}%", share * 100.0))
-            });
-        }
+        let meter = Meter::new(session.quiet);
+        let set_progress = |share: f64| meter.set(share, format_args!("{:.0}%", share * 100.0));
+        set_progress(0.0);
+        meter.show();
         let bench = Bench {
             engine,
             solvers: &lineup.solvers,
@@ -93,7 +87,7 @@ impl Plan<'_> {
             method: self.method,
             runs: self.measuring.runs,
             fail_fast: session.recorder.fail_fast,
-            progress: &|done| *lock(&share) = done,
+            progress: &set_progress,
         };
         let Measured { entries, pace_ns } = bench.measure()?;
         gathered.measured.entries.extend(entries);

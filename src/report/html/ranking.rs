@@ -4,8 +4,8 @@ use maud::{Markup, html};
 
 use super::submissions::Submissions;
 use super::table::{Cell, Kind, Table};
-use crate::record::{Mark, PackageResult, Ranked, Ranking};
-use crate::report::grade::{Points, legend, outcome, rounded};
+use crate::record::{Mark, PackageResult, Ranked, Ranking, short_score};
+use crate::report::grade::{Points, legend, outcome};
 use crate::text::show;
 
 const MOST_CELLS: usize = 15_000;
@@ -39,7 +39,7 @@ pub fn ranking(ranking: &Ranking, submissions: &Submissions) -> Parts {
             }
             cells.push(cell(mark, problem, best[column], link));
         }
-        let total = rounded(row.total);
+        let total = short_score(row.total);
         cells.push(Cell::new(html! { strong { (total) } }, &total));
         table.push(cells);
     }

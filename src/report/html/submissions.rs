@@ -8,8 +8,8 @@ use super::package::mood;
 use super::table::{Cell, Kind, Table};
 use super::{lines, text};
 use crate::judge::Verdict;
-use crate::record::{Entry, Mark, PackageResult, SolutionResult};
-use crate::report::grade::{rounded, score_of_best};
+use crate::record::{Entry, Mark, PackageResult, SolutionResult, short_score};
+use crate::report::grade::score_of_best;
 use crate::report::or_blank;
 use crate::text::show;
 
@@ -84,7 +84,7 @@ fn groups(result: &SolutionResult, problem: &PackageResult) -> Markup {
     let mut table = Table::new(problem.groups.iter().map(|group| (&**group, Kind::Tile)));
     if !result.groups.is_empty() && !problem.groups.is_empty() {
         table.push(result.groups.iter().map(|group| {
-            let score = or_blank(group.score.map(|score| rounded(score) + " "));
+            let score = or_blank(group.score.map(|score| short_score(score) + " "));
             let words = score + group.verdict.abbreviation();
             Cell::tile(html! { (words) }, &words, mood(group.verdict), 0.25)
                 .titled(group.verdict.name())
@@ -109,7 +109,7 @@ impl Tests {
             table.push([
                 Cell::text(name.strip_prefix("data/").unwrap_or(name)),
                 Cell::badge(test.verdict.name(), mood(test.verdict)),
-                Cell::text(&or_blank(test.score.map(rounded))),
+                Cell::text(&or_blank(test.score.map(short_score))),
                 Cell::text(&or_blank(test.time_ns.map(|nanos| show::nanos(nanos as f64)))),
                 Cell::text(&or_blank(test.memory_bytes.map(|bytes| show::bytes(bytes as f64)))),
                 Cell::lines(&test.message),

@@ -1,33 +1,29 @@
 //! `dpbatch regen`
 
+mod printer;
+mod prompt;
+
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
-use std::sync::mpsc;
-use std::thread;
 
 use anyhow::bail;
 
-use super::console::{self, Out, complain};
-use super::options::{self, Batch, Judging, Running};
+use self::printer::{Printer, describe};
+use self::prompt::ask_to_overwrite;
+use super::console;
+use super::options::{self, BatchOptions, JudgingOptions, ProgramOptions};
 use super::session::{Needs, Session};
-use super::{Exit, Outcome, progress};
+use super::{CommandResult, Exit, progress};
 use crate::engine::{Engine, Lineup, Pace, Request};
 use crate::jobs::rebuild::{Inputs, Rebuild, allow_for_slow_machine, make_valid_inputs};
 use crate::jobs::regen::{Arrangement, Consent, Counts, Export, Regen, Tally, losses};
-use crate::judge::{AnswerSource, Judge};
+use crate::judge::{AnswerSource, Judge, Solver};
 use crate::package::naming::Layout;
 use crate::package::{PackageFormat, Rules, is_stream};
 use crate::problem::registry::Problems;
-use crate::record::{Action, Event};
-use crate::store::blob::Spool;
+use crate::record::Event;
 use crate::store::destination::Mode;
-use crate::support::cancel::Cancellation;
 use crate::support::path::Shown;
-use crate::text::show;
-use crate::text::value::Value;
-
-/// The new outputs that a terminal is shown one by one. Those that differ are always shown.
-const SHOWN_NEW: u64 = 30;
 
 #[derive(clap::Args)]
 #[command(mut_arg("overwrite", |arg| arg.help("Replace outputs that differ, and other files in the way, without asking").help_heading(None)), after_help = "\
@@ -43,7 +39,7 @@ pub struct Args {
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
-    batch: Batch,
+    batch: BatchOptions,
 }
 
 #[derive(clap::Args)]
@@ -64,12 +60,12 @@ struct Writing {
     #[arg(long, requires = "layout")]
     accept_loss: bool,
     #[command(flatten)]
-    judging: Judging,
+    judging: JudgingOptions,
     #[command(flatten)]
-    running: Running,
+    running: ProgramOptions,
 }
 
-pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> Outcome {
+pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> CommandResult {
     if let Some(stream) = paths.iter().find(|path| is_stream(path)) {
         bail!(
             "{} is not a file or a folder, so it has no place for an output; use solve",
@@ -143,24 +139,7 @@ fn regenerate(
 ) -> io::Result<Tally> {
     let arrangement = prepare_package(session, engine, writing)?;
     let engine = &*engine;
-    let (solvers, judge) = if keeps_answers(engine, writing)? {
-        session.about.program = Some("none".into());
-        session
-            .about
-            .notes
-            .push("The package has no solution, so its answers are copied as they are.".into());
-        (Vec::new(), Judge::new(&engine.context, AnswerSource::Stored))
-    } else {
-        // An answer with a published hash is judged by that.
-        let mut tests =
-            (0..engine.package.files.inputs.len()).map(|at| engine.package.file_test(at));
-        let judges_nothing =
-            tests.all(|test| !test.answer().exists() || test.rules.hashes.is_some());
-        let request = Request { trusts_solver: true, judges_nothing, ..writing.judging.request() };
-        let Lineup { solvers, judge, .. } = session.lineup(engine, &writing.running, request)?;
-        (solvers, judge)
-    };
-    let quiet = session.quiet;
+    let (solvers, judge) = solvers_and_judge(session, engine, writing)?;
     let mode = if writing.dry_run { Mode::DryRun } else { Mode::Write };
     let regen = Regen {
         engine,
@@ -173,19 +152,13 @@ fn regenerate(
     session.show_progress(engine, pace, 1);
 
     let can_ask = mode == Mode::Write && io::stdin().is_terminal() && io::stderr().is_terminal();
-    let mut printer = Printer {
-        out: Out::new(),
-        dry_run: writing.dry_run,
-        quiet,
-        shown_new: 0,
-        copied: Spool::default(),
-    };
+    let mut printer = Printer::new(mode, session.quiet);
     let listener = |event: Event| {
         printer.print(event)?;
         if pace == Pace::Processes {
             printer.out.flush()?;
         }
-        session.recorder.hear(event)
+        session.recorder.handle(event)
     };
     let plan = match &writing.out {
         Some(out) => regen.plan_copy(
@@ -206,33 +179,35 @@ fn regenerate(
     progress::clear();
     let plan = plan?;
 
-    let counts = [
-        (
-            plan.differing(),
-            if engine.package.definition.as_ref().is_some_and(|own| own.format.is_built()) {
-                "differing file"
-            } else {
-                "differing output"
-            },
-        ),
-        (plan.in_the_way(), "existing file"),
-    ];
-    let at_stake: Vec<String> = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|&(count, noun)| show::count(count, noun))
-        .collect();
-    let is_asked = can_ask && given == Consent::CreateOnly && !at_stake.is_empty();
-    let is_agreed = is_asked
-        && confirm(&format!("Overwrite {}?", at_stake.join(" and ")), &engine.context.cancellation);
+    let is_agreed = can_ask && given == Consent::CreateOnly && ask_to_overwrite(&plan, engine);
     let tally = plan.apply(if is_agreed { Consent::Replace } else { given }, |event: Event| {
         printer.print(event)?;
-        session.recorder.hear(event)
+        session.recorder.handle(event)
     })?;
     if !tally.is_withheld {
-        printer.copied.finish().write_to(&mut printer.out)?;
+        printer.print_copied()?;
     }
     printer.out.flush().map(|()| tally)
+}
+
+/// There is no solver if the answers are copied as they are.
+fn solvers_and_judge<'e>(
+    session: &mut Session,
+    engine: &'e Engine,
+    writing: &Writing,
+) -> io::Result<(Vec<Solver>, Judge<'e>)> {
+    if keeps_answers(engine, writing)? {
+        let note = "The package has no solution, so its answers are copied as they are.";
+        session.about.program = Some("none".into());
+        session.about.notes.push(note.into());
+        return Ok((Vec::new(), Judge::new(&engine.context, AnswerSource::Stored)));
+    }
+    // The checker is not needed for an answer that is missing, or that has a published hash.
+    let mut tests = (0..engine.package.files.inputs.len()).map(|at| engine.package.file_test(at));
+    let judges_nothing = tests.all(|test| !test.answer().exists() || test.rules.hashes.is_some());
+    let request = Request { trusts_solver: true, judges_nothing, ..writing.judging.request() };
+    let Lineup { solvers, judge, .. } = session.lineup(engine, &writing.running, request)?;
+    Ok((solvers, judge))
 }
 
 /// Makes a problem package's inputs, and finds out what its copy would hold.
@@ -279,93 +254,10 @@ fn prepare_package(
     Ok(arrangement)
 }
 
-/// Whether a package is copied that nothing here can solve.
+/// Whether the package is being copied and has no solver at all, so that its answers go as they are.
 fn keeps_answers(engine: &Engine, writing: &Writing) -> io::Result<bool> {
     let definition = engine.package.definition.as_ref();
     let lacks_solution = definition.is_some_and(|own| own.main_solution().is_none())
         && writing.running.exec.is_empty();
     Ok(lacks_solution && writing.out.is_some() && !engine.has_built_in_problem()?)
-}
-
-/// Anything but a yes is a no, and so is an interrupt.
-fn confirm(question: &str, cancellation: &Cancellation) -> bool {
-    let (answer, answered) = mpsc::channel();
-    let refusal = answer.clone();
-    cancellation.on_cancel(move || {
-        console::tell("\n");
-        let _ = refusal.send(false);
-    });
-    if cancellation.is_cancelled() {
-        return false;
-    }
-    console::tell(&format!("{question} [y/N] "));
-    thread::spawn(move || {
-        let reply = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
-        answer.send(matches!(&*reply.trim().to_lowercase(), "y" | "yes"))
-    });
-    answered.recv().unwrap_or(false)
-}
-
-fn describe(what: &str, tally: &Counts, dry_run: bool) -> String {
-    let (written, overwritten, differing) = if dry_run {
-        ("to write", "to overwrite", "differing (--overwrite would replace them)")
-    } else {
-        ("written", "overwritten", "differing and left alone (--overwrite replaces them)")
-    };
-    let others = [
-        (tally.unchanged, "unchanged"),
-        (tally.overwritten, overwritten),
-        (tally.differing, differing),
-        (tally.failed, "failed"),
-    ];
-    let counts = [(tally.written, written)]
-        .into_iter()
-        .chain(others.into_iter().filter(|&(count, _)| count > 0));
-    let parts: Vec<_> =
-        counts.map(|(count, name)| format!("{} {name}", show::grouped(count))).collect();
-    format!("{what}: {}\n", parts.join(", "))
-}
-
-/// Prints what differs or fails as the plan is made, and what is new once it has been written.
-struct Printer {
-    out: Out,
-    dry_run: bool,
-    quiet: bool,
-    shown_new: u64,
-    /// The lines for a copy, which wait until it is known to be written.
-    copied: Spool,
-}
-
-impl Printer {
-    fn print(&mut self, event: Event) -> io::Result<()> {
-        let shown = |own| {
-            Some(Value::brief(own)).filter(|text| !text.is_empty()).unwrap_or("(empty)".into())
-        };
-        let dry_run = self.dry_run;
-        match event {
-            Event::Copied { from, to, answer } if dry_run || !self.quiet => {
-                let line =
-                    self.out.formatted(["new", to, &shown(answer), &from.name()].into_iter());
-                self.copied.write_all(line.as_bytes())
-            }
-            Event::Created { target, entry } => {
-                self.shown_new += 1;
-                let is_hidden =
-                    self.quiet || (self.out.is_terminal() && self.shown_new > SHOWN_NEW);
-                if is_hidden && !dry_run {
-                    return Ok(());
-                }
-                self.out.line(["new", target, &shown(entry.answer())].into_iter())
-            }
-            Event::Planned { action: Action::Replace, target, entry } => {
-                let change = format!("{} → {}", shown(entry.expected()), shown(entry.answer()));
-                self.out.line(["differs", target, &change, entry.message()].into_iter())
-            }
-            Event::Planned { action: Action::Fail, entry, .. } | Event::WriteFailed(entry) => {
-                complain(entry);
-                Ok(())
-            }
-            _ => Ok(()),
-        }
-    }
 }

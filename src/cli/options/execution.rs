@@ -4,15 +4,15 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::console;
-use super::options::size;
+use super::values::size;
+use crate::cli::console;
 use crate::exec::{CacheSettings, Hidden, Workshop, check_confinement};
 use crate::judge::Context;
 use crate::store::cache;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cache and confinement")]
-pub struct Executing {
+pub struct ExecutionOptions {
     /// Build and run everything again, whatever is cached
     #[arg(long)]
     fresh: bool,
@@ -24,13 +24,13 @@ pub struct Executing {
     unconfined: bool,
 }
 
-impl Executing {
+impl ExecutionOptions {
     pub fn set_up_cache(&self, context: &mut Context) {
         let most_bytes = self.cache_size.unwrap_or(CacheSettings::default().most_bytes);
         context.executor.settings = CacheSettings { most_bytes, is_fresh: self.fresh };
     }
 
-    /// Keeps `paths` from the programs of packages and contestants. The error is why that cannot be.
+    /// Hides `paths` from the programs of packages and contestants. It fails if this system cannot.
     pub fn confine(&self, context: &mut Context, paths: &[PathBuf]) -> io::Result<()> {
         if !self.unconfined {
             check_confinement()?;
