@@ -1,4 +1,4 @@
-//! Explained one case and an optimal play for it.
+//! Finding one case and an optimal play for it.
 
 use std::io;
 

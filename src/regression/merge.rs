@@ -222,7 +222,7 @@ fn add_package(packages: &mut Vec<PackageResult>, mut package: PackageResult) {
     }
 }
 
-/// A merge has no span for each run's comparison, so what it failed on is kept in words.
+/// A merge has no place for each run's comparison, so what it failed on is kept in words.
 fn failures_of_comparison(run: &Run) -> io::Result<Vec<String>> {
     let name = match run.about.shard {
         Some(shard) => format!("Shard {}/{}", shard.index, shard.count),

@@ -37,20 +37,20 @@ pub const FIRST_COLUMNS: usize = 16;
 
 struct Csv {
     writer: csv::Writer<Out>,
-    row: Row,
+    row: Fields,
     metric: Metric,
     has_header: bool,
 }
 
 #[derive(Default)]
-struct Row(csv::ByteRecord);
+struct Fields(csv::ByteRecord);
 
 pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
     let writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
-    Ok(Box::new(Csv { writer, row: Row::default(), metric: Metric::Time, has_header: false }))
+    Ok(Box::new(Csv { writer, row: Fields::default(), metric: Metric::Time, has_header: false }))
 }
 
-impl Row {
+impl Fields {
     /// A leading apostrophe keeps a spreadsheet from running the text as a formula.
     fn text(&mut self, text: &str) {
         let active =
@@ -101,7 +101,7 @@ impl Csv {
 
     /// A row with only these columns filled.
     fn add_cells(&mut self, cells: &[(&str, &str)]) -> io::Result<()> {
-        let mut row = Row::default();
+        let mut row = Fields::default();
         for column in self.columns() {
             row.text(cells.iter().find(|(name, _)| *name == column).map_or("", |(_, text)| text));
         }
@@ -153,7 +153,8 @@ impl Format for Csv {
         Ok(self.writer.write_byte_record(&row.0)?)
     }
 
-    /// Adds a row for each solution of a package, and one for each objection, so that rows that all passed are not taken for a run that did.
+    /// Adds a row for each solution of a package, and one for each objection. Without those, a run that
+    /// failed could have only rows that passed.
     fn finish(mut self: Box<Self>, about: &About, summary: &Summary) -> io::Result<Out> {
         self.begin()?;
         if let Some(ranking) = about.ranking() {

@@ -17,9 +17,9 @@ const HEAD_BYTES: u64 = 1 << 20;
 /// What a report may take the place of.
 #[derive(Clone, Copy, Default)]
 pub struct Replacing {
-    /// Not only an earlier report.
+    /// Whether any file may be replaced, and not only an earlier report.
     pub any_file: bool,
-    /// A saved run is kept in any case, by the commands that could not make it again.
+    /// Whether a saved run is kept all the same, as by the commands that could not make it again.
     pub spares_saved_runs: bool,
 }
 
@@ -55,7 +55,7 @@ impl Replacement {
         Ok((Replacement { staged, replacing }, file))
     }
 
-    /// Of what was saved there meanwhile, only another run's report gives way.
+    /// If a file was saved there during the run, it is replaced only if it is another run's report.
     pub fn commit(mut self) -> io::Result<()> {
         let only_reports = Replacing { any_file: false, ..self.replacing };
         if self.staged.is_overtaken()

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use maud::html;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Format, Out, complaint, grade, overall};
+use super::{Format, Out, complaint, grade};
 use crate::judge::Verdict;
 use crate::record::{About, Entry, Expected, Mark, Objection, PackageResult, Summary};
 use crate::store::blob::Spool;
@@ -159,7 +159,8 @@ impl Junit {
     /// Cases for what concerns the run as a whole.
     fn add_overall(&mut self, about: &About, summary: &Summary) -> io::Result<()> {
         let only = if let [only] = &self.suites[..] { only.solution.clone() } else { None };
-        let mut comparison = overall(about).map(|_| None);
+        // The status of the case for a comparison, if the run has one.
+        let mut comparison = about.comparison.as_ref().map(|_| Status::Passed);
         for (objection, number) in summary.objections(about).into_iter().zip(1..) {
             let failure = Failure { kind: objection.name(), message: objection.to_string() };
             match objection {
@@ -173,11 +174,11 @@ impl Junit {
                         Status::Failed(failure),
                     )?;
                 }
-                _ => comparison = Some(Some(failure)),
+                _ => comparison = Some(Status::Failed(failure)),
             }
         }
-        comparison.map_or(Ok(()), |failure| {
-            self.suite(only.as_deref()).add("dpbatch", "overall", 0, failure.into())
+        comparison.map_or(Ok(()), |status| {
+            self.suite(only.as_deref()).add("dpbatch", "overall", 0, status)
         })
     }
 }

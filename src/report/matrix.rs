@@ -75,13 +75,8 @@ impl Matrix {
         let key = (entry.test.name(), entry.test.line);
         if may_grow && !self.positions.contains_key(&key) {
             self.positions.insert(key.clone(), self.rows.len());
-            // A package's tests all start with its own path.
-            let within = key
-                .0
-                .rsplit_once("data/")
-                .filter(|_| entry.test.group.is_some())
-                .map(|(_, name)| name);
-            self.rows.push(Row { test: within.unwrap_or(&key.0).into(), cells: Vec::new() });
+            let test = within_data(&key.0, entry.test.group.as_deref());
+            self.rows.push(Row { test: test.into(), cells: Vec::new() });
         }
         let Some(&position) = self.positions.get(&key) else { return false };
         let cells = &mut self.rows[position].cells;
@@ -104,6 +99,15 @@ impl Matrix {
     }
 }
 
+/// The name of a package's test without the path of the folder `data`, which they all start with.
+fn within_data<'a>(name: &'a str, group: Option<&str>) -> &'a str {
+    const DATA: &str = "data/";
+    let Some(group) = group else { return name };
+    // The name of a group may itself end in `data`.
+    let start = name.rfind(&format!("{DATA}{group}/")).or_else(|| name.rfind(DATA));
+    start.map_or(name, |start| &name[start + DATA.len()..])
+}
+
 impl Row {
     pub fn cell(&self, solution: usize) -> Option<&Cell> {
         self.cells.get(solution)?.as_ref()
@@ -114,5 +118,19 @@ impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.verdict.abbreviation())?;
         self.figure.iter().try_for_each(|&figure| write!(f, " {}", self.metric.show(figure as f64)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::within_data;
+
+    #[test]
+    fn a_test_keeps_a_group_whose_name_ends_in_data() {
+        for group in ["secret", "secret/bigdata", "secret/data"] {
+            let name = format!("data/p/data/{group}/1.in");
+            assert_eq!(within_data(&name, Some(group)), format!("{group}/1.in"));
+        }
+        assert_eq!(within_data("data/1.in", None), "data/1.in");
     }
 }

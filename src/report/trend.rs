@@ -37,7 +37,7 @@ impl<'a> Trend<'a> {
         bases.into_iter().map(|(role, base)| (ratio(base), role, base)).collect()
     }
 
-    /// The more recent of the changes that are beyond drift.
+    /// The ratio to the run before if that is more than drift, or else to the first run if that is.
     fn change(&self) -> Option<(f64, &'static str)> {
         let mut changes = self.bases().into_iter().map(|(ratio, role, _)| (ratio, role));
         // Counts do not drift.

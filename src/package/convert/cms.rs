@@ -3,7 +3,7 @@
 use std::io;
 
 use super::adapters;
-use super::writer::{Writer, number, quoted};
+use super::writer::{PartialCredit, Writer, number, quoted, unsummed};
 use crate::package::Code;
 use crate::package::finder::split;
 use crate::package::scheme::Points;
@@ -13,7 +13,8 @@ use crate::text::pieces::Spacing;
 pub fn write(writer: &mut Writer) -> io::Result<()> {
     writer.need_no_best();
     writer.definition.judging.checker.iter().try_for_each(|code| writer.need_testlib(code))?;
-    writer.need_same_partial_credit(false, false);
+    writer
+        .need_same_partial_credit(PartialCredit { rounds_down: false, has_all_or_nothing: false });
     let (name, (seconds, memory)) = (quoted(&writer.definition.name), writer.common_limits());
     let io = &writer.rules(0).io;
     let [input, output] =
@@ -66,10 +67,7 @@ fn add_tests(writer: &mut Writer) -> (&'static str, String) {
                 subtask.name
             ));
         }
-        let parts: Vec<(&[usize], f64)> = match &subtask.points {
-            Points::Each(points) => subtask.tests.chunks(1).zip(points.iter().copied()).collect(),
-            other => vec![(&subtask.tests, other.most())],
-        };
+        let parts = unsummed(subtask);
         for (own, points) in parts {
             let tests: Vec<usize> = own.iter().chain(required.clone()).copied().collect();
             tests.iter().for_each(|&test| place(writer, test));

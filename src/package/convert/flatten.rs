@@ -34,6 +34,7 @@ impl Flattener<'_> {
         self.losses.push(format!("the group {name}, which {what}"));
     }
 
+    /// Adds the subtasks for the group at `position`, each of which `requires` these earlier ones.
     fn add(&mut self, position: usize, mut requires: Vec<usize>) {
         let (group, start) = (&self.definition.groups[position], self.scheme.subtasks.len());
         requires.extend(
@@ -51,9 +52,10 @@ impl Flattener<'_> {
             self.scheme.perfect_score = Some(points);
         }
         let is_sum = matches!(rule.score, ScoreRule::Sum | ScoreRule::SumUnlessPerfect(_));
-        if group.subgroups().next().is_some()
-            && (is_sum || group.members.len() == 1 && self.passes_on(rule))
-        {
+        // The least, the greatest and the mean of one score are all that score.
+        let is_wrapper = group.members.len() == 1
+            && matches!(rule.score, ScoreRule::Min | ScoreRule::Max | ScoreRule::Mean);
+        if group.subgroups().next().is_some() && (is_sum || is_wrapper) {
             self.add_members(group, rule, requires);
         } else {
             let tests = self.tests_in(group);
@@ -66,11 +68,6 @@ impl Flattener<'_> {
         self.spans.insert(position, span.clone());
         // What requires a part of a group that became one subtask must take all of that.
         group.subgroups().for_each(|inner| _ = self.spans.entry(inner).or_insert(span.clone()));
-    }
-
-    /// Whether the score of a single member is that of the group.
-    fn passes_on(&self, rule: GradingRule) -> bool {
-        matches!(rule.score, ScoreRule::Min | ScoreRule::Max | ScoreRule::Mean)
     }
 
     fn add_members(&mut self, group: &Group, rule: GradingRule, mut requires: Vec<usize>) {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::writer::{Writer, number, quoted};
+use super::writer::{PartialCredit, Writer, number, quoted};
 use crate::package::finder::stem;
 use crate::package::scheme::Points;
 use crate::package::{Code, Io, Style, standard};
@@ -10,7 +10,7 @@ use crate::text::compare::Comparison;
 use crate::text::pieces::Spacing;
 
 pub fn write(writer: &mut Writer) -> io::Result<()> {
-    writer.need_same_partial_credit(true, false);
+    writer.need_same_partial_credit(PartialCredit { rounds_down: true, has_all_or_nothing: false });
     let is_interactive = writer.definition.judging.is_interactive;
     let mut lines =
         vec![format!("type: {}", if is_interactive { "interactive" } else { "default" })];

@@ -11,7 +11,7 @@ use crate::package::{Class, Definition, Scope, Solution, Style};
 use crate::text::compare::Comparison;
 use crate::text::pieces::Spacing;
 
-/// A part of the score is an accepted verdict with fewer points.
+/// The grader's flags for a group that adds up its parts. It is accepted if any of them is.
 const ADDS_UP: &str = "first_error accept_if_any_accepted";
 
 pub fn write(writer: &mut Writer, observed: &HashMap<String, Observed>) -> io::Result<()> {
@@ -142,7 +142,8 @@ fn add_folder(writer: &mut Writer, folder: &str, tests: &[usize], mut lines: Vec
         writer.out.places[test]
             .push(["in", "ans"].map(|extension| format!("{folder}/{number:0width$}.{extension}")));
     }
-    // Tests that a subtask has from others keep to its constraints. Samples of several may not.
+    // A folder has one set of flags, so it takes those of its first test. The tests that a subtask
+    // shares with others meet its constraints too. Samples may be of several subtasks, and then get none.
     let arguments = |test: usize| definition.tests[test].validator_arguments.first();
     let is_common = !folder.ends_with("sample")
         || tests.iter().all(|&test| arguments(test) == arguments(first));
@@ -162,9 +163,17 @@ fn grading(on_reject: &str, flags: &str, most: f64) -> Vec<String> {
     ]
 }
 
-/// The lines for a folder whose tests are each worth `points`.
-fn worth(writer: &Writer, points: f64, is_whole: bool) -> Vec<String> {
-    let (points, whole) = (number(points), if is_whole { " whole" } else { "" });
+/// What becomes of a checker's partial credit on a test.
+#[derive(Clone, Copy, PartialEq)]
+enum Credit {
+    Partial,
+    AllOrNothing,
+}
+
+/// The lines for a folder whose tests are each worth `points`. The checker's adapter reads the flags.
+fn worth(writer: &Writer, points: f64, credit: Credit) -> Vec<String> {
+    let (points, whole) =
+        (number(points), if credit == Credit::AllOrNothing { " whole" } else { "" });
     let for_checker =
         writer.has_partial_credit.then(|| format!("output_validator_flags: \"{points}{whole}\""));
     [format!("accept_score: {points}")].into_iter().chain(for_checker).collect()
@@ -180,7 +189,8 @@ fn add_scored_tests(writer: &mut Writer) {
     let (scheme, total) = (writer.scheme.clone(), writer.scheme.total());
     writer.add_text("data/testdata.yaml", &grading("continue", "ignore_sample", total));
     writer.add_text("data/secret/testdata.yaml", &grading("continue", ADDS_UP, total));
-    let lines = [grading("continue", "first_error", 0.0), worth(writer, 0.0, false)].concat();
+    let lines =
+        [grading("continue", "first_error", 0.0), worth(writer, 0.0, Credit::Partial)].concat();
     add_folder(writer, "data/sample", &writer.samples(), lines);
 
     let width = scheme.subtasks.len().to_string().len();
@@ -205,8 +215,11 @@ fn add_scored_tests(writer: &mut Writer) {
         }
         let own = names.pop().expect("there is one for the subtask itself");
         for (other, name) in required.into_iter().zip(names) {
-            let lines =
-                [grading("break", "first_error min", 0.0), worth(writer, 0.0, true)].concat();
+            let lines = [
+                grading("break", "first_error min", 0.0),
+                worth(writer, 0.0, Credit::AllOrNothing),
+            ]
+            .concat();
             add_folder(writer, &name, &scheme.subtasks[other].tests, lines);
         }
         add_subtask(writer, &own, subtask);
@@ -219,9 +232,12 @@ fn add_subtask(writer: &mut Writer, folder: &str, subtask: &Subtask) {
         Points::Each(points) => (points, "sum"),
         Points::Best(points) => (points, "max"),
         other => {
-            let is_whole = matches!(other, Points::AllOrNothing(_));
+            let credit = match other {
+                Points::AllOrNothing(_) => Credit::AllOrNothing,
+                _ => Credit::Partial,
+            };
             let lines =
-                [grading("break", "first_error min", most), worth(writer, most, is_whole)].concat();
+                [grading("break", "first_error min", most), worth(writer, most, credit)].concat();
             return add_folder(writer, folder, &subtask.tests, lines);
         }
     };
@@ -234,9 +250,11 @@ fn add_subtask(writer: &mut Writer, folder: &str, subtask: &Subtask) {
     for (part, name) in parts.clone().zip(names_within(folder, parts.count())) {
         let own = tests.split_off(..part.len()).expect("each test has its points");
         // A grader rounds to six decimals, which may be upwards.
-        let lines =
-            [grading("continue", &flags, (most * 1e6).ceil() / 1e6), worth(writer, part[0], false)]
-                .concat();
+        let lines = [
+            grading("continue", &flags, (most * 1e6).ceil() / 1e6),
+            worth(writer, part[0], Credit::Partial),
+        ]
+        .concat();
         add_folder(writer, &name, own, lines);
     }
 }

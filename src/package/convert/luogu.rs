@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::Writer;
+use super::writer::{PartialCredit, Writer};
 use crate::package::formats::luogu::{BY_MINIMUM, BY_SUM};
 use crate::package::scheme::Points;
 use crate::text::compare::Comparison;
@@ -11,7 +11,7 @@ use crate::text::pieces::Spacing;
 pub fn write(writer: &mut Writer) -> io::Result<()> {
     writer.need_standard_io();
     writer.need_no_best();
-    writer.need_same_partial_credit(true, false);
+    writer.need_same_partial_credit(PartialCredit { rounds_down: true, has_all_or_nothing: false });
     add_programs(writer);
     let scheme = writer.scheme.clone();
     for subtask in scheme.subtasks.iter().filter(|subtask| !subtask.requires.is_empty()) {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::writer::Writer;
+use super::writer::{PartialCredit, Writer, unsummed};
 use crate::package::loader::TESTLIB;
 use crate::package::scheme::Points;
 use crate::package::{Code, standard};
@@ -12,7 +12,7 @@ use crate::text::pieces::Spacing;
 pub fn write(writer: &mut Writer) -> io::Result<()> {
     writer.need_standard_io();
     writer.need_no_best();
-    writer.need_same_partial_credit(true, true);
+    writer.need_same_partial_credit(PartialCredit { rounds_down: true, has_all_or_nothing: true });
     if writer.has_partial_credit {
         let note =
             "UOJ takes a checker's points as a share from 0 to 1, and never as a percentage.";
@@ -77,10 +77,7 @@ fn subtasks(writer: &mut Writer) -> (Vec<usize>, Vec<String>) {
     let mut numbers: Vec<Vec<usize>> = Vec::new();
     let mut count = 0;
     for (position, subtask) in scheme.subtasks.iter().enumerate() {
-        let parts: Vec<(&[usize], f64)> = match &subtask.points {
-            Points::Each(points) => subtask.tests.chunks(1).zip(points.iter().copied()).collect(),
-            other => vec![(&subtask.tests, other.most())],
-        };
+        let parts = unsummed(subtask);
         let required: Vec<usize> = scheme
             .all_required(position)
             .iter()

@@ -1,11 +1,13 @@
 //! What the writers of all formats share: the copy so far, and the checks of what a judge can express.
+//!
+//! A `need_` method states what the target requires. It notes a loss if the package does not meet that.
 
 use std::io;
 
 use super::flatten::flatten;
 use super::{Conversion, adapters};
 use crate::package::loader::TESTLIB;
-use crate::package::scheme::{Points, Scheme};
+use crate::package::scheme::{Points, Scheme, Subtask};
 use crate::package::{Code, Definition, Io, PackageFormat, Rules, Scale, Style, Validator};
 use crate::store::blob::Blob;
 use crate::text::compare::Comparison;
@@ -20,7 +22,16 @@ pub struct Writer<'a> {
     pub out: Conversion,
 }
 
-/// As far as its source shows. A checker that never does is judged alike under more kinds of subtask.
+/// What a judge does with a checker's partial credit.
+pub struct PartialCredit {
+    /// Whether it rounds the score down to whole points.
+    pub rounds_down: bool,
+    /// Whether it has a kind of subtask in which partial credit counts for nothing.
+    pub has_all_or_nothing: bool,
+}
+
+/// Whether the checker may give partial credit, as far as its source shows. If it never does, more
+/// kinds of subtask score alike, and so fewer are losses.
 fn gives_partial_credit(definition: &Definition) -> io::Result<bool> {
     let judging = &definition.judging;
     let signs: &[&str] = match judging.style {
@@ -144,7 +155,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// For a judge that has only one of these for all tests: the greatest.
+    /// The greatest time limit in seconds and memory limit in MiB, for a judge that has one for all tests.
     pub fn common_limits(&mut self) -> (f64, u64) {
         let time = self.all_rules().map(|rules| rules.time_limit).max().unwrap_or_default();
         let memory = self.all_rules().map(|rules| rules.memory_limit).max().unwrap_or_default();
@@ -184,8 +195,9 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Partial credit shows the differences between judges that otherwise score alike.
-    pub fn need_same_partial_credit(&mut self, rounds_down: bool, has_all_or_nothing: bool) {
+    /// Notes the losses where `target` treats partial credit otherwise than the original's judge.
+    pub fn need_same_partial_credit(&mut self, target: PartialCredit) {
+        let PartialCredit { rounds_down, has_all_or_nothing } = target;
         if !self.has_partial_credit {
             return;
         }
@@ -276,7 +288,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// The first that exits with 0 for a valid input, and reads nothing but that.
+    /// The first validator that reads standard input, and exits with 0 if that is valid.
     pub fn testlib_validator(&self) -> Option<&'a Code> {
         let is_testlib = |own: &&Validator| own.valid_codes == [0] && own.input_file.is_none();
         self.definition.validators.iter().find(is_testlib).map(|validator| &validator.code)
@@ -300,12 +312,21 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// The tests and the points of the subtasks that `subtask` becomes, for a judge whose subtasks do not
+/// add up their tests. Where tests are scored one by one, each becomes a subtask.
+pub fn unsummed(subtask: &Subtask) -> Vec<(&[usize], f64)> {
+    match &subtask.points {
+        Points::Each(points) => subtask.tests.chunks(1).zip(points.iter().copied()).collect(),
+        other => vec![(&subtask.tests, other.most())],
+    }
+}
+
 /// As a YAML scalar. JSON's quoting is also YAML's.
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// Without the last digits that arithmetic leaves.
+/// `points` without the rounding errors of floating point, for printing.
 pub fn number(points: f64) -> f64 {
     (points * 1e9).round() / 1e9
 }
