@@ -14,7 +14,7 @@ use crate::jobs::bench::{
 use crate::jobs::rebuild::make_missing;
 use crate::judge::Submission;
 use crate::package::{Choice, Code};
-use crate::record::{About, Entries, Run};
+use crate::record::{About, Run};
 use crate::regression::is_steady;
 
 use crate::text::show;
@@ -89,10 +89,7 @@ impl BenchPlan<'_> {
             fail_fast: session.recorder.fail_fast,
             progress: &set_progress,
         };
-        let Measured { entries, pace_ns } = bench.measure()?;
-        gathered.measured.entries.extend(entries);
-        gathered.measured.pace_ns.extend(pace_ns);
-        Ok(())
+        bench.measure(&mut gathered.measured)
     }
 
     /// The programs, and the old side of each solver.
@@ -130,6 +127,7 @@ impl BenchPlan<'_> {
     /// The run so far, with what a reader should know about it.
     pub fn run_of(&self, gathered: Gathered, session: &mut Session) -> io::Result<Run> {
         let Gathered { measured: Measured { entries, pace_ns }, bytes, .. } = gathered;
+        let entries = entries.finish();
         let mut about = About { pace_ns, bytes, ..std::mem::take(&mut session.about) };
         if gathered.own_solutions > 1 {
             about.program = Some("the accepted solutions".into());
@@ -161,9 +159,11 @@ impl BenchPlan<'_> {
             about.isa = countable_isa(session.context.reader.isa).to_string();
             about.toolchains.extend(valgrind.toolchains());
             notes.push("These are counts of instructions, not times. They cannot see cache misses, mispredicted branches, waiting, or work in the operating system.".into());
-            let varying =
-                entries.iter().filter(|own| own.samples().is_some_and(|own| !is_steady(&own.new)));
-            match varying.count() as u64 {
+            let mut varying = 0;
+            for entry in entries.iter() {
+                varying += u64::from(entry?.samples().is_some_and(|own| !is_steady(&own.new)));
+            }
+            match varying {
                 0 => {}
                 count => notes.push(format!(
                     "The count varies from run to run on {}, as with random seeds or threads.",
@@ -172,6 +172,6 @@ impl BenchPlan<'_> {
             }
         }
         about.notes.extend(notes);
-        Ok(Run { about, entries: Entries::collect(entries.into_iter().map(Ok))? })
+        Ok(Run { about, entries })
     }
 }

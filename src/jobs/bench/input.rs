@@ -1,6 +1,7 @@
 //! One solver on one input: its first run, which is judged, and the later ones, which must agree.
 
 use std::collections::HashMap;
+use std::time::Instant;
 use std::{io, ptr};
 
 use super::Bench;
@@ -14,6 +15,7 @@ use crate::record::Samples;
 use crate::regression::{Timed, changed_answer, same_answer};
 use crate::store::blob::Blob;
 use crate::support::cancel::Cancelled;
+use crate::text::hash::Hash;
 
 /// One file or row, ready to be measured.
 pub struct Loaded<'a> {
@@ -37,7 +39,7 @@ pub struct Loaded<'a> {
 }
 
 impl Weigh for Loaded<'_> {
-    /// All of them are kept anyway.
+    /// Its cases are left out, since they are kept until a whole part has been measured.
     fn weight(&self) -> usize {
         0
     }
@@ -49,31 +51,58 @@ pub enum Side {
     Old,
 }
 
+/// Inputs that are in memory together, and are measured in the same rounds.
+pub struct Part<'a> {
+    pub inputs: Vec<Loaded<'a>>,
+    /// When its loading began, which counts against the time budget.
+    pub start: Instant,
+    /// The position of the first input of each solver, content and arguments.
+    originals: HashMap<(usize, Option<Hash>, &'a [String]), usize>,
+}
+
+impl<'a> Part<'a> {
+    fn new() -> Self {
+        Part { inputs: Vec::new(), start: Instant::now(), originals: HashMap::new() }
+    }
+
+    fn add(&mut self, mut input: Loaded<'a>, solver: usize) {
+        if let Some(last) = self.inputs.last() {
+            input.share_files_of(last);
+        }
+        if input.may_be_a_repeat() {
+            let run = (solver, input.timed.test.input_hash, &input.rules.arguments[..]);
+            let first = *self.originals.entry(run).or_insert(self.inputs.len());
+            input.original = (first < self.inputs.len()).then_some(first);
+        }
+        self.inputs.push(input);
+    }
+}
+
 impl<'a> Bench<'a> {
-    pub(super) fn load(&self) -> io::Result<Vec<Loaded<'a>>> {
+    /// Passes the inputs to `measure`, `part_size` at a time.
+    pub(super) fn load(
+        &self,
+        part_size: usize,
+        mut measure: impl FnMut(Part<'a>) -> io::Result<()> + Send,
+    ) -> io::Result<()> {
         let has_rival = self.rivals.iter().any(Option::is_some);
-        let (mut inputs, mut originals) = (Vec::<Loaded>::new(), HashMap::new());
+        let mut part = Part::new();
         self.engine.solve(
             self.solvers,
             Pace::of(self.solvers, self.judge.checker.is_some() || has_rival),
             |test, solver, attempt| self.warm_up(test, self.position_of(solver), &attempt),
             |_, solver, arrival| {
-                let Arrival::InTurn(mut input) = arrival else { return Ok(()) };
-                if let Some(last) = inputs.last() {
-                    input.share_files_of(last);
-                }
-                if input.may_be_a_repeat() {
-                    let (hash, rules) = (input.timed.test.input_hash, input.rules);
-                    let run = (self.position_of(solver), hash, &rules.arguments);
-                    let first = *originals.entry(run).or_insert(inputs.len());
-                    input.original = (first < inputs.len()).then_some(first);
+                let Arrival::InTurn(input) = arrival else { return Ok(()) };
+                if part.inputs.len() == part_size {
+                    measure(std::mem::replace(&mut part, Part::new()))?;
+                    part.start = Instant::now();
                 }
                 let stops = self.fail_fast && !input.timed.judgement.verdict.passed();
-                inputs.push(input);
+                part.add(input, self.position_of(solver));
                 if stops { Err(Cancelled.into()) } else { Ok(()) }
             },
         )?;
-        Ok(inputs)
+        measure(part)
     }
 
     fn position_of(&self, solver: &Solver) -> usize {

@@ -9,19 +9,21 @@ mod timing;
 mod valgrind;
 
 use std::io;
-use std::time::Instant;
 
 pub use self::built_in_count::{COUNT_ARGUMENT, countable_isa, serve_counts};
 pub use self::git::Revision;
-use self::input::Loaded;
+use self::input::{Loaded, Part};
 pub use self::old_side::{OldSide, build_rivals, source_of};
 pub use self::timing::Timing;
 pub use self::valgrind::Valgrind;
 use crate::engine::Engine;
 use crate::judge::{Cost, Judge, Solver, Submission};
 use crate::package::{Choice, Code, Definition};
-use crate::record::{Entry, Metric, Samples};
+use crate::record::{Entry, EntrySpool, Metric, Samples};
 use crate::regression::typical;
+
+/// An input takes over 1 KB until it is measured, and a table may have millions.
+const MOST_INPUTS_AT_ONCE: usize = 25_000;
 
 pub struct Bench<'a> {
     pub engine: &'a Engine,
@@ -45,22 +47,40 @@ pub enum Method<'a> {
 
 #[derive(Default)]
 pub struct Measured {
-    pub entries: Vec<Entry<'static>>,
+    pub entries: EntrySpool,
     pub pace_ns: Vec<f64>,
 }
 
 impl Bench<'_> {
-    pub fn measure(&self) -> io::Result<Measured> {
-        let start = Instant::now();
-        let mut inputs = self.load()?;
+    /// Adds an entry to `measured` for each solver on each test.
+    pub fn measure(&self, measured: &mut Measured) -> io::Result<()> {
+        let Engine { package, context, .. } = self.engine;
+        let inputs = package.count_tests(&context.reader) * self.solvers.len();
+        let parts = inputs.div_ceil(MOST_INPUTS_AT_ONCE).max(1);
+        let method = match self.method {
+            Method::Timing(timing) => Method::Timing(timing.shared_among(parts)),
+            counting => counting,
+        };
+        let mut parts_done = 0.0;
+        self.load(inputs.div_ceil(parts).max(1), |part| {
+            let progress = |done| (self.progress)((parts_done + done) / parts as f64);
+            Bench { method, progress: &progress, ..*self }.measure_part(part, measured)?;
+            parts_done += 1.0;
+            Ok(())
+        })
+    }
+
+    fn measure_part(&self, part: Part, measured: &mut Measured) -> io::Result<()> {
+        let Part { mut inputs, start, .. } = part;
         let originals = inputs.iter_mut().filter(|own| !own.has_failed && own.original.is_none());
-        let (metric, pace_ns) = match self.method {
+        let metric = match self.method {
             Method::Timing(timing) => {
-                (Metric::Time, timing.time(self, originals.collect(), start)?)
+                measured.pace_ns.extend(timing.time(self, originals.collect(), start)?);
+                Metric::Time
             }
             Method::Counting(valgrind) => {
                 counting::count(self, valgrind, originals.collect())?;
-                (Metric::Instructions, Vec::new())
+                Metric::Instructions
             }
         };
         for at in 0..inputs.len() {
@@ -69,8 +89,7 @@ impl Bench<'_> {
                 inputs[at].has_failed = inputs[original].has_failed;
             }
         }
-        let entries = inputs.into_iter().map(|input| entry(input, metric)).collect();
-        Ok(Measured { entries, pace_ns })
+        inputs.into_iter().try_for_each(|input| measured.entries.push(&entry(input, metric)))
     }
 }
 

@@ -31,6 +31,15 @@ pub struct Timing<'a> {
 }
 
 impl Timing<'_> {
+    /// For each of so many `parts` that are timed in turn. They share the budget and the risk.
+    pub(super) fn shared_among(mut self, parts: usize) -> Self {
+        self.budget /= parts as u32;
+        if let Some(stopping) = &mut self.stopping {
+            stopping.packages *= parts;
+        }
+        self
+    }
+
     /// Adds samples to `inputs`, and gives the machine's pace in each round.
     pub(super) fn time(
         &self,
