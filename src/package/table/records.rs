@@ -120,7 +120,13 @@ impl<'a> Records<'a> {
             let line = self.line + count_lines(&self.buffer[self.at..start]);
             self.line = line;
             let mut misquoted = false;
-            let first_break = memchr::memchr2(b'\n', b'\r', &self.buffer[raw.clone()]);
+            // Only quotes can hold a line break, and without them the cells add up to the record.
+            let has_quotes = self.packed_cells().0.len() + self.count != length + 1;
+            let first_break = if has_quotes {
+                memchr::memchr2(b'\n', b'\r', &self.buffer[raw.clone()])
+            } else {
+                None
+            };
             if first_break.is_some() || raw.end == self.buffer.len() {
                 let cells = self.raw_cells(raw.clone());
                 misquoted = !is_well_quoted(&self.buffer[raw.clone()], &cells);
