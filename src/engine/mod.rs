@@ -25,8 +25,8 @@ use crate::store::scratch::ScratchError;
 use crate::support::cancel::Cancelled;
 pub use crate::support::slots::Arrival;
 
-/// Rows that cost microseconds each are handed out by the hundred.
-const ROWS_PER_JOB: usize = 512;
+/// Tests that cost microseconds each are handed out by the hundred.
+const TESTS_PER_JOB: usize = 512;
 
 /// A result that waits for its turn to be emitted.
 pub trait Weigh {
@@ -128,7 +128,7 @@ impl Engine {
         mut emit: impl FnMut(Test<'e, '_>, R) -> io::Result<()> + Send,
     ) -> io::Result<()> {
         let failed = AtomicBool::new(false);
-        let jobs = self.tests_until(&failed, ROWS_PER_JOB);
+        let jobs = self.tests_until(&failed, TESTS_PER_JOB);
         let work = |tests: Tests<'e>| {
             let mut results = SmallVec::with_capacity(tests.iter().len());
             let results = work(&tests, &mut results).map(|()| results);
@@ -154,11 +154,11 @@ impl Engine {
     fn tests_until<'a, 'e: 'a>(
         &'e self,
         failed: &'a AtomicBool,
-        most_rows: usize,
+        most: usize,
     ) -> impl Iterator<Item = Tests<'e>> + Send + 'a {
         let goes_on =
             |_: &Tests| !failed.load(Relaxed) && !self.context.cancellation.is_cancelled();
-        self.package.tests(&self.context.reader, most_rows).take_while(goes_on)
+        self.package.tests(&self.context.reader, most).take_while(goes_on)
     }
 
     /// A listener that has heard enough cancels the run, which is no error.

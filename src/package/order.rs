@@ -33,6 +33,34 @@ pub fn key(path: &[u8]) -> Key {
     key
 }
 
+/// Sorts many `items` by their paths.
+pub fn sort<T>(items: &mut [T], path_of: impl Fn(&T) -> &[u8]) {
+    let shared = shared_folder(items.iter().map(&path_of)).len();
+    // Most keys then fit in one number, and numbers compare several times faster than bytes.
+    items.sort_by_cached_key(|item| {
+        let key = key(&path_of(item)[shared..]);
+        let mut head = [0; size_of::<u128>()];
+        let (start, tail) = key.split_at(key.len().min(head.len()));
+        head[..start.len()].copy_from_slice(start);
+        (u128::from_be_bytes(head), Box::<[u8]>::from(tail))
+    });
+}
+
+/// The start that all of `paths` have in common, up to its last separator.
+fn shared_folder<'a>(mut paths: impl Iterator<Item = &'a [u8]>) -> &'a [u8] {
+    let folder_of = |path: &'a [u8]| {
+        let last = path.iter().rposition(|&byte| std::path::is_separator(byte.into()));
+        &path[..last.map_or(0, |at| at + 1)]
+    };
+    let mut shared = folder_of(paths.next().unwrap_or_default());
+    for path in paths {
+        while !path.starts_with(shared) {
+            shared = folder_of(&shared[..shared.len() - 1]);
+        }
+    }
+    shared
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
@@ -45,5 +73,21 @@ mod tests {
         names.reverse();
         names.sort_by_key(|name| super::key(name.as_bytes()));
         assert_eq!(names, sorted);
+
+        for folder in ["", "/", "tests/", "a very long name of a folder/20/"] {
+            let sorted = sorted.map(|name| format!("{folder}{name}"));
+            let mut paths = sorted.clone();
+            paths.reverse();
+            super::sort(&mut paths, |path| path.as_bytes());
+            assert_eq!(paths, sorted);
+        }
+    }
+
+    #[test]
+    fn names_that_differ_only_late_are_sorted_too() {
+        let sorted = ["a/1", "b/a-long-name-of-a-test-2", "b/a-long-name-of-a-test-10", "b1/1"];
+        let mut paths = [sorted[2], sorted[3], sorted[1], sorted[0]];
+        super::sort(&mut paths, |path| path.as_bytes());
+        assert_eq!(paths, sorted);
     }
 }

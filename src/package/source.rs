@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use super::archive;
@@ -57,7 +57,8 @@ impl Source {
     pub fn open(&self) -> io::Result<Bytes<'_>> {
         match &self.access {
             Access::Stdin => Ok(Box::new(io::stdin())),
-            Access::File | Access::Link => Ok(Box::new(File::open(&self.path)?)),
+            Access::File => Ok(Box::new(RegularFile::open(&self.path)?)),
+            Access::Link => Ok(Box::new(File::open(&self.path)?)),
             Access::Zipped(entry) => entry.open(),
             Access::Missing => Err(io::ErrorKind::NotFound.into()),
             Access::Refused(reason) | Access::Unmade(reason) => Err(io::Error::other(&**reason)),
@@ -100,6 +101,33 @@ impl Source {
             Access::Link => matches!(self.path.try_exists(), Ok(false)),
             ref access => matches!(access, Access::Missing),
         }
+    }
+}
+
+/// Saves the second read of a tiny file, which would only find its end.
+struct RegularFile {
+    file: File,
+    is_started: bool,
+    is_ended: bool,
+}
+
+impl RegularFile {
+    fn open(path: &Path) -> io::Result<RegularFile> {
+        Ok(RegularFile { file: File::open(path)?, is_started: false, is_ended: false })
+    }
+}
+
+impl Read for RegularFile {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        const PAGE: usize = 4096;
+        if self.is_ended {
+            return Ok(0);
+        }
+        let count = self.file.read(out)?;
+        // A signal or a network may cut a read short, but not within the file's first page.
+        self.is_ended = !self.is_started && count < out.len().min(PAGE);
+        self.is_started = true;
+        Ok(count)
     }
 }
 
@@ -174,6 +202,19 @@ fn below(path: &Path, skipped: usize) -> &Path {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_of_any_size_is_read_whole_in_steps_of_any_size() {
+        let folder = tempfile::tempdir().unwrap();
+        let source = Source { path: folder.path().join("1.in"), access: Access::File };
+        for size in [0, 1, 3, 4095, 4096, 4097, 8192, 20_000] {
+            std::fs::write(&source.path, vec![b'7'; size]).unwrap();
+            for step in [1, 3, 4096, 8192] {
+                let reader = io::BufReader::with_capacity(step, source.open().unwrap());
+                assert_eq!(reader.bytes().count(), size, "in steps of {step}");
+            }
+        }
+    }
 
     #[test]
     fn an_input_is_no_larger_than_two_sources_and_a_number() {

@@ -6,6 +6,11 @@ use super::table::{Row, Rows, Table};
 use super::{Input, Package, Reader, Rules, Source};
 use crate::text::value::Value;
 
+/// Tiny files take microseconds, and handing each one to a thread would take a tenth of that.
+const MOST_FILES_AT_A_TIME: usize = 32;
+/// Files go one at a time until there are enough for this many groups, to keep all threads busy.
+const FEWEST_GROUPS: usize = 256;
+
 /// What has one input and one answer: a file, or a row of a table.
 #[derive(Clone, Copy)]
 pub struct Test<'p, 'r> {
@@ -58,16 +63,16 @@ impl<'p, 'r> Test<'p, 'r> {
     }
 }
 
-/// One file, or some consecutive rows of one table.
+/// Some consecutive files, or consecutive rows of one table.
 pub struct Tests<'p> {
-    /// The position of its input in the package.
+    /// The position of its first input in the package.
     pub position: usize,
     package: &'p Package,
     part: Part,
 }
 
 enum Part {
-    File,
+    Files(usize),
     Rows(Box<Rows>),
     Broken(String),
 }
@@ -75,10 +80,14 @@ enum Part {
 impl<'p> Tests<'p> {
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Test<'p, '_>> + Clone {
-        let count = if let Part::Rows(rows) = &self.part { rows.len() } else { 1 };
+        let count = match &self.part {
+            Part::Files(count) => *count,
+            Part::Rows(rows) => rows.len(),
+            Part::Broken(_) => 1,
+        };
         let whole = self.package.file_test(self.position);
         (0..count).map(move |index| match &self.part {
-            Part::File => whole,
+            Part::Files(_) => self.package.file_test(self.position + index),
             Part::Rows(rows) => Test { row: Some(rows.get(index)), ..whole },
             Part::Broken(cause) => Test { broken: Some(cause), ..whole },
         })
@@ -102,18 +111,30 @@ impl Package {
         Test { input: &self.files.inputs[position], rules, row: None, broken: None }
     }
 
-    /// Every test in order, with up to `most_rows` rows at a time.
+    /// Every test in order, up to `most` at a time.
     pub fn tests<'r, 'p: 'r>(
         &'p self,
         reader: &'r Reader,
-        most_rows: usize,
+        most: usize,
     ) -> Box<dyn Iterator<Item = Tests<'p>> + Send + 'r> {
-        Box::new(self.files.inputs.iter().enumerate().flat_map(move |(position, input)| {
-            let file = (!input.is_table()).then_some(Part::File);
-            let rows = input.is_table().then(|| Box::new(parts_of_table(reader, input, most_rows)));
-            let parts = file.into_iter().chain(rows.into_iter().flatten());
+        let inputs = &self.files.inputs;
+        let most_files = (inputs.len() / FEWEST_GROUPS).clamp(1, MOST_FILES_AT_A_TIME.min(most));
+        // Each table is a group by itself.
+        let groups = inputs.chunk_by(|one, next| !one.is_table() && !next.is_table());
+        let mut next_position = 0;
+        Box::new(groups.flat_map(move |files| files.chunks(most_files)).flat_map(move |group| {
+            let (position, first) = (next_position, &group[0]);
+            next_position += group.len();
+            let files = (!first.is_table()).then_some(Part::Files(group.len()));
+            let rows = first.is_table().then(|| Box::new(parts_of_table(reader, first, most)));
+            let parts = files.into_iter().chain(rows.into_iter().flatten());
             parts.map(move |part| Tests { position, package: self, part })
         }))
+    }
+
+    /// How many files and rows there are. This reads every table.
+    pub fn count_tests(&self, reader: &Reader) -> usize {
+        self.tests(reader, 512).map(|tests| tests.iter().len()).sum()
     }
 }
 

@@ -1,5 +1,7 @@
 //! Reads a judge-format text as batches of cases, after working out which problem it is for.
 
+use smallvec::SmallVec;
+
 use super::cases::Cases;
 use super::registry::Kind;
 use crate::support::isa::Isa;
@@ -139,17 +141,18 @@ fn detect(
     candidates: &[Kind],
 ) -> Result<(Kind, Option<Box<dyn Cases>>), Invalid> {
     loop {
-        let (mut fits, mut misfits) = (Vec::new(), Vec::new());
+        let mut fits = SmallVec::<[_; 2]>::new();
+        numbers.is_probing = true;
         for &kind in candidates {
-            numbers.rewind();
-            match Reading::new(kind).batch(numbers, u64::MAX) {
+            match read_from_start(numbers, kind) {
                 Ok(cases) => fits.push((kind, numbers.is_whole().then_some(cases))),
                 Err(_) if !numbers.is_whole() && numbers.is_empty() => fits.push((kind, None)),
-                Err(fault) => misfits.push((kind, fault)),
+                Err(_) => {}
             }
         }
+        numbers.is_probing = false;
         if fits.len() < 2 {
-            return fits.pop().ok_or_else(|| likeliest(numbers, misfits));
+            return fits.pop().ok_or_else(|| likeliest(numbers, candidates));
         }
         let size = numbers.window_size();
         if numbers.is_whole() || size > DETECTION_BYTES {
@@ -165,8 +168,15 @@ fn detect(
     }
 }
 
+fn read_from_start(numbers: &mut Numbers, kind: Kind) -> Result<Box<dyn Cases>, Fault> {
+    numbers.rewind();
+    Reading::new(kind).batch(numbers, u64::MAX)
+}
+
 /// The error of the problem that read furthest among those that the lines look like.
-fn likeliest(numbers: &mut Numbers, misfits: Vec<(Kind, Fault)>) -> Invalid {
+fn likeliest(numbers: &mut Numbers, candidates: &[Kind]) -> Invalid {
+    let misfit = |&kind: &Kind| Some((kind, read_from_start(numbers, kind).err()?));
+    let misfits: Vec<(Kind, Fault)> = candidates.iter().filter_map(misfit).collect();
     let lengths: Vec<usize> = numbers.line_lengths().collect();
     let first_two = [0, 1].map(|line| lengths.get(line).copied().unwrap_or(0));
     let lines = if numbers.is_whole() { lengths.len() } else { usize::MAX };

@@ -10,6 +10,8 @@ pub type Bytes<'a> = Box<dyn Read + Send + 'a>;
 
 pub const CTRL_Z: u8 = 0x1a;
 const CHUNK: usize = 64 << 10;
+/// The room for the first read, which takes a small file whole.
+const FIRST_READ: usize = 8 << 10;
 /// Bytes kept back from a chunk, since only the next one shows whether they end the text.
 const HELD: usize = 16;
 
@@ -37,12 +39,24 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(bytes: Bytes<'a>, encoding: Option<&'static Encoding>) -> io::Result<Self> {
-        Text { rest: Some(decode(bytes, encoding)), ..Text::default() }.refilled()
+        let mut text = Text { rest: Some(bytes), ..Text::default() };
+        text.read_chunk()?;
+        // Otherwise a decoder changes nothing, and on a tiny file it costs as much as the parsing.
+        if encoding.is_some() || Encoding::for_bom(&text.buffer).is_some() {
+            let rest = text.rest.unwrap_or_else(|| Box::new(io::empty()));
+            let bytes = Box::new(io::Cursor::new(text.buffer).chain(rest));
+            text = Text { rest: Some(decode(bytes, encoding)), ..Text::default() };
+            text.read_chunk()?;
+        }
+        text.clean_chunk();
+        Ok(text)
     }
 
     /// The bytes as they are.
     pub fn verbatim(bytes: Bytes<'a>) -> io::Result<Self> {
-        Text { rest: Some(bytes), verbatim: true, ..Text::default() }.refilled()
+        let mut text = Text { rest: Some(bytes), verbatim: true, ..Text::default() };
+        text.refill()?;
+        Ok(text)
     }
 
     /// Text that is in memory already, given a final newline if it lacks one.
@@ -71,36 +85,47 @@ impl<'a> Text<'a> {
         self.buffer.capacity()
     }
 
-    fn refilled(mut self) -> io::Result<Self> {
-        self.refill()?;
-        Ok(self)
+    /// The bytes of text in the present chunk.
+    pub fn chunk_size(&self) -> usize {
+        self.buffer.len()
     }
 
     fn refill(&mut self) -> io::Result<()> {
-        let Some(rest) = &mut self.rest else { return Ok(()) };
-        let buffer = &mut self.buffer;
-        self.start = 0;
-        buffer.clear();
-        buffer.reserve(1000);
-        buffer.append(&mut self.held);
-        if rest.take(CHUNK as u64).read_to_end(buffer)? < CHUNK {
-            self.rest = None;
+        if self.rest.is_none() {
+            return Ok(());
         }
+        self.read_chunk()?;
         if !self.verbatim {
-            if self.rest.is_some() {
-                let cut = buffer.len() - HELD;
-                self.held =
-                    buffer.split_off(cut - usize::from(buffer[cut - 1..].starts_with(b"\r\n")));
-            } else if buffer.trim_ascii_end().last() == Some(&CTRL_Z) {
-                let marks = buffer.trim_ascii_end().iter().rposition(|&byte| byte != CTRL_Z);
-                buffer.truncate(marks.map_or(0, |last| last + 1));
-            }
-            unify_line_ends(buffer);
+            self.clean_chunk();
         }
         if let Some(hasher) = &mut self.hasher {
-            hasher.update(buffer);
+            hasher.update(&self.buffer);
         }
         Ok(())
+    }
+
+    fn read_chunk(&mut self) -> io::Result<()> {
+        let Some(rest) = &mut self.rest else { return Ok(()) };
+        self.start = 0;
+        self.buffer.clear();
+        self.buffer.reserve(FIRST_READ);
+        self.buffer.append(&mut self.held);
+        if rest.take(CHUNK as u64).read_to_end(&mut self.buffer)? < CHUNK {
+            self.rest = None;
+        }
+        Ok(())
+    }
+
+    fn clean_chunk(&mut self) {
+        let buffer = &mut self.buffer;
+        if self.rest.is_some() {
+            let cut = buffer.len() - HELD;
+            self.held = buffer.split_off(cut - usize::from(buffer[cut - 1..].starts_with(b"\r\n")));
+        } else if buffer.trim_ascii_end().last() == Some(&CTRL_Z) {
+            let marks = buffer.trim_ascii_end().iter().rposition(|&byte| byte != CTRL_Z);
+            buffer.truncate(marks.map_or(0, |last| last + 1));
+        }
+        unify_line_ends(buffer);
     }
 }
 
@@ -151,6 +176,12 @@ mod tests {
         assert_eq!(cleaned(b"\xef\xbb\xbf1\r\n2\r3\n\x1a"), "1\n2\n3\n");
         assert_eq!(cleaned(b"\xff\xfe1\0\r\0\n\0"), "1\n");
         assert_eq!(cleaned(b"1\x1a2\x1a\r\n"), "1\x1a2");
+    }
+
+    #[test]
+    fn a_marked_text_is_decoded_past_its_first_chunk() {
+        let bytes = [&b"\xff\xfe"[..], &b"7\0\r\0\n\0".repeat(CHUNK)].concat();
+        assert!(cleaned(&bytes) == "7\n".repeat(CHUNK));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 /// The reason that a text is not a valid input: what was expected, and where.
 #[derive(Debug)]
-pub struct Fault(Box<Details>);
+pub struct Fault(Option<Box<Details>>);
 
 #[derive(Debug)]
 struct Details {
@@ -16,26 +16,39 @@ struct Details {
 impl Fault {
     /// `word` counts from 0.
     pub(super) fn new(word: u64, expected: String) -> Fault {
-        Fault(Box::new(Details { word, expected, context: String::new() }))
+        Fault(Some(Box::new(Details { word, expected, context: String::new() })))
+    }
+
+    /// For a caller that asks only whether a text fits.
+    pub(super) fn wordless() -> Fault {
+        Fault(None)
     }
 
     /// The message, given what was `found`.
     pub(super) fn message(&self, found: &str) -> String {
-        let Details { expected, context, .. } = &*self.0;
-        let context = if context.is_empty() { String::new() } else { format!(" ({context})") };
-        format!("found {found}, expected {expected}{context}")
+        match self.0.as_deref() {
+            None => format!("found {found}"),
+            Some(Details { expected, context, .. }) if context.is_empty() => {
+                format!("found {found}, expected {expected}")
+            }
+            Some(Details { expected, context, .. }) => {
+                format!("found {found}, expected {expected} ({context})")
+            }
+        }
     }
 
     /// Adds the part of the input that was being read, such as `row 3`. Inner parts come first.
     pub fn within(mut self, part: impl Display) -> Fault {
-        let comma = if self.0.context.is_empty() { "" } else { ", " };
-        self.0.context = format!("{part}{comma}{}", self.0.context);
+        if let Some(Details { context, .. }) = self.0.as_deref_mut() {
+            let comma = if context.is_empty() { "" } else { ", " };
+            *context = format!("{part}{comma}{context}");
+        }
         self
     }
 
     /// How many words were read before the fault.
     pub(crate) fn position(&self) -> u64 {
-        self.0.word
+        self.0.as_ref().map_or(0, |details| details.word)
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Numbers<'a> {
     /// While set, the window stays, so that it can be read again.
     pinned: bool,
     in_cell: bool,
+    /// While set, faults have no words, which take longer to write than a tiny file to read.
+    pub(crate) is_probing: bool,
     failure: Option<io::Error>,
 }
 
@@ -91,6 +93,9 @@ impl Numbers<'_> {
     /// The fault of finding the next word where `expected` should be.
     #[cold]
     pub fn fault(&self, expected: impl Display) -> Fault {
+        if self.is_probing {
+            return Fault::wordless();
+        }
         Fault::new(self.position(), expected.to_string())
     }
 }
@@ -100,7 +105,7 @@ impl<'a> Numbers<'a> {
     pub(crate) fn new(text: Text<'a>, isa: Isa) -> Self {
         let mut numbers = Numbers {
             isa,
-            window: Vec::with_capacity(LEAD + text.weight() + 1 + BLOCK),
+            window: Vec::with_capacity(LEAD + text.chunk_size() + 1 + BLOCK),
             text,
             scanned: LEAD,
             window_place: Place::START,
@@ -112,6 +117,7 @@ impl<'a> Numbers<'a> {
             ended: false,
             pinned: true,
             in_cell: false,
+            is_probing: false,
             failure: None,
         };
         numbers.window.extend([b' '; LEAD]);

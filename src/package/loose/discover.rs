@@ -160,9 +160,7 @@ impl Found {
     }
 
     fn sort(&mut self) {
-        self.inputs.sort_by_cached_key(|input| {
-            order::key(input.source.path.as_os_str().as_encoded_bytes())
-        });
+        order::sort(&mut self.inputs, |input| input.source.path.as_os_str().as_encoded_bytes());
     }
 
     fn keep_one_name(&mut self, folders: &Folders) {
