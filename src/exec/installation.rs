@@ -49,6 +49,10 @@ pub fn files(tool: &Path) -> Vec<PathBuf> {
     files
 }
 
+pub fn is_script(tool: &Path) -> bool {
+    interpreter(tool).is_some()
+}
+
 fn interpreter(script: &Path) -> Option<PathBuf> {
     let mut line = String::new();
     BufReader::new(File::open(script).ok()?.take(256)).read_line(&mut line).ok()?;

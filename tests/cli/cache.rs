@@ -95,17 +95,13 @@ fn a_time_out_says_nothing_of_a_higher_limit_and_a_pass_nothing_of_a_lower_one()
 }
 
 #[test]
-fn a_build_follows_its_headers_its_flags_and_its_compiler() {
+fn a_build_follows_its_headers_and_its_flags() {
     if !has_tool("gcc") {
         return;
     }
     let sandbox =
         Sandbox::with(&[("1.in", ""), ("a b/s.c", PRINTS_N), ("inc/n.h", "#define N 1\n")]);
-    sandbox.package(".").executable("cc", "exec gcc \"$@\"");
-    let solve = |flags: &str| -> Ran {
-        let mut command = sandbox.command("solve 1.in --exec 'a b/s.c'");
-        command.env("CC", "./cc").env("CFLAGS", flags).output().unwrap().into()
-    };
+    let solve = |flags| sandbox.run_with(("CFLAGS", flags), "solve 1.in --exec 'a b/s.c'");
     solve("-Iinc").prints("1\n").says("Compiling");
     solve("-Iinc").prints("1\n").never_says("Compiling").says("Reused 1 of 1 build");
     sandbox.edit_unseen("inc/n.h", "#define N M\n");
@@ -116,8 +112,27 @@ fn a_build_follows_its_headers_its_flags_and_its_compiler() {
     // This one is now found first.
     sandbox.write("a b/n.h", "#define N K\n");
     solve("-Iinc -DM=3").exits(2).says("undeclared");
-    sandbox.package(".").executable("cc", "exec gcc -DK=5 \"$@\"");
-    solve("-Iinc -DM=3").prints("5\n");
+}
+
+#[test]
+fn a_build_follows_its_compiler_and_what_a_wrapper_script_reads() {
+    if !has_tool("gcc") {
+        return;
+    }
+    let sandbox = Sandbox::with(&[("1.in", ""), ("s.c", PRINTS_N), ("n.h", ""), ("n", "-DN=1")]);
+    sandbox.package(".").executable("cc", "exec gcc $(cat n) \"$@\"");
+    let solve = || sandbox.run_with(("CC", "./cc"), "solve 1.in --exec s.c");
+    solve().prints("1\n");
+    sandbox.edit_unseen("n", "-DN=2");
+    solve().prints("2\n");
+
+    sandbox
+        .write("l.toml", "[c]\ncompile = './cc {sources} -o {program}'\nreads_only_sources = true");
+    let solve = || sandbox.run("solve 1.in --exec s.c --languages l.toml");
+    solve().prints("2\n");
+    solve().prints("2\n").says("Reused");
+    sandbox.package(".").executable("cc", "exec gcc -DN=5 \"$@\"");
+    solve().prints("5\n");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::precompiled::{self, COMPILED, PROLOGUE, State};
 use super::sources::Sources;
 use super::{BuildError, Built, Bundle, Effort, Job, SOURCES, prologue};
 use crate::exec::caching::{Dependencies, Purpose};
-use crate::exec::language::Template;
+use crate::exec::language::{Language, Template};
 use crate::exec::program::{Installed, Toolchain};
 use crate::exec::{End, Execution, Finished, Limits, Program, Reuse, Word, installation, platform};
 use crate::store::blob::Blob;
@@ -126,6 +126,9 @@ impl Job<'_> {
                 execution.reuse.iter_mut().for_each(|reuse| reuse.also_reads(&sources));
             }
         }
+        if compile.tool.as_deref().is_some_and(|tool| is_wrapper(values.language, tool)) {
+            execution.reuse = None;
+        }
         let known = self.executor.recall(&execution)?;
         if known.is_some() || self.effort == Effort::Recall {
             return Ok(known);
@@ -215,6 +218,13 @@ impl Job<'_> {
             Purpose::Preparation(Dependencies::Printed { searched: compile.named.folders });
         self.builder.workshop.headers.get(self.executor, &making)
     }
+}
+
+/// Whether the user has put a script in a compiler's place. It may read flags or choose a compiler
+/// in ways that no key can follow.
+fn is_wrapper(language: &Language, tool: &Path) -> bool {
+    let is_chosen = language.tool_variable.as_ref().is_some_and(|name| env::var_os(name).is_some());
+    is_chosen && installation::is_script(tool)
 }
 
 fn tool_name(command: &Filled) -> String {
