@@ -43,6 +43,19 @@ fn the_old_side_has_its_own_headers_and_the_repository_is_left_alone() {
 }
 
 #[test]
+fn a_header_that_is_named_by_its_absolute_path_is_that_of_the_revision() {
+    if !has_tool("git") || !has_tool("gcc") {
+        return;
+    }
+    let sandbox = Sandbox::with(&[("t/1.in", "1"), ("lib/n.h", "#define N 1")]);
+    let header = sandbox.path("lib/n.h").canonicalize().unwrap();
+    sandbox.write("a.c", PRINTS_N.replace("n.h", header.to_str().unwrap()));
+    commit(&sandbox, ".");
+    sandbox.write("lib/n.h", "#define N 2");
+    sandbox.run(&format!("bench t --exec a.c {AGAINST_HEAD}")).exits(1).says("changed from 1 to 2");
+}
+
+#[test]
 fn include_folders_and_submodules_are_those_of_the_revision() {
     if !has_tool("git") || !has_tool("gcc") {
         return;

@@ -8,8 +8,10 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
+use memchr::memmem;
+
 use crate::store::scratch::{self, ScratchFolder};
-use crate::support::path::Shown;
+use crate::support::path::{Shown, has_extension};
 
 /// Each of these would write into the repository, run the user's scripts, or leave files out.
 const SETTINGS: [&str; 5] = [
@@ -19,6 +21,9 @@ const SETTINGS: [&str; 5] = [
     "core.sparseCheckout=false",
     "submodule.recurse=false",
 ];
+
+/// The sources that can name another by its absolute path.
+const INCLUDING_EXTENSIONS: &[&str] = &["c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "rs"];
 
 pub struct Revision {
     pub name: String,
@@ -85,6 +90,8 @@ impl Revision {
                 self.missing.push(path.into());
             } else if copy.join(path).symlink_metadata().is_err() {
                 return Err(scratch::failure(format_args!("git did not write {path}")));
+            } else if entry.starts_with("100") && has_extension(path, INCLUDING_EXTENSIONS) {
+                redirect_includes(&copy.join(path), top, copy).map_err(scratch::failure)?;
             }
         }
         Ok(())
@@ -107,6 +114,24 @@ impl Revision {
     pub fn copies(&self) -> &[(PathBuf, PathBuf)] {
         &self.copies
     }
+}
+
+/// `#include "/home/me/repo/lib.h"` would give the old side today's header, and hide its changes.
+fn redirect_includes(source: &Path, top: &Path, copy: &Path) -> io::Result<()> {
+    let (text, prefix) = (fs::read(source)?, format!("{}/", top.shown()));
+    if memmem::find(&text, prefix.as_bytes()).is_none() {
+        return Ok(());
+    }
+    let redirected = |line: &[u8]| {
+        let (before, after) = str::from_utf8(line).ok()?.split_once(&prefix)?;
+        let name = after.split(['"', '>']).next()?;
+        let is_include = before.contains("include") || before.contains("#[path");
+        (is_include && copy.join(name).exists())
+            .then(|| format!("{before}{}/{after}", copy.shown()).into_bytes())
+    };
+    let lines = text.split_inclusive(|&byte| byte == b'\n');
+    let lines: Vec<Vec<u8>> = lines.map(|line| redirected(line).unwrap_or(line.into())).collect();
+    fs::write(source, lines.concat())
 }
 
 fn top_folder(path: &Path) -> io::Result<PathBuf> {
