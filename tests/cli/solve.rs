@@ -168,3 +168,15 @@ fn a_closed_pipe_ends_the_output_quietly_and_spares_the_report() {
     }
     assert_eq!(sandbox.read("all.csv").lines().count(), 50_001);
 }
+
+#[test]
+fn files_that_are_solved_in_groups_keep_their_order_around_a_table_and_a_bad_file() {
+    let sandbox = Sandbox::with(&[("t/300.csv", "values\n16\n"), ("t/301.in", "1\n1\n3\n")]);
+    let value = |number: u32| if number == 300 { 16 } else { 2 << (number % 3) };
+    let numbers = || (1..=800).filter(|&number| number != 301);
+    for number in numbers().filter(|&number| number != 300) {
+        sandbox.write(format!("t/{number}.in"), format!("1\n1\n{}\n", value(number)));
+    }
+    let ran = sandbox.run("solve t").exits(1).says("t/301.in:3:1");
+    assert!(ran.column(2).into_iter().eq(numbers().map(|number| value(number).to_string())));
+}
