@@ -1,6 +1,6 @@
 //! Tests and solvers in; results out, in the order of the tests.
 //!
-//! Built-in solvers take microseconds, so their tests go through rayon in large rounds. A large
+//! Built-in solvers take microseconds, so their tests go through rayon in large groups. A large
 //! file spreads its own batches of cases over the same threads, so one file of a million cases
 //! fills the cores as a million files do. Programs get a slot each, and results leave one by one.
 
@@ -96,7 +96,7 @@ impl Engine {
         let (Pace::InProcess, [solver]) = (pace, solvers) else {
             return self.unless_cancelled(self.solve_in_slots(solvers, finish, emit));
         };
-        self.in_rounds(
+        self.in_pool(
             |tests, results| {
                 solver.solve_all(&self.context, tests, |test, attempt| {
                     results.push(finish(test, solver, attempt)?);
@@ -119,10 +119,10 @@ impl Engine {
             }
             Ok(())
         };
-        self.in_rounds(work_on_all, emit)
+        self.in_pool(work_on_all, emit)
     }
 
-    fn in_rounds<'e, R: Weigh + Send>(
+    fn in_pool<'e, R: Weigh + Send>(
         &'e self,
         work: impl Fn(&Tests<'e>, &mut SmallVec<[R; 1]>) -> io::Result<()> + Sync,
         mut emit: impl FnMut(Test<'e, '_>, R) -> io::Result<()> + Send,

@@ -1,15 +1,18 @@
 //! Parallel work with results in order and memory in bounds.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{iter, thread};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// The bytes of results at which a round ends and is handed on.
-const ROUND_WEIGHT: usize = 2 << 20;
+use super::lock;
+
+/// The bytes of results that may wait for their turn.
+const MOST_WAITING: usize = 4 << 20;
 
 /// Worker threads, started only when there is more than one job. A clone shares them.
 #[derive(Clone, Default)]
@@ -43,9 +46,8 @@ impl Pool {
 
     /// Passes `work(job)` to `emit` for each job in order, until `emit` fails.
     ///
-    /// `work` also tells the bytes that its result holds. Jobs are drawn in rounds of bounded
-    /// weight, and one round is emitted while the next is worked on. `work` may call this
-    /// again: idle threads then help with the inner jobs.
+    /// `work` also tells the bytes that its result holds, and no job starts while too many bytes
+    /// wait for their turn. `work` may call this again: idle threads then help with the inner jobs.
     pub fn in_order<J: Send, R: Send, E: Send>(
         &self,
         jobs: impl Iterator<Item = J> + Send,
@@ -59,23 +61,22 @@ impl Pool {
         let Some(workers) = workers else {
             return jobs.try_for_each(|job| emit(work(job).0));
         };
+        let (mut jobs, queue) = (jobs.enumerate(), Queue::new(emit));
         workers.install(|| {
-            let mut finished = Vec::new();
-            loop {
-                let weight = AtomicUsize::new(0);
-                let (emitted, round) = rayon::join(
-                    || {
-                        let emitted = finished.into_iter().try_for_each(|(_, result)| emit(result));
-                        emitted.inspect_err(|_| weight.store(ROUND_WEIGHT, Relaxed))
-                    },
-                    || round(&mut jobs, &work, &weight),
-                );
-                emitted?;
-                if round.is_empty() {
-                    return Ok(());
-                }
-                finished = round;
+            // A thread that finds the queue full leaves the loop, and so is free to help elsewhere.
+            let mut has_more = true;
+            while has_more {
+                let admitted = iter::from_fn(|| {
+                    let job = (!queue.is_full()).then(|| jobs.next())?;
+                    has_more = job.is_some();
+                    job
+                });
+                admitted.par_bridge().try_for_each(|(position, job)| {
+                    let (result, weight) = work(job);
+                    queue.hand_in(position, result, weight)
+                })?;
             }
+            Ok(())
         })
     }
 
@@ -93,21 +94,50 @@ impl Pool {
     }
 }
 
-fn round<J: Send, R: Send>(
-    jobs: &mut (impl Iterator<Item = J> + Send),
-    work: &(impl Fn(J) -> (R, usize) + Sync),
-    weight: &AtomicUsize,
-) -> Vec<(usize, R)> {
-    let admitted = iter::from_fn(|| (weight.load(Relaxed) < ROUND_WEIGHT).then(|| jobs.next())?);
-    let mut results: Vec<_> = (admitted.enumerate().par_bridge())
-        .map(|(position, job)| {
-            let (result, bytes) = work(job);
-            weight.fetch_add(bytes, Relaxed);
-            (position, result)
-        })
-        .collect();
-    results.sort_by_key(|&(position, _)| position);
-    results
+/// Puts results back in order. Whoever hands in the next one emits it, which is much faster than
+/// passing it to another core.
+struct Queue<R, F> {
+    state: Mutex<QueueState<R, F>>,
+    /// The bytes that the waiting results hold.
+    weight: AtomicUsize,
+}
+
+struct QueueState<R, F> {
+    next_position: usize,
+    /// Each result and its weight, by position.
+    waiting: BTreeMap<usize, (R, usize)>,
+    /// `None` while a thread is emitting, and after a failure.
+    emit: Option<F>,
+}
+
+impl<R, E, F: FnMut(R) -> Result<(), E>> Queue<R, F> {
+    fn new(emit: F) -> Self {
+        let state = QueueState { next_position: 0, waiting: BTreeMap::new(), emit: Some(emit) };
+        Queue { state: Mutex::new(state), weight: AtomicUsize::new(0) }
+    }
+
+    fn is_full(&self) -> bool {
+        self.weight.load(Relaxed) >= MOST_WAITING
+    }
+
+    /// Emits every result whose turn has come, unless another thread is doing so.
+    fn hand_in(&self, position: usize, result: R, weight: usize) -> Result<(), E> {
+        self.weight.fetch_add(weight, Relaxed);
+        let mut state = lock(&self.state);
+        state.waiting.insert(position, (result, weight));
+        let Some(mut emit) = state.emit.take() else { return Ok(()) };
+        loop {
+            let position = state.next_position;
+            let Some((result, weight)) = state.waiting.remove(&position) else { break };
+            state.next_position += 1;
+            drop(state);
+            emit(result)?;
+            self.weight.fetch_sub(weight, Relaxed);
+            state = lock(&self.state);
+        }
+        state.emit = Some(emit);
+        Ok(())
+    }
 }
 
 #[cfg(test)]
@@ -121,16 +151,41 @@ mod tests {
     }
 
     #[test]
-    fn results_keep_their_order_across_rounds() {
+    fn results_keep_their_order() {
         for threads in [1, 2, 7] {
             let mut seen = Vec::new();
             let emit = |n| {
                 seen.push(n);
                 Ok::<_, ()>(())
             };
-            pool(threads).in_order(0..5000, |n| (n * 2, ROUND_WEIGHT / 100), emit).unwrap();
+            pool(threads).in_order(0..5000, |n| (n * 2, MOST_WAITING / 3), emit).unwrap();
             assert_eq!(seen, (0..5000).map(|n| n * 2).collect::<Vec<_>>());
         }
+    }
+
+    #[test]
+    fn a_slow_job_holds_back_only_so_many_others() {
+        let started = AtomicUsize::new(0);
+        let work = |n: usize| {
+            started.fetch_add(1, Relaxed);
+            while n == 0 && started.load(Relaxed) < 10 {
+                thread::yield_now();
+            }
+            (n, MOST_WAITING / 10)
+        };
+        let emit = |n| if started.load(Relaxed) <= n + 13 { Ok(()) } else { Err(n) };
+        assert_eq!(pool(2).in_order(0..2000, work, emit), Ok(()));
+    }
+
+    #[test]
+    fn nothing_is_emitted_after_a_failure() {
+        let mut seen = Vec::new();
+        let emit = |n| {
+            seen.push(n);
+            if n == 100 { Err("enough") } else { Ok(()) }
+        };
+        assert_eq!(pool(4).in_order(0.., |n: u64| (n, 1), emit), Err("enough"));
+        assert!(seen.into_iter().eq(0..=100));
     }
 
     #[test]

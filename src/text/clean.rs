@@ -11,7 +11,7 @@ pub type Bytes<'a> = Box<dyn Read + Send + 'a>;
 pub const CTRL_Z: u8 = 0x1a;
 const CHUNK: usize = 64 << 10;
 /// The room for the first read, which takes a small file whole.
-const FIRST_READ: usize = 8 << 10;
+const FIRST_READ: usize = 4 << 10;
 /// Bytes kept back from a chunk, since only the next one shows whether they end the text.
 const HELD: usize = 16;
 
