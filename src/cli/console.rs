@@ -130,30 +130,31 @@ impl Out {
 
     /// Writes `fields` as one line with tabs between them, and with no control characters within.
     #[inline]
-    pub fn line<'a>(&mut self, fields: impl Iterator<Item = &'a str> + Clone) -> io::Result<()> {
+    pub fn line<'a>(&mut self, fields: impl Iterator<Item = &'a str>) -> io::Result<()> {
         if self.is_terminal() {
             return self.write_all(self.formatted(fields).as_bytes());
         }
-        let (start, mut separators) = (self.buffer.len(), 0);
-        for field in fields.clone() {
-            self.buffer.extend_from_slice(field.as_bytes());
+        for field in fields {
+            if is_printable_ascii(field.as_bytes()) {
+                self.buffer.extend_from_slice(field.as_bytes());
+            } else {
+                self.buffer.extend_from_slice(show::plain(field).as_bytes());
+            }
             self.buffer.push(b'\t');
-            separators += 1;
-        }
-        // Scanning the whole line once is much cheaper than scanning each field. If the tabs are not its
-        // only bytes outside printable ASCII, it is written again with each field escaped.
-        if self.buffer[start..]
-            .iter()
-            .map(|byte| u32::from(!(b' '..=b'~').contains(byte)))
-            .sum::<u32>()
-            > separators
-        {
-            self.buffer.truncate(start);
-            self.buffer
-                .extend(fields.flat_map(|field| format!("{}\t", show::plain(field)).into_bytes()));
         }
         self.buffer.pop();
         self.write_all(b"\n")
+    }
+}
+
+/// A path is looked at in blocks, the last of which may overlap, so that the loop is vector code.
+#[inline(always)]
+fn is_printable_ascii(text: &[u8]) -> bool {
+    let is_printable = |byte: &u8| (b' '..=b'~').contains(byte);
+    let is_clean = |block: &[u8; 16]| block.iter().fold(true, |all, byte| all & is_printable(byte));
+    match text.last_chunk() {
+        Some(last) => text.as_chunks().0.iter().all(is_clean) && is_clean(last),
+        None => text.iter().all(is_printable),
     }
 }
 

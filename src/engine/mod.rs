@@ -98,10 +98,15 @@ impl Engine {
         };
         self.in_pool(
             |tests, results| {
-                solver.solve_all(&self.context, tests, |test, attempt| {
-                    results.push(finish(test, solver, attempt)?);
-                    Ok(())
-                })
+                solver.solve_all(
+                    &self.context,
+                    tests,
+                    #[inline(always)]
+                    |test, attempt| {
+                        results.push(finish(test, solver, attempt)?);
+                        Ok(())
+                    },
+                )
             },
             |test, result| emit(test, solver, Arrival::InTurn(result)),
         )
@@ -145,7 +150,10 @@ impl Engine {
             let Some(results) = finished(results)? else { return Ok(()) };
             done += results.len() as u64;
             self.tests_done.store(done, Relaxed);
-            tests.iter().zip(results).try_for_each(|(test, result)| emit(test, result))
+            for (test, result) in tests.iter().zip(results) {
+                emit(test, result)?;
+            }
+            Ok(())
         });
         self.unless_cancelled(emitted)
     }

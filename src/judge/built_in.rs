@@ -78,12 +78,15 @@ pub fn solve_rows<'p>(
     }
     let mut solved: Vec<_> =
         lists.iter().map(|cases| cases.solve(reader.isa).into_iter()).collect();
-    tests.iter().zip(states).try_for_each(|(test, state)| match state {
-        RowState::Listed(at) => {
-            let one = solved[at].next().expect("each case of a list is solved");
-            let outcome = Outcome::Answers(Answers::One(one));
-            keep(test, Attempt { problem: Some(kinds[at].name()), input_hash: None, outcome })
+    for (test, state) in tests.iter().zip(states) {
+        match state {
+            RowState::Listed(at) => {
+                let one = solved[at].next().expect("each case of a list is solved");
+                let outcome = Outcome::Answers(Answers::One(one));
+                keep(test, Attempt { problem: Some(kinds[at].name()), input_hash: None, outcome })?;
+            }
+            RowState::Attempted(attempt) => keep(test, *attempt)?,
         }
-        RowState::Attempted(attempt) => keep(test, *attempt),
-    })
+    }
+    Ok(())
 }

@@ -167,7 +167,7 @@ impl Reader {
         Ok(if self.hashing { text.hashed() } else { text })
     }
 
-    #[inline]
+    #[inline(always)]
     fn named_problem(&self, test: Test, row: Row) -> Result<Option<usize>, Refusal> {
         match row.problem() {
             "" => Ok(None),
@@ -181,30 +181,36 @@ impl Reader {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row_case(&self, test: Test, row: Row) -> Result<RowCase, Refusal> {
         if let Some(fault) = row.fault() {
             return Err(test.refuse(fault));
         }
         let is_filled = |index: usize| !row.input(index).trim_ascii().is_empty();
-        let all = self.problems.cells().iter().enumerate();
-        let mut filled = all.filter(|(_, cells)| !cells.is_empty() && is_filled(cells.start));
-        let (first, second) = (filled.next().map(|(at, _)| at), filled.next());
-        match (is_filled(0), first, second) {
-            (true, None, _) => Ok(RowCase::Text),
-            (true, Some(_), _) => {
-                Err(test.refuse("found both an input cell and another kind of case, expected one"))
+        let (mut filled, mut count) = (None, 0);
+        for (at, cells) in self.problems.cells().iter().enumerate() {
+            if !cells.is_empty() && is_filled(cells.start) {
+                (filled, count) = (Some(at), count + 1);
             }
-            (false, ..) => match (self.named_problem(test, row)?.or(self.chosen), first, second) {
-                (Some(named), ..) if !self.problems.cells()[named].is_empty() => {
-                    Ok(RowCase::Columns(named))
+        }
+        if is_filled(0) {
+            return match filled {
+                None => Ok(RowCase::Text),
+                Some(_) => {
+                    Err(test
+                        .refuse("found both an input cell and another kind of case, expected one"))
                 }
-                (None, Some(only), None) => Ok(RowCase::Columns(only)),
-                (None, Some(_), Some(_)) => Err(test.refuse(
-                    "found cases of two problems; name one in a problem column or with --problem",
-                )),
-                _ => Err(test.refuse("found an empty input cell, expected a case")),
-            },
+            };
+        }
+        match (self.named_problem(test, row)?.or(self.chosen), filled) {
+            (Some(named), _) if !self.problems.cells()[named].is_empty() => {
+                Ok(RowCase::Columns(named))
+            }
+            (None, Some(only)) if count == 1 => Ok(RowCase::Columns(only)),
+            (None, Some(_)) => Err(test.refuse(
+                "found cases of two problems; name one in a problem column or with --problem",
+            )),
+            _ => Err(test.refuse("found an empty input cell, expected a case")),
         }
     }
 
@@ -226,7 +232,7 @@ impl Reader {
     }
 
     /// Adds the case in the row's columns to `cases`.
-    #[inline]
+    #[inline(always)]
     pub fn read_row(
         &self,
         test: Test,

@@ -86,11 +86,15 @@ impl<'p> Tests<'p> {
             Part::Broken(_) => 1,
         };
         let whole = self.package.file_test(self.position);
-        (0..count).map(move |index| match &self.part {
-            Part::Files(_) => self.package.file_test(self.position + index),
-            Part::Rows(rows) => Test { row: Some(rows.get(index)), ..whole },
-            Part::Broken(cause) => Test { broken: Some(cause), ..whole },
-        })
+        // A call would pass each test through memory, which stalls for as long as a short row takes.
+        (0..count).map(
+            #[inline(always)]
+            move |index| match &self.part {
+                Part::Files(_) => self.package.file_test(self.position + index),
+                Part::Rows(rows) => Test { row: Some(rows.get(index)), ..whole },
+                Part::Broken(cause) => Test { broken: Some(cause), ..whole },
+            },
+        )
     }
 
     pub fn are_rows(&self) -> bool {

@@ -25,6 +25,7 @@ pub fn read(numbers: &mut Numbers) -> Result<Road, Fault> {
 }
 
 /// Reads a road that comes without its length.
+#[inline(always)]
 pub fn read_values(numbers: &mut Numbers) -> Result<Road, Fault> {
     let mut road = Road::empty();
     let taken = take_values(numbers, &mut road, Easy2048::MAX_SIZE);
