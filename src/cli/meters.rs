@@ -84,8 +84,7 @@ impl Session {
                 (share, show::count(done.load(Relaxed), "test"))
             });
         }
-        let tests: u64 =
-            package.tests(&context.reader, 512).map(|tests| tests.iter().len() as u64).sum();
+        let tests = package.count_tests(&context.reader) as u64;
         // Counting has read the tables, which is no part of the run.
         bytes.store(before, Relaxed);
         progress::show(move || {

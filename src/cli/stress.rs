@@ -13,12 +13,12 @@ use anyhow::ensure;
 use super::console::{self, Out};
 use super::options::{ExecutionOptions, GeneralOptions, JudgingOptions, ProgramOptions, duration};
 use super::{CommandResult, Exit, progress};
-use crate::engine::{build_all, interactor_for};
+use crate::engine::{build_all, dialogue_with, interactor_for};
 use crate::exec::Program;
 use crate::jobs::stress::{Counterexample, Origin, Stress, generate};
 use crate::judge::checker::{self, Checker};
-use crate::judge::{AnswerSource, Context, Dialogue, Judge, Submission};
-use crate::package::{Rules, Style};
+use crate::judge::{AnswerSource, Context, Judge, Submission};
+use crate::package::Rules;
 use crate::problem::registry::Problems;
 use crate::record::Event;
 use crate::store::atomic::{Staged, Version, cannot_write};
@@ -180,13 +180,7 @@ fn build(args: &Args, context: &Context, seed: u64) -> anyhow::Result<Programs> 
             &input,
             &Blob::default(),
         )?;
-        let leaves_output = interactor.style == Style::Testlib && checker.is_some();
-        dialogue = Some(Arc::new(Dialogue {
-            checker: interactor,
-            is_interactive: true,
-            most_passes: 1,
-            leaves_output,
-        }));
+        dialogue = Some(dialogue_with(interactor, checker.as_ref(), 1));
     }
     let submit = |program| Submission { program, dialogue: dialogue.clone() };
     let solution = submit(program.expect("--exec is required"));

@@ -9,11 +9,11 @@ use crate::exec::{Builder, Built, Program, Recipe};
 use crate::judge::checker::Checker;
 use crate::judge::grader::Grader;
 use crate::judge::{AnswerSource, Context, Dialogue, Judge, Solver, Submission, interactor_style};
-use crate::package::{Answer, Code, Judging, Style};
+use crate::package::{Answer, Code, Definition, Judging, Style};
 use crate::record::Listener;
 use crate::store::blob::Blob;
 
-/// A command, and the style in which it is called if the user has named one.
+/// The command of a checker or an interactor, and its style if the user has named one.
 #[derive(Clone, Copy)]
 pub struct Called<'a> {
     pub command: &'a str,
@@ -49,6 +49,57 @@ pub struct Lineup<'e> {
     pub grader: Option<Grader>,
 }
 
+impl Request<'_> {
+    fn names_a_program(&self) -> bool {
+        !self.solutions.is_empty()
+            || self.rival.is_some()
+            || self.checker.is_some()
+            || self.interactor.is_some()
+    }
+
+    /// Those that the user has named or chosen, or else the package's main one.
+    fn solution_recipes(
+        &self,
+        builder: &Builder,
+        definition: Option<&Definition>,
+    ) -> io::Result<Vec<Recipe>> {
+        let named = self.solutions.iter().map(|command| as_judged(builder, definition, command));
+        let mut recipes = named.collect::<io::Result<Vec<_>>>()?;
+        recipes.extend(self.own_solutions.iter().map(Code::recipe));
+        if recipes.is_empty() && !self.wants_only_jury {
+            recipes.extend(definition.and_then(|own| Some(own.main_solution()?.code.recipe())));
+        }
+        Ok(recipes)
+    }
+
+    /// The package's checker, final checker and grader, each if this run has a use for it.
+    fn package_jury(&self, judging: &Judging) -> [Option<Recipe>; 3] {
+        let is_replaced = self.interactor.is_some()
+            || (!judging.is_dialogue() && (self.checker.is_some() || self.has_comparison));
+        let needs_checker = !is_replaced && (judging.is_dialogue() || !self.judges_nothing);
+        let needs_final_checker = !is_replaced && self.checker.is_none() && !self.judges_nothing;
+        [
+            judging.checker.as_ref().filter(|_| needs_checker),
+            judging.final_checker.as_ref().filter(|_| needs_final_checker),
+            judging.grader.as_ref().filter(|_| self.wants_scores),
+        ]
+        .map(|code| code.map(Code::recipe))
+    }
+}
+
+/// A solution of the user's, with the files that the package adds to every solution.
+fn as_judged(
+    builder: &Builder,
+    definition: Option<&Definition>,
+    command: &str,
+) -> io::Result<Recipe> {
+    let recipe = builder.recipe(command)?;
+    match definition {
+        Some(definition) => definition.additions.apply_to(recipe),
+        None => Ok(recipe),
+    }
+}
+
 impl<'e> Lineup<'e> {
     /// `builder` is asked for only if there is something to build.
     pub fn build(
@@ -65,12 +116,7 @@ impl<'e> Lineup<'e> {
             dialogue: None,
             grader: None,
         };
-        let called = [request.checker, request.interactor].map(|own| own.map(|own| own.command));
-        if definition.is_none()
-            && request.solutions.is_empty()
-            && request.rival.is_none()
-            && called == [None; 2]
-        {
+        if definition.is_none() && !request.names_a_program() {
             return Ok(lineup);
         }
         let mut builder = builder()?;
@@ -79,86 +125,57 @@ impl<'e> Lineup<'e> {
             builder.languages = definition.languages.clone();
         }
 
-        let as_judged = |command: &str| {
-            let recipe = builder.recipe(command)?;
-            match definition {
-                Some(definition) => definition.additions.apply_to(recipe),
-                None => Ok(recipe),
-            }
-        };
-        let mut solutions: Vec<Recipe> =
-            request.solutions.iter().map(|own| as_judged(own)).collect::<Result<_, _>>()?;
-        solutions.extend(request.own_solutions.iter().map(Code::recipe));
-        if solutions.is_empty() && !request.wants_only_jury {
-            solutions.extend(definition.and_then(|own| Some(own.main_solution()?.code.recipe())));
-        }
+        let solutions = request.solution_recipes(&builder, definition)?;
+        let rival = request.rival.map(|own| as_judged(&builder, definition, own)).transpose()?;
+        let checker = request.checker.map(|own| builder.recipe(own.command)).transpose()?;
+        let interactor = request.interactor.map(|own| builder.recipe(own.command)).transpose()?;
         let judging = definition.map(|own| &own.judging);
-        let is_replaced = |judging: &&Judging| match judging.is_dialogue() {
-            true => request.interactor.is_some(),
-            false => {
-                request.checker.is_some() || request.interactor.is_some() || request.has_comparison
-            }
-        };
-        let [checker, interactor] =
-            called.map(|command| command.map(|own| builder.recipe(own)).transpose());
-        let others = [
-            request.rival.map(as_judged).transpose()?,
-            checker?,
-            interactor?,
-            judging
-                .filter(|own| !is_replaced(own) && (own.is_dialogue() || !request.judges_nothing))
-                .and_then(|own| Some(own.checker.as_ref()?.recipe())),
-            judging
-                .filter(|own| {
-                    !is_replaced(own) && request.checker.is_none() && !request.judges_nothing
-                })
-                .and_then(|own| Some(own.final_checker.as_ref()?.recipe())),
-            judging
-                .filter(|_| request.wants_scores)
-                .and_then(|own| Some(own.grader.as_ref()?.recipe())),
-        ];
+        let [own_checker, final_checker, grader] =
+            judging.map(|own| request.package_jury(own)).unwrap_or_default();
+        let others = [rival, checker, interactor, own_checker, final_checker, grader];
         let (built, [rival, checker, interactor, own_checker, final_checker, grader]) =
             build_all(context, &builder, &solutions, others, listener)?;
 
-        let mut dialogue = None;
         if let Some((program, judging)) = own_checker.zip(judging) {
-            (lineup.judge.checker, dialogue) = jury_of(program, final_checker, judging);
+            (lineup.judge.checker, lineup.dialogue) = jury_of(program, final_checker, judging);
         }
-        if let Some((program, called)) = interactor.zip(request.interactor) {
-            let most_passes = judging.map_or(1, |own| own.most_passes);
+        if let Some((program, named)) = interactor.zip(request.interactor) {
             let (input, answer) = first_test(engine)?;
-            let interactor = interactor_for(context, program, called.style, &input, &answer)?;
-            let leaves_output = interactor.style == Style::Testlib && checker.is_some();
-            dialogue = Some(Arc::new(Dialogue {
-                checker: interactor,
-                is_interactive: true,
-                most_passes,
-                leaves_output,
-            }));
+            let interactor = interactor_for(context, program, named.style, &input, &answer)?;
+            let most_passes = judging.map_or(1, |own| own.most_passes);
+            lineup.dialogue = Some(dialogue_with(interactor, checker.as_ref(), most_passes));
         }
-        if dialogue.is_some() && solutions.is_empty() && !request.wants_only_jury {
+        if !solutions.is_empty() {
+            lineup.solvers = lineup.solvers_of(&solutions, built)?;
+        } else if lineup.dialogue.is_some() && !request.wants_only_jury {
             return Err(io::Error::other(
                 "a built-in solver cannot talk to an interactor; name a solution with --exec",
             ));
         }
-        let submit = |program| Submission { program, dialogue: dialogue.clone() };
-        if !solutions.is_empty() {
-            // Among several solutions, one that does not build has that as its verdict.
-            let solver = |(recipe, built): (&Recipe, Built)| match built {
-                Ok(program) => Ok(Solver::Program(Box::new(submit(program)))),
-                Err(error) if solutions.len() == 1 => Err(error.stopping(&recipe.name)),
-                Err(error) => Ok(Solver::Unbuilt { name: recipe.name.clone(), error }),
-            };
-            lineup.solvers = solutions.iter().zip(built).map(solver).collect::<Result<_, _>>()?;
-        }
-        if let Some((program, called)) = checker.zip(request.checker) {
+        if let Some((program, named)) = checker.zip(request.checker) {
             let trusted = request.trusts_solver.then(|| &lineup.solvers[0]);
-            lineup.judge.checker = match called.style {
+            lineup.judge.checker = match named.style {
                 Some(style) => Some(Checker::new(program, style)),
                 None => settle_checker(engine, program, request.answers, trusted)?,
             };
         }
-        Ok(Lineup { rival: rival.map(submit), dialogue, grader: grader.map(Grader::new), ..lineup })
+        lineup.rival = rival.map(|program| lineup.submission(program));
+        lineup.grader = grader.map(Grader::new);
+        Ok(lineup)
+    }
+
+    fn submission(&self, program: Program) -> Submission {
+        Submission { program, dialogue: self.dialogue.clone() }
+    }
+
+    /// Among several solutions, one that does not build has that as its verdict.
+    fn solvers_of(&self, solutions: &[Recipe], built: Vec<Built>) -> io::Result<Vec<Solver>> {
+        let solver = |(recipe, built): (&Recipe, Built)| match built {
+            Ok(program) => Ok(Solver::Program(Box::new(self.submission(program)))),
+            Err(error) if solutions.len() == 1 => Err(error.stopping(&recipe.name)),
+            Err(error) => Ok(Solver::Unbuilt { name: recipe.name.clone(), error }),
+        };
+        solutions.iter().zip(built).map(solver).collect()
     }
 }
 
@@ -214,6 +231,16 @@ pub fn interactor_for(
         Some(style) => Ok(Checker::new(program, style)),
         None => interactor_style(&*context.executor, program, input, answer),
     }
+}
+
+/// A testlib interactor leaves an output for the `checker`, if the user has named one.
+pub fn dialogue_with(
+    interactor: Checker,
+    checker: Option<&Program>,
+    most_passes: u32,
+) -> Arc<Dialogue> {
+    let leaves_output = interactor.style == Style::Testlib && checker.is_some();
+    Arc::new(Dialogue { checker: interactor, is_interactive: true, most_passes, leaves_output })
 }
 
 fn first_test(engine: &Engine) -> io::Result<(Blob, Blob)> {

@@ -17,7 +17,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use smallvec::SmallVec;
 
 pub use self::entries::{by_case, each_case, whole_test, with_solved_row};
-pub use self::lineup::{Called, Lineup, Request, build_all, interactor_for, jury_of};
+pub use self::lineup::{
+    Called, Lineup, Request, build_all, dialogue_with, interactor_for, jury_of,
+};
 pub use self::prepare::in_slots;
 use crate::judge::{Attempt, Context, Solver};
 use crate::package::{Package, Test, Tests};
