@@ -177,3 +177,12 @@ fn each_pass_gets_the_input_and_the_feedback_that_the_last_left() {
         p.check(RIGHT, "").judges(&["checker-failed"]);
     }
 }
+
+#[test]
+fn no_solution_inherits_unbuffered_python() {
+    let sandbox = Sandbox::with_road(&[("s.sh", "echo 34$PYTHONUNBUFFERED")]);
+    sandbox.run_with(("PYTHONUNBUFFERED", "1"), "check t --exec s.sh").exits(0);
+    sandbox.write("s.sh", "read n; echo $n$PYTHONUNBUFFERED");
+    sandbox.modern("p", "type: interactive").tests("secret/1").checker(KATTIS);
+    sandbox.run_with(("PYTHONUNBUFFERED", "1"), "check p --exec s.sh").exits(0);
+}

@@ -15,6 +15,8 @@ pub fn command(workspace: &Workspace) -> io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     // Each program has a folder of its own, and a stale PWD would name another.
     platform::apart(command.arg(ARGUMENT).arg(workspace.path()).env_remove("PWD"));
+    // Docker images set it, and it would pass a solution that hangs on a judge for lack of a flush.
+    command.env_remove("PYTHONUNBUFFERED");
     Ok(command)
 }
 
