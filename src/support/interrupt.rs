@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock, RwLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use signal_hook::{consts, flag};
 
-use super::cancel::Cancellation;
+use super::cancel::{Cancellation, Cancelled};
 use super::lock;
 
 pub const EXIT_CODE: i32 = 130;
@@ -79,6 +79,26 @@ pub fn wind_down(run: &Cancellation) {
 
 pub fn is_interrupted() -> bool {
     RAISED.get().is_some_and(|raised| raised.load(SeqCst))
+}
+
+/// Whether `signal` is one of those that stop a run.
+pub fn is_stop_signal(signal: i32) -> bool {
+    SIGNALS.contains(&signal)
+}
+
+/// Fails if a signal has come, or comes within `patience`, for a run that winds down.
+pub fn check(patience: Duration) -> Result<(), Cancelled> {
+    let Some(run) = WINDING_DOWN.get() else { return Ok(()) };
+    let start = Instant::now();
+    while !is_interrupted() {
+        if run.is_cancelled() || start.elapsed() >= patience {
+            return Ok(());
+        }
+        thread::sleep(POLL);
+    }
+    // The thread that acts on signals may not have woken yet.
+    run.cancel();
+    Err(Cancelled)
 }
 
 /// Starts the thread that acts on signals. A short run with nothing to tidy is spared its cost.

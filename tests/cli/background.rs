@@ -82,9 +82,13 @@ impl Background {
         self.0.take().unwrap().wait_with_output().unwrap().into()
     }
 
+    pub fn id(&self) -> u32 {
+        self.0.as_ref().unwrap().id()
+    }
+
     /// Sends the signal called `name`, and waits for the end.
     pub fn stop(self, name: &str) -> Ran {
-        assert!(signal(name, self.0.as_ref().unwrap().id()));
+        assert!(signal(name, self.id()));
         self.finish()
     }
 

@@ -84,3 +84,20 @@ fn an_interrupted_copy_is_not_written() {
         sandbox.assert_nothing_left_behind();
     }
 }
+
+#[test]
+fn a_test_that_the_same_signal_cuts_off_gets_no_verdict() {
+    // The program alone, and the program with its launcher.
+    for others in ["$$", "$PPID $$"] {
+        let sandbox = Sandbox::with_answered_gated_tests(2);
+        let script = format!(
+            "read n; [ $n = 1 ] && exec echo 1
+            until [ -s pid ]; do sleep 0.01; done; kill -TERM $(cat pid) {others}"
+        );
+        sandbox.write("gated.sh", script);
+        let run = sandbox.start(&format!("check t -j 1 {GATED} --report r.json"));
+        sandbox.write("pid", run.id().to_string());
+        run.finish().exits(130).judges(&["accepted"]);
+        assert_eq!(sandbox.json("r.json")["run"]["stopped"], "interrupted");
+    }
+}

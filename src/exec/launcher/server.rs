@@ -24,17 +24,21 @@ pub fn serve(scratch: &Path) -> io::Result<()> {
     // A signal for every process called dpbatch must not leave the program running.
     let signalled = interrupt::raised_by_signals();
     platform::become_launcher();
+    // That signal may have reached the program too, so how it ended is not its own doing.
+    let unless_signalled =
+        |reply: Reply| if signalled.load(Relaxed) { Err(Failure::Stopped) } else { reply };
     let only_request = scratch.join(REQUEST);
     if let Ok(request) = File::open(&only_request) {
         let is_called_off =
             || signalled.load(Relaxed) || platform::stderr_is_closed() || !only_request.exists();
-        let reply = run(scratch, &receive(request)?, &is_called_off);
+        let reply = unless_signalled(run(scratch, &receive(request)?, &is_called_off));
         return send(io::stderr(), &reply).inspect_err(|_| _ = fs::remove_dir_all(scratch));
     }
     let is_called_off = || signalled.load(Relaxed) || platform::parent_is_gone();
     let mut requests = iter::from_fn(|| receive(io::stdin()).ok());
-    let served = requests
-        .try_for_each(|request| send(io::stdout(), &run(scratch, &request, &is_called_off)));
+    let served = requests.try_for_each(|request| {
+        send(io::stdout(), &unless_signalled(run(scratch, &request, &is_called_off)))
+    });
     let _ = fs::remove_dir_all(scratch);
     served
 }

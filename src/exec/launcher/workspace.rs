@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Seek};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::time::Duration;
 
 use super::folder::{COPIED_BYTES, PrivateFolder};
 use super::line_ends::without_text_mode;
@@ -13,10 +14,13 @@ use crate::exec::platform::Cage;
 use crate::exec::{Confinement, End, Execution, Finished};
 use crate::store::blob::{Blob, Changed};
 use crate::store::scratch::{self, ScratchFolder};
+use crate::support::interrupt;
 
 const STDIN: &str = "stdin";
 /// ext4 flushes a file that was cut to nothing, so an empty input has a file of its own.
 const NO_STDIN: &str = "empty";
+/// A scheduler signals the processes of a job one by one, so dpbatch may be the last to hear.
+const SIGNAL_DELAY: Duration = Duration::from_millis(250);
 
 pub struct Workspace {
     /// Writing over the last input is much cheaper than making a new file.
@@ -81,6 +85,8 @@ impl Workspace {
     }
 
     pub fn conclude(&mut self, execution: &Execution, reply: Reply) -> io::Result<Finished> {
+        // A run that was cut off by the signal that stops dpbatch says nothing about the program.
+        interrupt::check(if seems_signalled(&reply) { SIGNAL_DELAY } else { Duration::ZERO })?;
         let name = &execution.name;
         match reply {
             Ok(ended) => self.gather(execution, ended).map_err(scratch::failure),
@@ -130,6 +136,17 @@ impl Workspace {
         let blob = Blob::of_file(File::open(&path)?, length);
         fs::remove_file(&path)?;
         Ok(if length <= COPIED_BYTES { blob.head(length)?.into() } else { blob })
+    }
+}
+
+/// Whether the program or its launcher ended as it would on a signal that stops a run.
+fn seems_signalled(reply: &Reply) -> bool {
+    match reply {
+        Ok(Ended { end: End::Signalled(signal), .. }) => interrupt::is_stop_signal(*signal),
+        // A shell or a JVM exits with 128 plus the signal.
+        Ok(Ended { end: End::Exited(code @ 128..), .. }) => interrupt::is_stop_signal(code - 128),
+        Ok(_) => false,
+        Err(failure) => matches!(failure, Failure::Stopped),
     }
 }
 
