@@ -32,11 +32,23 @@ fn an_input_that_differs_is_left_alone_with_its_answer() {
     p.file("tests/09", "stray").verify("").exits(0).notes(&["something else", "tests/01"]);
     p.regen("").exits(1).says("--overwrite");
     assert_eq!(first(), ["5\n", "5\n"]);
+    // The old answer to an old input says nothing against the solver.
+    assert_eq!(sandbox.read("p/tests/02.a"), "2\n");
     p.regen("--overwrite --dry-run");
     assert_eq!(first(), ["5\n", "5\n"]);
     p.regen("--overwrite").exits(0);
     assert_eq!(first(), ["1\n", "1\n"]);
     assert_eq!(sandbox.read("p/tests/09"), "stray");
+}
+
+#[test]
+fn a_solver_that_contradicts_an_answer_holds_back_only_the_answers_of_its_package() {
+    let sandbox = Sandbox::empty();
+    sandbox.polygon("p", TWO_TESTS, "").file("tests/01", "1\n").file("tests/01.a", "5\n");
+    sandbox.polygon("q", TWO_TESTS, "");
+    sandbox.run("regen p q").exits(1).says("answers of p, so it is not trusted with 1 missing");
+    assert_eq!(sandbox.names("p/tests"), ["01", "01.a", "02"]);
+    assert_eq!(sandbox.names("q/tests"), ["01", "01.a", "02", "02.a"]);
 }
 
 #[test]

@@ -14,25 +14,41 @@ fn mixed() -> Sandbox {
 }
 
 #[test]
-fn missing_outputs_are_written_and_the_rest_left_alone() {
+fn missing_outputs_are_written_only_once_none_differs() {
     let sandbox = mixed();
     let modified = || fs::metadata(sandbox.path("t/1.ans")).unwrap().modified().unwrap();
     let (mut wanted, time) = (sandbox.files("t"), modified());
     sandbox.run("regen t").exits(1).says("t/2.ans\t34 90 116 → 34 92 116");
-    wanted.insert("3.ans".into(), b"8\n".into());
     assert_eq!(sandbox.files("t"), wanted);
 
-    sandbox.run("regen t --overwrite").exits(0).says("2 unchanged, 1 overwritten");
+    sandbox.run("regen t --overwrite").exits(0).says("1 written, 1 unchanged, 1 overwritten");
     wanted.insert("2.ans".into(), ROADS_OUT.into());
+    wanted.insert("3.ans".into(), b"8\n".into());
     assert_eq!((sandbox.files("t"), modified()), (wanted, time));
     sandbox.run("regen t --dry-run").exits(0).prints("");
+}
+
+#[test]
+fn a_solver_that_contradicts_an_answer_fills_no_file_and_no_cell() {
+    for (answer, cell) in [("35", "34"), ("34", "35")] {
+        let table = format!("values,expected\n2 2,\n2 8 4 8,{cell}\n");
+        let sandbox =
+            Sandbox::with_road(&[("t/0.in", BOARD), ("t/1.ans", answer), ("t/rows.csv", &table)]);
+        let before = sandbox.files(".");
+        for options in ["", "--dry-run", "-q"] {
+            let ran = sandbox.run(&format!("regen t {options}")).exits(1);
+            assert_eq!(ran.column(0), ["differs"]);
+            ran.says("not trusted with 2 missing answers").says("give --overwrite");
+        }
+        assert_eq!(sandbox.files("."), before);
+    }
 }
 
 #[test]
 fn a_dry_run_shows_it_all_and_writes_nothing() {
     let sandbox = mixed();
     let before = sandbox.files(".");
-    for options in ["", "--overwrite", "--out copy --overwrite"] {
+    for options in ["--overwrite", "--out copy --overwrite"] {
         sandbox.run(&format!("regen t --dry-run {options}")).exits(1).says("2.ans").says("3.ans");
     }
     // A copy that would be withheld has no files to list.

@@ -107,7 +107,7 @@ fn regen_fills_the_column_and_keeps_every_other_byte() {
 fn regen_replaces_a_differing_cell_only_when_told() {
     let sandbox = Sandbox::with(&[("t.csv", "expected,values\n2.0,2\n5,4\n,8\n")]);
     sandbox.run("regen t.csv").exits(1).says("5 → 4");
-    assert_eq!(sandbox.read("t.csv"), "expected,values\n2.0,2\n5,4\n8,8\n");
+    assert_eq!(sandbox.read("t.csv"), "expected,values\n2.0,2\n5,4\n,8\n");
     sandbox.run("regen t.csv --overwrite").exits(0);
     assert_eq!(sandbox.read("t.csv"), "expected,values\n2.0,2\n4,4\n8,8\n");
 }

@@ -24,6 +24,7 @@ use crate::problem::registry::Problems;
 use crate::record::Event;
 use crate::store::destination::Mode;
 use crate::support::path::Shown;
+use crate::text::show;
 
 #[derive(clap::Args)]
 #[command(mut_arg("overwrite", |arg| arg.help("Replace outputs that differ, and other files in the way, without asking").help_heading(None)), after_help = "\
@@ -184,10 +185,23 @@ fn regenerate(
         printer.print(event)?;
         session.recorder.handle(event)
     })?;
+    if tally.outputs.held_back > 0 {
+        session.about.failures.push(why_held_back(engine, tally.outputs.held_back));
+    }
     if !tally.is_withheld {
         printer.print_copied()?;
     }
     printer.out.flush().map(|()| tally)
+}
+
+fn why_held_back(engine: &Engine, count: u64) -> String {
+    let package = engine.package.definition.as_ref();
+    format!(
+        "The solver disagrees with existing answers{}, so it is not trusted with {}. \
+         Mend the solver or, if it is right, give --overwrite to take all its outputs.",
+        package.map(|own| format!(" of {}", own.name)).unwrap_or_default(),
+        show::count(count, "missing answer"),
+    )
 }
 
 /// There is no solver if the answers are copied as they are.

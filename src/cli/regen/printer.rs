@@ -24,6 +24,7 @@ pub fn describe(what: &str, tally: &Counts, dry_run: bool) -> String {
         (tally.unchanged, "unchanged"),
         (tally.overwritten, overwritten),
         (tally.differing, differing),
+        (tally.held_back, "left missing"),
         (tally.failed, "failed"),
     ];
     let counts = [(tally.written, written)]

@@ -52,6 +52,7 @@ struct FileWrite<'a> {
     number: usize,
     staged: Staged,
     action: Action,
+    is_input: bool,
     input: &'a Input,
 }
 
@@ -82,8 +83,7 @@ impl<'a> Regen<'a> {
             |test, _, arrival| {
                 let Arrival::InTurn(proposals) = arrival else { return Ok(()) };
                 for Proposal { mut step, file, contents } in proposals {
-                    step.write =
-                        contents.map(|own| writes.add(test, step.action, own)).transpose()?;
+                    step.write = contents.map(|own| writes.add(test, &step, own)).transpose()?;
                     steps.add(step, file, &mut listener)?;
                 }
                 Ok(())
@@ -177,18 +177,15 @@ impl<'a> InPlace<'a> {
     }
 
     /// Returns the number of the write.
-    fn add(
-        &mut self,
-        test: Test<'a, '_>,
-        action: Action,
-        contents: NewContents,
-    ) -> io::Result<usize> {
+    fn add(&mut self, test: Test<'a, '_>, step: &Step, contents: NewContents) -> io::Result<usize> {
+        let Step { action, is_input, .. } = *step;
         match contents {
             NewContents::File(staged) => {
                 self.files.push(FileWrite {
                     number: self.count,
                     staged,
                     action,
+                    is_input,
                     input: test.input,
                 });
                 self.count += 1;
@@ -205,10 +202,16 @@ impl<'a> InPlace<'a> {
         Ok(self.count - 1)
     }
 
+    /// Leaves only the generated inputs, which do not depend on the solver.
+    pub fn drop_answers(&mut self) {
+        self.files.retain(|file| file.is_input);
+        self.tables.clear();
+    }
+
     pub fn commit(self, consent: Consent, mode: Mode) -> io::Result<Failures> {
         let mut failures = vec![None; self.count];
         let (mut numbers, mut ready) = (Vec::new(), Vec::new());
-        for FileWrite { number, staged, action, input } in self.files {
+        for FileWrite { number, staged, action, input, .. } in self.files {
             if action == Action::Replace && consent == Consent::CreateOnly {
                 continue;
             }

@@ -90,6 +90,8 @@ impl<'a> Regen<'a> {
             };
             let mut step = step.clone();
             step.action = action_for(&ruling, test);
+            // An output with the published hash is right, whatever the old answer is.
+            step.tests_solver = test.rules.hashes.is_none();
             step.judgement.rule(ruling);
             Ok(Assessed { step, file, output: Some(output.clone()) })
         };

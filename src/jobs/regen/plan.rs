@@ -28,7 +28,9 @@ pub(super) struct Step {
     pub action: Action,
     /// Whether the solver did its part, and only the saving fails.
     is_unsaved: bool,
-    is_input: bool,
+    pub is_input: bool,
+    /// Whether, if the answer differs, it may be the solver that is wrong.
+    pub tests_solver: bool,
     /// The position of the write that carries it out.
     pub write: Option<usize>,
 }
@@ -42,6 +44,7 @@ impl Step {
             action: Action::Fail,
             is_unsaved: false,
             is_input: false,
+            tests_solver: false,
             write: None,
         }
     }
@@ -53,6 +56,8 @@ impl Step {
     /// For the answer to an input that is to be replaced. Creating it then needs the same consent,
     /// or the new answer could end up beside the old input.
     pub fn wait_for_input(&mut self) {
+        // The old answer is to another input.
+        self.tests_solver = false;
         if self.action == Action::Create {
             self.action = Action::Replace;
             self.judgement.message = "it would be the answer to the new input".into();
@@ -93,6 +98,8 @@ pub(super) struct Steps {
     lines: Spool,
     /// By [`Action`].
     counts: [u64; 4],
+    /// The existing answers that speak against the solver.
+    disputed: u64,
 }
 
 impl Steps {
@@ -103,7 +110,7 @@ impl Steps {
         file: Option<&Source>,
         listener: &mut impl Listener,
     ) -> io::Result<()> {
-        let Step { test, judgement, action, is_unsaved, is_input, write } = step;
+        let Step { test, judgement, action, is_unsaved, is_input, tests_solver, write } = step;
         let saving = if is_unsaved { Saving::Failed } else { Saving::LeftAlone };
         let spooled = SpooledStep {
             action,
@@ -116,6 +123,7 @@ impl Steps {
         line.push(b'\n');
         self.lines.write_all(&line)?;
         self.counts[action as usize] += 1;
+        self.disputed += u64::from(tests_solver && action == Action::Replace);
         listener(Event::Planned { action, target: &spooled.target(), entry: &spooled.entry })
     }
 
@@ -144,6 +152,8 @@ pub struct Counts {
     pub overwritten: u64,
     /// They differ, and there was no consent to replace them.
     pub differing: u64,
+    /// They stay missing, since the solver disagrees with other answers.
+    pub held_back: u64,
     pub failed: u64,
 }
 
@@ -181,9 +191,14 @@ impl Plan<'_> {
         let mut tally = Tally::default();
         let is_agreed = consent == Consent::Replace || self.steps.count(Action::Replace) == 0;
         let is_copy = matches!(self.writes, Writes::Copy(_));
+        // A solver that contradicts an existing answer is not trusted with the missing ones.
+        let is_distrusted = !is_copy && consent == Consent::CreateOnly && self.steps.disputed > 0;
         let mut failures = Vec::new();
         match self.writes {
-            Writes::InPlace(writes) => {
+            Writes::InPlace(mut writes) => {
+                if is_distrusted {
+                    writes.drop_answers();
+                }
                 (failures, tally.error) = writes.commit(consent, self.mode)?
             }
             Writes::Copy(Some(prepared)) if is_agreed => {
@@ -201,11 +216,12 @@ impl Plan<'_> {
             let mut spooled: SpooledStep = serde_json::from_str(&line?)?;
             let SpooledStep { action, is_input, write, .. } = spooled;
             let failure = write.and_then(|at| failures.get(at)?.as_deref());
+            let is_held_back = is_distrusted && action == Action::Create && !is_input;
             // `None` if it stays as it was planned: left alone, or failed before any write.
             let saving = match (action, failure) {
                 (Action::Fail, _) => None,
                 (Action::Replace, _) if consent == Consent::CreateOnly => None,
-                _ if tally.is_withheld => None,
+                _ if tally.is_withheld || is_held_back => None,
                 (_, Some(_)) => Some(Saving::Failed),
                 (Action::Keep, _) if !is_copy => Some(Saving::Unchanged),
                 (Action::Create | Action::Keep, _) => Some(Saving::Written),
@@ -213,6 +229,7 @@ impl Plan<'_> {
             };
             let counts = if is_input { &mut tally.inputs } else { &mut tally.outputs };
             counts.count(action, saving);
+            counts.held_back += u64::from(is_held_back);
             if let Some(saving) = saving.filter(|_| self.mode == Mode::Write) {
                 record_write(&mut spooled.entry, saving, failure);
             }
@@ -250,6 +267,7 @@ impl Counts {
         self.unchanged += other.unchanged;
         self.overwritten += other.overwritten;
         self.differing += other.differing;
+        self.held_back += other.held_back;
         self.failed += other.failed;
     }
 
