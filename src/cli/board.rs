@@ -193,9 +193,9 @@ pub fn remarks(package: &PackageResult) -> String {
             "{style}{kind}{style:#}: {}\n",
             show::plain(&remark.to_string().replace('\n', " "))
         );
-        text.extend(
-            console::plain_lines(&remark.detail).lines().map(|line| format!("    {line}\n")),
-        );
+        for detail in [&remark.detail, &remark.secret_detail] {
+            text.extend(console::plain_lines(detail).lines().map(|line| format!("    {line}\n")));
+        }
     }
     text
 }

@@ -21,7 +21,7 @@ use crate::exec::Languages;
 use crate::jobs::grade::{GradeJob, STOPPED};
 use crate::package::{Contestants, Location, Package, Search, Shard, comparable, order};
 use crate::problem::registry::Problems;
-use crate::record::{About, Event, LimitOrigin, PackageResult};
+use crate::record::{About, Event, LimitOrigin, PackageResult, Remark};
 use crate::report::terminal;
 use crate::support::cancel::Cancelled;
 use crate::support::path::Shown;
@@ -57,6 +57,9 @@ pub struct Args {
     executing: ExecutionOptions,
     #[command(flatten)]
     reporting: ReportOptions,
+    /// Let reports quote the answers, outputs and messages of tests that are not samples
+    #[arg(long, help_heading = "Reports")]
+    quote_secret_tests: bool,
     #[command(flatten)]
     general: GeneralOptions,
 }
@@ -78,6 +81,7 @@ pub fn run(args: Args, problems: Problems) -> CommandResult {
         judging,
         executing,
         reporting,
+        quote_secret_tests,
         general,
     } = args;
     limiting.refuse_unenforced()?;
@@ -130,6 +134,7 @@ pub fn run(args: Args, problems: Problems) -> CommandResult {
             request: judging.request(),
             builder: &builder,
             names_versions: session.recorder.has_reports(),
+            quotes_secrets: quote_secret_tests,
         };
         grade_one(&mut session, &grade, task, names.len() == 1)
     });
@@ -206,6 +211,7 @@ fn grade_one(
     task: Task,
     is_alone: bool,
 ) -> io::Result<()> {
+    let has_read_package = task.package.is_ok();
     let graded = task.package.and_then(|package| {
         session.context.cancellation.check()?;
         let meter = session.run_meter();
@@ -227,7 +233,13 @@ fn grade_one(
         }
         Err(error) if !is_alone && is_local(&error) => {
             let marks = grade.ungraded(&task.name, "the package cannot be judged");
-            (PackageResult::failed(task.name, &task.path, error), marks)
+            let mut result = PackageResult::failed(task.name, &task.path, &error);
+            // The cause may be what a checker said about a test, or two answers that disagree.
+            if has_read_package && !grade.quotes_secrets {
+                let text = format!("{}: it cannot be judged", result.path);
+                result.remarks = vec![Remark::with_secret_cause(&text, error.to_string())];
+            }
+            (result, marks)
         }
         graded => graded?,
     };

@@ -146,6 +146,7 @@ fn verify_all(
                 time_limit: options.time_limit,
                 names_versions: session.recorder.has_reports(),
                 is_grading: false,
+                quotes_secrets: true,
             };
             let mut engine = Engine::new(session.context.clone(), package);
             verify_one(session, &verify, &mut engine, &mut board)

@@ -27,6 +27,7 @@ pub struct GradeJob<'a> {
     pub request: Request<'a>,
     pub builder: &'a Builder,
     pub names_versions: bool,
+    pub quotes_secrets: bool,
 }
 
 impl GradeJob<'_> {
@@ -57,6 +58,7 @@ impl GradeJob<'_> {
             time_limit,
             names_versions: self.names_versions,
             is_grading: true,
+            quotes_secrets: self.quotes_secrets,
         };
         let mut result = verify.judge(engine, users_jury, listener)?;
         result.remarks.append(&mut remarks);

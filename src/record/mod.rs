@@ -23,7 +23,7 @@ pub use marks::{Mark, Ranked, Ranking};
 pub use metric::Metric;
 pub use objection::Objection;
 pub use package::{
-    Expected, GroupResult, LimitOrigin, Margin, PackageResult, Remark, Score, Severity,
+    Expected, GroupResult, LEFT_OUT, LimitOrigin, Margin, PackageResult, Remark, Score, Severity,
     SolutionResult, TimeLimit, short_name, short_score,
 };
 pub use summary::{Standing, Summary};

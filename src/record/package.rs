@@ -9,6 +9,9 @@ use crate::judge::Verdict;
 use crate::support::path::Shown;
 use crate::text::show;
 
+/// What stands in a report of `grade` in place of text from a secret test.
+pub const LEFT_OUT: &str = "reports give details only with --quote-secret-tests";
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PackageResult {
     pub name: String,
@@ -90,6 +93,9 @@ pub struct Remark {
     /// Lines to show as they are, such as an exchange with the interactor.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub detail: String,
+    /// Lines that may quote a secret test. The terminal shows them, and no report has them.
+    #[serde(skip)]
+    pub secret_detail: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -178,7 +184,13 @@ impl Remark {
             text: text.into(),
             advice: advice.into(),
             detail: String::new(),
+            secret_detail: String::new(),
         }
+    }
+
+    /// An error of `grade` whose `cause` may quote a secret test.
+    pub fn with_secret_cause(text: &str, cause: String) -> Remark {
+        Remark { secret_detail: cause, ..Remark::error(format!("{text}; {LEFT_OUT}"), "") }
     }
 
     pub fn note(text: impl Into<String>, advice: impl Into<String>) -> Remark {

@@ -251,3 +251,38 @@ fn the_example_class_gets_what_the_readme_shows() {
         "team-3 divisors missing 0",
     ]);
 }
+
+#[test]
+fn reports_quote_samples_and_no_secret_test_unless_asked() {
+    let sandbox = contest(&[
+        ("echoes/p.sh", "read n; echo $n >&2; exit 7"),
+        ("wrong/p.sh", "read n; echo $n"),
+        ("breaks/p.sh", "echo break"),
+        ("breaks/talk.sh", "read n; echo $n"),
+    ]);
+    let checker = r#"read said; [ $said = break ] && { cat "$2" >&2; exit 3; }
+        cat "$1" "$2" > "$3judgemessage.txt"; exit 43"#;
+    let secret_test = ["SECRET-input\n", "SECRET-answer\n"];
+    sandbox
+        .modern("p", "type: scoring")
+        .checker(checker)
+        .case("sample/1", "open\n", "open\n")
+        .case("secret/1", secret_test[0], secret_test[1]);
+    let interactor = r#"cat "$1"; read said; exit 3"#;
+    let talk = sandbox.modern("talk", "type: interactive").checker(interactor);
+    talk.case("secret/1", secret_test[0], secret_test[1]);
+    sandbox.write("loose/1.ans", secret_test[1]);
+
+    let reports = ["r.csv", "r.json", "r.md", "r.html", "r.xml"];
+    let ran = sandbox.grade(&format!("p talk loose {ALL_REPORTS}")).exits(1);
+    ran.says("< SECRET-input").says("the checker failed: exit code 3").says("disagrees");
+    for report in reports {
+        let text = sandbox.read(report);
+        assert!(!text.contains("SECRET") && text.contains("--quote-secret-tests"), "{text}");
+    }
+    for kept in ["exit code 7; standard error ends: open", "exit code 7; reports give"] {
+        assert!(sandbox.read("r.html").contains(kept), "no {kept}");
+    }
+    sandbox.grade(&format!("p talk loose {ALL_REPORTS} --quote-secret-tests")).exits(1);
+    assert!(reports.iter().all(|report| sandbox.read(report).contains("SECRET")));
+}

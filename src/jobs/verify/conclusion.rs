@@ -70,14 +70,17 @@ impl Work<'_> {
         let mut remarks = Vec::new();
         if let Some(unmet) = unmet {
             let text = format!("{}: {}", solution.code.path.shown(), unmet.reason);
-            let exchange = match unmet.test {
-                Some(test) => self.exchange(candidate, test, limit)?,
-                None => None,
-            };
-            remarks.push(Remark {
-                detail: exchange.unwrap_or_default(),
-                ..Remark::error(text, unmet.advice)
-            });
+            let mut remark = Remark::error(text, unmet.advice);
+            if let Some(test) = unmet.test {
+                let exchange = self.exchange(candidate, test, limit)?.unwrap_or_default();
+                if self.may_quote(test) {
+                    remark.detail = exchange;
+                } else {
+                    let message = &trials[test].as_ref().expect("it has been run").secret_message;
+                    remark.secret_detail = format!("{message}\n{exchange}").trim().into();
+                }
+            }
+            remarks.push(remark);
         } else {
             remarks.extend(short_of_best(definition, solution, overall.score));
         }

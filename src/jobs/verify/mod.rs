@@ -50,6 +50,8 @@ pub struct Verify<'a> {
     pub names_versions: bool,
     /// Whether the solutions are contestants', whose failures are theirs and not the package's.
     pub is_grading: bool,
+    /// Whether the results may hold text from the tests that are not samples.
+    pub quotes_secrets: bool,
 }
 
 /// A checker or an interactor that is no part of the package.
@@ -71,9 +73,14 @@ struct Work<'a> {
     keeps_feedback: bool,
     names_versions: bool,
     is_grading: bool,
+    quotes_secrets: bool,
 }
 
 impl<'a> Work<'a> {
+    fn may_quote(&self, test: usize) -> bool {
+        self.quotes_secrets || self.definition.tests[test].is_sample
+    }
+
     /// Such as `data/secret/1.in`.
     fn test_name(&self, test: usize) -> String {
         self.engine.package.files.inputs[test].relative_path().shown().into_owned()
@@ -130,6 +137,7 @@ impl Verify<'_> {
             keeps_feedback: requirements.any(|requirement| requirement.message.is_some()),
             names_versions: self.names_versions,
             is_grading: self.is_grading,
+            quotes_secrets: self.quotes_secrets,
         };
         let (stage, origin) = match (self.time_limit, definition.timing.limit) {
             (Some(limit), _) => (Stage::Judging(limit), LimitOrigin::Given),
@@ -249,7 +257,15 @@ fn obstacles(work: &Work) -> Vec<Remark> {
         "answer",
         "dpbatch regen writes the answers that are missing.",
     );
-    remarks.extend(making::unmade(work.engine));
+    let unmade = making::unmade(work.engine);
+    if work.quotes_secrets || unmade.is_empty() {
+        remarks.extend(unmade);
+    } else {
+        // The causes quote generators' arguments, and what programs said about the tests.
+        let text = format!("{}: some of its tests cannot be made", definition.path.shown());
+        let causes = unmade.iter().map(|remark| format!("{}\n", remark.text)).collect();
+        remarks.push(Remark::with_secret_cause(&text, causes));
+    }
     remarks.extend(
         definition
             .unsupported
@@ -273,6 +289,7 @@ pub fn judge_solutions(
         time_limit: None,
         names_versions: false,
         is_grading: false,
+        quotes_secrets: true,
     };
     let result = verify.run(engine, |event: Event| {
         if matches!(event, Event::Compiling { .. }) { listener(event) } else { Ok(()) }

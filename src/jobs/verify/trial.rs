@@ -9,6 +9,7 @@ use crate::exec::Sharing;
 use crate::judge::grader::Grader;
 use crate::judge::{Attempt, Dialogue, Judge, Judgement, Outcome, Submission, Verdict};
 use crate::package::{LoadedInput, Rules};
+use crate::record::LEFT_OUT;
 use crate::store::blob::{Blob, Changed};
 use crate::support::alike;
 
@@ -25,9 +26,26 @@ pub struct Trial {
     pub judgement: Judgement<'static>,
     /// All that the checker wrote for the judges, where an expectation asks about that.
     pub feedback: String,
+    /// The whole message, where the judgement's has been cut so as not to quote a secret test.
+    pub secret_message: String,
 }
 
 impl Trial {
+    fn of(judgement: Judgement<'static>) -> Trial {
+        Trial { judgement, feedback: String::new(), secret_message: String::new() }
+    }
+
+    /// Takes all that comes from the test out of the judgement. `ending` is what may still be said.
+    fn keep_secret(&mut self, ending: &str) {
+        let judgement = &mut self.judgement;
+        (judgement.answer, judgement.expected, judgement.answer_hash) = (None, None, None);
+        if judgement.message != ending {
+            self.secret_message = std::mem::take(&mut judgement.message).into_owned();
+            let separator = if ending.is_empty() { "" } else { "; " };
+            judgement.message = format!("{ending}{separator}{LEFT_OUT}").into();
+        }
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.judgement.verdict
     }
@@ -63,12 +81,14 @@ pub fn run(
         Err(error) if is_local(&error) && !Changed::caused(&error) => {
             let (verdict, message) = (Verdict::NotRun, error.to_string().into());
             let judgement = Judgement { verdict, message, ..Judgement::default() };
-            let trial = Trial { judgement, feedback: String::new() };
+            let trial = Trial::of(judgement);
             return Ok(tests.iter().map(|&test| (test, trial.clone())).collect());
         }
         run => run?,
     };
     let (own_ruling, output) = (run.ruling.clone(), run.output.clone());
+    // How the run ended, in dpbatch's own words. The program's standard error follows the semicolon.
+    let ending = run.message.split(';').next().unwrap_or_default().to_owned();
     let attempt = Attempt { problem: None, input_hash: None, outcome: Outcome::Ran(Box::new(run)) };
     let unjudged = attempt.judgement()?.owned();
 
@@ -99,7 +119,11 @@ pub fn run(
                 (judgement.answer, judgement.expected) = (None, None);
             }
             let feedback = feedback.map(|own| own.message.clone()).unwrap_or_default();
-            trials.push((test, Trial { judgement, feedback }));
+            let mut trial = Trial { feedback, ..Trial::of(judgement) };
+            if !work.may_quote(test) {
+                trial.keep_secret(&ending);
+            }
+            trials.push((test, trial));
         }
     }
     Ok(trials)
