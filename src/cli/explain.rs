@@ -80,7 +80,7 @@ pub fn run(args: Args, problems: Problems) -> CommandResult {
         earlier::write(
             path,
             text.as_bytes(),
-            Replacing { any_file: args.overwrite, spares_saved_runs: true },
+            Replacing { any_file: args.overwrite, spares_saved_runs: true, is_baseline: false },
         )?;
     }
     let Explanation { answer, play, .. } = &explanation;

@@ -47,7 +47,11 @@ impl Man {
             Some(folder) => {
                 let pages = ScratchFolder::new()?;
                 clap_mangen::generate_to(command, pages.path())?;
-                let replacing = Replacing { any_file: self.overwrite, spares_saved_runs: true };
+                let replacing = Replacing {
+                    any_file: self.overwrite,
+                    spares_saved_runs: true,
+                    is_baseline: false,
+                };
                 for page in fs::read_dir(pages.path())? {
                     let page = page?;
                     earlier::write(

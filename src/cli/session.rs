@@ -17,6 +17,7 @@ use crate::package::{self, Package, Rules, Search, Shard, is_stream, naming::Con
 use crate::problem::registry::Problems;
 use crate::record::{About, ShardId, Stop};
 use crate::report::Report;
+use crate::report::earlier::Replacing;
 use crate::support::{interrupt, lock, machine};
 use crate::text::hash::Hash;
 use crate::text::show;
@@ -127,8 +128,8 @@ impl Session {
         };
         let packages = needs.find_packages(paths, &search)?;
         let read = paths_read_by(packages.iter().flatten()).chain(needs.also_reads);
-        let mut recorder =
-            Recorder::new(&reporting, reporting.replacing(), read, &reader.problems)?;
+        let replacing = Replacing { is_baseline: command == "bench", ..reporting.replacing() };
+        let mut recorder = Recorder::new(&reporting, replacing, read, &reader.problems)?;
         recorder.fail_fast = fail_fast;
         executing.set_up_cache(&mut context);
         if packages.iter().flatten().any(|package| package.definition.is_some()) {

@@ -2,44 +2,61 @@
 
 use std::io::{self, Write};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::{Out, or_blank};
 use crate::record::{Mark, Objection, Ranking};
 use crate::text::show;
 
 /// Without it, Excel reads the file in the system's code page.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// The last cell of the header is this and a hash of all the rest, which shows any later edit.
+const CHECKSUM: &str = "dpbatch-checksum-";
+const CHECKSUM_DIGITS: usize = 16;
 const MONTHS: &str =
     "january february march april may june july august september october november december";
 /// The letters that may follow the digits of a number, a time or a date.
 const UNITS: &str = "e t z am pm 年 月 日 时 時 分 秒 년 월 일";
 
 pub fn write(mut out: Out, ranking: &Ranking, objections: &[Objection]) -> io::Result<Out> {
-    out.write_all(BYTE_ORDER_MARK.as_bytes())?;
-    let mut writer = csv::Writer::from_writer(out);
+    let mut writer = csv::Writer::from_writer(Vec::from(BYTE_ORDER_MARK));
     let problems = ranking.problems.iter().map(|problem| as_text(&problem.name)).collect();
-    writer.write_record(record("rank", "contestant", problems, "total"))?;
+    writer.write_record(record("rank", "contestant", problems, ["total", CHECKSUM]))?;
     for row in &ranking.rows {
         let score = |mark: &Option<&Mark>| or_blank(mark.and_then(Mark::score).map(show::score));
         let scores = row.marks.iter().map(score).collect();
         let (rank, total) = (row.rank.to_string(), show::score(row.total));
-        writer.write_record(record(&rank, &as_text(row.contestant), scores, &total))?;
+        writer.write_record(record(&rank, &as_text(row.contestant), scores, [&total, ""]))?;
     }
     // The table of a run that failed must not pass for a whole one.
     for objection in objections {
         let blanks = vec![String::new(); ranking.problems.len()];
         let sentence = as_text(&objection.to_string());
-        writer.write_record(record(objection.name(), &sentence, blanks, ""))?;
+        writer.write_record(record(objection.name(), &sentence, blanks, ["", ""]))?;
     }
-    writer.into_inner().map_err(|failed| failed.into_error())
+    let table = writer.into_inner().map_err(|failed| failed.into_error())?;
+    out.write_all(with_checksum(&String::from_utf8_lossy(&table)).as_bytes())?;
+    Ok(out)
 }
 
-fn record(rank: &str, contestant: &str, problems: Vec<String>, total: &str) -> Vec<String> {
-    [vec![rank.into(), contestant.into()], problems, vec![total.into()]].concat()
+fn record(rank: &str, contestant: &str, problems: Vec<String>, end: [&str; 2]) -> Vec<String> {
+    [vec![rank.into(), contestant.into()], problems, end.map(String::from).into()].concat()
+}
+
+fn with_checksum(table: &str) -> String {
+    let cell = format!("{CHECKSUM}{:0CHECKSUM_DIGITS$x}", xxh3_64(table.as_bytes()));
+    table.replacen(CHECKSUM, &cell, 1)
 }
 
 pub fn is_header(line: &str) -> bool {
-    let columns = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or_default();
-    columns.starts_with("rank,contestant,") && columns.ends_with(",total")
+    line.contains(&format!(",total,{CHECKSUM}"))
+}
+
+/// Whether `table` is byte for byte as it was written.
+pub fn is_untouched(table: &str) -> bool {
+    let Some((before, after)) = table.split_once(CHECKSUM) else { return false };
+    let rest = after.get(CHECKSUM_DIGITS..).unwrap_or_default();
+    with_checksum(&format!("{before}{CHECKSUM}{rest}")) == table
 }
 
 /// A leading apostrophe keeps a spreadsheet from running or converting a name.

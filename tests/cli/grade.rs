@@ -59,7 +59,7 @@ fn every_contestant_is_scored_on_every_problem_and_low_scores_fail_nothing() {
     ran.notes(&["class/李雷/easy.out", "class/李雷/notes.txt"]);
     let table = "\u{feff}rank,contestant,sum,easy,loose,total\n\
         1,ann,100,100,100,300\n2,bo,30,0,75,105\n3,李雷,0,0,0,0\n";
-    assert_eq!(sandbox.read("s.csv").replace('\r', ""), table);
+    assert_eq!(sandbox.score_table("s.csv"), table);
 }
 
 #[test]

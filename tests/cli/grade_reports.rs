@@ -87,7 +87,7 @@ const SCORE_TABLE: &str =
 #[test]
 fn low_scores_are_ranked_and_fail_nothing() {
     let sandbox = small_class().report(ALL_REPORTS, 0);
-    assert_eq!(sandbox.read("r.csv"), SCORE_TABLE);
+    assert_eq!(sandbox.score_table("r.csv"), SCORE_TABLE);
     let markdown = sandbox.read("r.md");
     let start =
         "## dpbatch grade: Graded\n\n2 contestants, 2 problems: 3 submissions graded, 1 missing.";
@@ -106,6 +106,21 @@ fn a_score_table_is_replaced_and_a_teachers_own_is_not() {
 }
 
 #[test]
+fn a_score_table_that_has_been_edited_needs_overwrite() {
+    let sandbox = small_class().report("--report r.csv", 0);
+    let table = sandbox.read("r.csv");
+    for edited in
+        [table.replace("37.5", "40"), table.replace(",sum", ",A"), table.clone() + "3,x\n"]
+    {
+        sandbox.write("r.csv", &edited);
+        sandbox.run("report saved.json --report r.csv").exits(2).says("has been edited");
+        assert_eq!(sandbox.read("r.csv"), edited);
+    }
+    sandbox.run("report saved.json --report r.csv --overwrite").exits(0);
+    assert_eq!(sandbox.read("r.csv"), table);
+}
+
+#[test]
 fn shards_merge_into_one_score_table() {
     let sandbox = Sandbox::with(&[]);
     for (index, contestant) in [(1, "007"), (2, "张三")] {
@@ -116,7 +131,7 @@ fn shards_merge_into_one_score_table() {
         shard.save(&sandbox, &format!("{index}.json"));
     }
     sandbox.run("report 1.json 2.json --report r.csv").exits(0);
-    assert_eq!(sandbox.read("r.csv"), SCORE_TABLE);
+    assert_eq!(sandbox.score_table("r.csv"), SCORE_TABLE);
 }
 
 #[test]
@@ -128,7 +143,7 @@ fn what_was_not_graded_is_no_zero_and_the_table_says_so() {
     let sandbox = class.report(ALL_REPORTS, 1);
     let end = "3,eve,,,0\nstopped,The run stopped at its first failure.,,,\n\
                failed,eve/sum.cpp was not graded.,,,\n";
-    assert_eq!(sandbox.read("r.csv"), format!("{SCORE_TABLE}{end}"));
+    assert_eq!(sandbox.score_table("r.csv"), format!("{SCORE_TABLE}{end}"));
     assert!(sandbox.read("r.html").contains("<h1>Not fully graded</h1>"));
     assert!(
         sandbox

@@ -89,3 +89,17 @@ fn report_and_compare_never_replace_a_saved_run() {
     }
     assert_eq!(sandbox.files("."), before);
 }
+
+#[test]
+fn only_bench_replaces_a_baseline_unasked() {
+    let sandbox = Sandbox::with_road(&[]);
+    for _ in 0..2 {
+        sandbox.run("bench t --runs 1 --report base.json").exits(0);
+    }
+    for baseline in [sandbox.read("base.json"), sandbox.json("base.json").to_string()] {
+        sandbox.write("base.json", &baseline);
+        sandbox.run("check t --report base.json").exits(2).says("baseline; --overwrite");
+        assert_eq!(sandbox.read("base.json"), baseline);
+    }
+    sandbox.run("check t --report base.json --overwrite").exits(0);
+}

@@ -106,6 +106,12 @@ impl Sandbox {
         serde_json::from_str(&self.read(name)).unwrap()
     }
 
+    /// A CSV report of `grade`, without its last column, which has only the checksum.
+    pub fn score_table(&self, name: &str) -> String {
+        let table = self.read(name);
+        table.lines().map(|line| format!("{}\n", line.rsplit_once(',').unwrap().0)).collect()
+    }
+
     /// Every file below `folder`, hidden ones included, with its bytes.
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let mut files = BTreeMap::new();

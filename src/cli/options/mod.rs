@@ -106,14 +106,14 @@ pub struct ReportOptions {
     /// A name for the run in reports
     #[arg(long, value_name = "NAME")]
     pub label: Option<String>,
-    /// Let a report replace a file that is not an earlier report
+    /// Let a report replace an edited score table, a baseline, or a file that is no report
     #[arg(long)]
     pub overwrite: bool,
 }
 
 impl ReportOptions {
     pub fn replacing(&self) -> Replacing {
-        Replacing { any_file: self.overwrite, spares_saved_runs: false }
+        Replacing { any_file: self.overwrite, ..Replacing::default() }
     }
 }
 
