@@ -27,6 +27,17 @@ fn in_loose_data_a_sample_has_that_word_as_its_whole_name_or_folder() {
 }
 
 #[test]
+fn a_folders_name_never_publishes_every_test() {
+    assert_eq!(published(&["example/1.in", "example/sample.in"], &[]), ["example/sample.in"]);
+    let sandbox = Sandbox::with(&[("example/1.in", ROAD)]);
+    sandbox
+        .run("regen example --out copy --layout icpc")
+        .exits(0)
+        .says("none would be left secret");
+    assert_eq!(sandbox.names("copy"), ["data/secret/001.ans", "data/secret/001.in"]);
+}
+
+#[test]
 fn in_a_package_a_sample_is_what_the_package_says() {
     let icpc = ["data/sample/1.in", "data/secret/anti-sample-hardcode.in", "data/secret/sample.in"];
     assert_eq!(published(&icpc, &[("p/problem.yaml", "")]), ["data/sample/1.in"]);

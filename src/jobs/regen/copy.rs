@@ -64,6 +64,8 @@ struct Copier<'a, 'e> {
     numbering: Option<Box<Numbering>>,
     /// The inputs that are samples, by their paths.
     sample_inputs: HashSet<&'a Path>,
+    /// Whether tests are secret although their folder is named like one of samples.
+    ignores_folders: bool,
     /// The names of the samples that have been copied.
     samples: Vec<String>,
     tables: Vec<NewCells<'a>>,
@@ -86,6 +88,7 @@ impl<'a, 'e> Copier<'a, 'e> {
             destination,
             numbering: export.layout.map(|layout| Box::new(layout.numbering()) as _),
             sample_inputs: samples.map(|(_, input)| &*input.source.path).collect(),
+            ignores_folders: marked.is_some_and(|marked| marked.ignores_folders),
             samples: Vec::new(),
             tables: Vec::new(),
         }
@@ -160,6 +163,12 @@ impl<'a> Regen<'a> {
             )?,
         }
         if export.layout.is_some_and(|layout| layout.has_samples()) {
+            if copy.ignores_folders {
+                listener(Event::Note(
+                    "No test is a sample by its folder's name, since none would be left secret. \
+                     Name a sample like sample1.in.",
+                ))?;
+            }
             let listed =
                 if copy.samples.is_empty() { "none".into() } else { copy.samples.join(", ") };
             listener(Event::Note(&format!("The samples, which a judge makes public: {listed}.")))?;

@@ -16,13 +16,17 @@ use crate::text::clean::decode;
 const LONGEST_MANIFEST: u64 = 16 << 20;
 
 /// The inputs of one search that are samples.
-pub struct Samples(HashSet<PathBuf>);
+pub struct Samples {
+    paths: HashSet<PathBuf>,
+    /// Whether the names of folders were passed over, since they would have left no secret test.
+    pub ignores_folders: bool,
+}
 
 impl Samples {
     /// Lists the folders around the inputs again, and reads the manifests of their packages.
     pub fn new(found: &Found) -> Samples {
         let (mut packages, mut samples) = (Packages::default(), HashSet::new());
-        let mut zips = HashMap::new();
+        let (mut zips, mut by_folder) = (HashMap::new(), HashSet::new());
         for input in found.inputs.iter().filter(|input| !input.is_table()) {
             let (path, zip) =
                 (full_name(&input.source.path), input.source.archive().map(full_name));
@@ -35,29 +39,43 @@ impl Samples {
                     continue;
                 }
             }
-            let is_sample = match packages.around(&path, zip.as_deref()) {
-                Some((package, inside)) => package.has_sample(inside),
-                None => is_named_as_sample(&input.source.path) && !is_below_secret(&path),
+            let own = &input.source.path;
+            match packages.around(&path, zip.as_deref()) {
+                Some((package, inside)) if package.has_sample(inside) => {
+                    samples.insert(own.clone())
+                }
+                Some(_) => continue,
+                None if is_below_secret(&path) => continue,
+                None if is_named_as_sample(own) => samples.insert(own.clone()),
+                None if is_in_folder_of_samples(own) => by_folder.insert(own.clone()),
+                None => continue,
             };
-            if is_sample {
-                samples.insert(input.source.path.clone());
-            }
         }
-        Samples(samples)
+        // A folder that holds all the tests only happens to be called `example`.
+        let is_marked = |own: &Input| {
+            samples.contains(&own.source.path) || by_folder.contains(&own.source.path)
+        };
+        let ignores_folders = !by_folder.is_empty() && found.inputs.iter().all(is_marked);
+        if !ignores_folders {
+            samples.extend(by_folder);
+        }
+        Samples { paths: samples, ignores_folders }
     }
 
     pub fn contains(&self, input: &Input) -> bool {
-        self.0.contains(&input.source.path)
+        self.paths.contains(&input.source.path)
     }
 }
 
-/// Whether the file or its own folder is called a sample.
 fn is_named_as_sample(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
     // The extension of `sample.in.txt` has two parts.
     is_sample_name(stem.strip_suffix(".in").unwrap_or(&stem))
-        || is_sample_name(&folder.to_string_lossy().to_lowercase())
+}
+
+fn is_in_folder_of_samples(path: &Path) -> bool {
+    let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
+    is_sample_name(&folder.to_string_lossy().to_lowercase())
 }
 
 /// `sample` or `example`, with at most one number before or after it.

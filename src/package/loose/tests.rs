@@ -354,7 +354,7 @@ fn in_loose_data_only_a_plain_name_makes_a_sample() {
     ];
     let data = Data::new(&[&samples[..], &secrets].concat());
     assert_eq!(BOTH.map(|root| data.samples(root)), [samples.join(" "), samples.join(" ")]);
-    assert_eq!([data.samples("p/secret/sample"), data.samples("p/Sample2")], ["", "Sample2/1.in"]);
+    assert_eq!([data.samples("p/secret/sample"), data.samples("p/Sample2")], ["", ""]);
 }
 
 /// Whether `name` fits `pattern`, by trying every split from the left.
