@@ -9,6 +9,7 @@ use crate::problem::{cases::Cases, registry::Kind};
 use crate::store::atomic::{Staged, Version, cannot_write};
 use crate::store::blob::Spool;
 use crate::store::destination::{Destination, Mode, Prepared};
+use crate::store::openness::Openness;
 use crate::support::path::{TABLE_EXTENSIONS, has_extension, resolve};
 use crate::support::rng::Rng;
 
@@ -59,7 +60,7 @@ impl Order<'_> {
     }
 
     fn stage_files(&self, context: &Context) -> io::Result<(Prepared, u64)> {
-        let mut destination = Destination::new(self.out, Mode::Write)?;
+        let mut destination = Destination::new(self.out, Mode::Write, Openness::ANY)?;
         let mut numbering = self.layout.map(Layout::numbering);
         let (mut input, mut output) = (Spool::default(), Spool::default());
         let render = |piece: &Piece| {

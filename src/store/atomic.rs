@@ -14,6 +14,7 @@ use tempfile::TempPath;
 use super::blob::same_bytes;
 use super::flush;
 use super::leftovers::{Sweeper, staging_prefix};
+use super::openness::Openness;
 use crate::support::interrupt::Cleanup;
 use crate::support::path::{Shown, folder_of};
 
@@ -79,12 +80,22 @@ pub struct Staged {
     temporary: TempPath,
     target: PathBuf,
     expected: Version,
+    openness: Openness,
     cleanup: Cleanup,
 }
 
 impl Staged {
     /// Starts the contents for `target`, a resolved path, with the mode and owner that it has.
     pub fn create(target: &Path, expected: Version) -> io::Result<(Staged, File)> {
+        Staged::create_within(target, expected, Openness::ANY)
+    }
+
+    /// The same, and neither the file nor any folder made for it allows more than `openness`.
+    pub fn create_within(
+        target: &Path,
+        expected: Version,
+        openness: Openness,
+    ) -> io::Result<(Staged, File)> {
         let old = fs::metadata(target).ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
@@ -92,9 +103,7 @@ impl Staged {
         let ((file, temporary), cleanup) = Cleanup::guard(|| {
             let made = tempfile::Builder::new()
                 .prefix(staging_prefix())
-                .make_in(staging_folder(target), |path| {
-                    File::options().read(true).write(true).create_new(true).open(path)
-                })?;
+                .make_in(staging_folder(target), |path| openness.create_file(path))?;
             let path = made.path().to_owned();
             io::Result::Ok((made.into_parts(), move || drop(fs::remove_file(path))))
         })?;
@@ -107,8 +116,9 @@ impl Staged {
                     .or_else(|_| fchown(&file, None, Some(old.gid())));
             }
             file.set_permissions(old.permissions())?;
+            openness.impose(&file)?;
         }
-        Ok((Staged { temporary, target: target.to_owned(), expected, cleanup }, file))
+        Ok((Staged { temporary, target: target.to_owned(), expected, openness, cleanup }, file))
     }
 
     /// Stages what `fill` writes.
@@ -162,7 +172,7 @@ impl Staged {
             return Err(changed());
         }
         if folder_of(&self.temporary) != folder_of(&self.target) {
-            fs::create_dir_all(folder_of(&self.target))?;
+            self.openness.create_folders(folder_of(&self.target))?;
         }
         let landed = match self.expected {
             Version::Absent => self.temporary.persist_noclobber(&self.target),
@@ -208,26 +218,28 @@ pub struct StagedFolder {
     temporary: PathBuf,
     target: PathBuf,
     files: Vec<PathBuf>,
+    openness: Openness,
     cleanup: Cleanup,
 }
 
 impl StagedFolder {
-    pub fn create(target: &Path) -> io::Result<StagedFolder> {
+    pub fn create(target: &Path, openness: Openness) -> io::Result<StagedFolder> {
         Sweeper::default().sweep(staging_folder(target));
         let (temporary, cleanup) = Cleanup::guard(|| {
             let mut builder = tempfile::Builder::new();
             let path = builder.prefix(staging_prefix()).tempdir_in(staging_folder(target))?.keep();
             io::Result::Ok((path.clone(), move || drop(fs::remove_dir_all(path))))
         })?;
-        Ok(StagedFolder { temporary, target: target.into(), files: Vec::new(), cleanup })
+        openness.impose_on_folder(&temporary)?;
+        Ok(StagedFolder { temporary, target: target.into(), files: Vec::new(), openness, cleanup })
     }
 
     pub fn add(&mut self, name: &Path) -> io::Result<File> {
         let path = self.temporary.join(name);
         if self.files.last().is_none_or(|last| last.parent() != path.parent()) {
-            fs::create_dir_all(folder_of(&path))?;
+            self.openness.create_folders(folder_of(&path))?;
         }
-        let file = File::create_new(&path)?;
+        let file = self.openness.create_file(&path)?;
         self.files.push(path);
         Ok(file)
     }
@@ -236,7 +248,7 @@ impl StagedFolder {
         let files: Vec<&Path> = self.files.iter().map(PathBuf::as_path).collect();
         flush::contents(&files)?;
         flush::names(&files)?;
-        fs::create_dir_all(folder_of(&self.target))?;
+        self.openness.create_folders(folder_of(&self.target))?;
         // The system itself refuses if anything but an empty folder has appeared.
         fs::rename(&self.temporary, &self.target)
             .map_err(|error| if self.target.exists() { changed() } else { error })?;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::atomic::{self, Staged, StagedFolder, Version, cannot_write};
 use super::blob::{Blob, same_bytes};
 use super::leftovers::Sweeper;
+use super::openness::Openness;
 use super::zip::ZipWriter;
 use crate::support::path::{Shown, ZIP_EXTENSIONS, check_name, folder_of, has_extension, resolve};
 
@@ -22,6 +23,7 @@ pub enum Mode {
 pub struct Destination {
     real: PathBuf,
     mode: Mode,
+    openness: Openness,
     names: HashSet<PathBuf>,
     /// The same in lower case, where a folder does not tell cases apart.
     folded_names: HashSet<String>,
@@ -41,11 +43,11 @@ pub struct Prepared {
 }
 
 impl Destination {
-    pub fn new(path: &Path, mode: Mode) -> io::Result<Destination> {
-        Destination::start(path, mode).map_err(|error| cannot_write(path, error))
+    pub fn new(path: &Path, mode: Mode, openness: Openness) -> io::Result<Destination> {
+        Destination::start(path, mode, openness).map_err(|error| cannot_write(path, error))
     }
 
-    fn start(path: &Path, mode: Mode) -> io::Result<Destination> {
+    fn start(path: &Path, mode: Mode, openness: Openness) -> io::Result<Destination> {
         let real = resolve(path)?;
         let found = Version::of(&real);
         let mut prepared = Prepared { path: path.into(), ..Prepared::default() };
@@ -54,7 +56,7 @@ impl Destination {
             let file = if mode == Mode::DryRun {
                 tempfile::tempfile()?
             } else {
-                let (staged, file) = Staged::create(&real, found)?;
+                let (staged, file) = Staged::create_within(&real, found, openness)?;
                 prepared.files.push(staged);
                 file
             };
@@ -62,14 +64,14 @@ impl Destination {
         } else if real.is_file() {
             return Err(io::Error::other("it is a file, not a folder"));
         } else if found == Version::Absent && mode == Mode::Write {
-            prepared.new_folder = Some(StagedFolder::create(&real)?);
+            prepared.new_folder = Some(StagedFolder::create(&real, openness)?);
         }
         let mut sweeper = Sweeper::default();
         if mode == Mode::Write {
             sweeper.sweep(if zip.is_some() { folder_of(&real) } else { &real });
         }
         let (names, folded_names) = (HashSet::new(), HashSet::new());
-        Ok(Destination { real, mode, names, folded_names, zip, sweeper, prepared })
+        Ok(Destination { real, mode, openness, names, folded_names, zip, sweeper, prepared })
     }
 
     /// Adds a file at `name`, a relative path without `..`.
@@ -145,7 +147,7 @@ impl Destination {
         }
         if self.mode == Mode::Write {
             self.sweeper.sweep(folder_of(&target));
-            let (staged, file) = Staged::create(&target, found)?;
+            let (staged, file) = Staged::create_within(&target, found, self.openness)?;
             fill(file)?;
             self.prepared.files.push(staged);
         }

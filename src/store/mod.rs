@@ -7,6 +7,7 @@ pub mod destination;
 pub mod digest;
 mod flush;
 pub mod leftovers;
+pub mod openness;
 pub mod scratch;
 pub mod stamp;
 mod zip;

@@ -152,10 +152,50 @@ mod unix {
         symlink("../store/old", sandbox.path("t/1.out")).unwrap();
         symlink("../store/new", sandbox.path("t/2.out")).unwrap();
         sandbox.run("regen t --overwrite").exits(0);
-        let mode = |name| fs::metadata(sandbox.path(name)).unwrap().permissions().mode() & 0o777;
+        let mode = |name| mode(&sandbox, name);
         assert_eq!([sandbox.read("store/old"), sandbox.read("store/new")], ["34\n", "8\n"]);
         assert_eq!([mode("store/old"), mode("store/new")], [0o440, mode("t/1.in")]);
         assert!(sandbox.path("t/1.out").is_symlink() && sandbox.path("t/2.out").is_symlink());
+    }
+
+    fn set_mode(sandbox: &Sandbox, name: &str, mode: u32) {
+        fs::set_permissions(sandbox.path(name), PermissionsExt::from_mode(mode)).unwrap();
+    }
+
+    fn mode(sandbox: &Sandbox, name: &str) -> u32 {
+        fs::metadata(sandbox.path(name)).unwrap().permissions().mode() & 0o777
+    }
+
+    #[test]
+    fn an_answer_is_no_more_open_than_its_input() {
+        let sandbox = Sandbox::with_road(&[("t/1.ans", "0"), ("t/2.in", ROAD), ("t/3.in", ROAD)]);
+        set_mode(&sandbox, "t/1.in", 0o600);
+        set_mode(&sandbox, "t/2.in", 0o600);
+        sandbox.run("regen t --overwrite").exits(0);
+        let modes = ["t/1.ans", "t/2.ans", "t/3.ans"].map(|name| mode(&sandbox, name));
+        assert_eq!(modes, [0o600, 0o600, mode(&sandbox, "t/3.in")]);
+    }
+
+    #[test]
+    fn a_copy_is_no_more_open_than_any_of_its_sources() {
+        for private in ["p", "p/data/secret", "p/data/secret/1.ans", "p/submissions"] {
+            let sandbox = Sandbox::empty();
+            let p = sandbox.legacy("p", "").tests("secret/1").solved();
+            p.regen("--out open").exits(0);
+            assert_eq!(mode(&sandbox, "open/problem.yaml"), mode(&sandbox, "p/problem.yaml"));
+            set_mode(&sandbox, private, 0o700);
+            fs::create_dir(sandbox.path("there")).unwrap();
+            for out in ["new", "there", "new.zip"] {
+                p.regen(&format!("--out {out}")).exits(0);
+            }
+            sandbox.run("regen new.zip --out unzipped").exits(0);
+            for folder in ["new", "new/data", "there/data", "unzipped"] {
+                assert_eq!(mode(&sandbox, folder), 0o700, "{folder} of {private}");
+            }
+            for file in ["new/data/secret/1.in", "there/problem.yaml", "new.zip"] {
+                assert_eq!(mode(&sandbox, file), 0o600, "{file} of {private}");
+            }
+        }
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::cells::{NewCells, cell_of};
 use super::plan::{Step, Steps, Writes};
 use super::refusals::{refuse_losing_tests, refuse_other_tests, refuse_overlap};
-use super::{Arrangement, Assessed, Consent, Plan, Regen};
+use super::{Arrangement, Assessed, Consent, Plan, Regen, privacy};
 use crate::engine::{Arrival, Weigh};
 use crate::judge::{Attempt, Judgement, Ruling, Verdict};
 use crate::package::naming::Layout;
@@ -140,8 +140,8 @@ impl<'a> Regen<'a> {
         let (found, out) = (&self.engine.package.files, export.out);
         refuse_overlap(&self.engine.package, out)?;
         refuse_losing_tests(found, &export)?;
-        let mut copy =
-            Copier::new(&self.engine.package, &export, Destination::new(out, self.mode)?);
+        let destination = Destination::new(out, self.mode, privacy::of_copy(&self.engine.package))?;
+        let mut copy = Copier::new(&self.engine.package, &export, destination);
         let mut steps = Steps::default();
         let mut add = |test: Test<'a, '_>, Copied { step, file, contents }| {
             if let Some(contents) = contents {

@@ -5,7 +5,7 @@ use std::io;
 use super::cells::{NewCells, cell_of};
 use super::plan::{Step, Steps, Writes};
 use super::targets::Targets;
-use super::{Assessed, Consent, Plan, Regen};
+use super::{Assessed, Consent, Plan, Regen, privacy};
 use crate::engine::{Arrival, Weigh};
 use crate::judge::Attempt;
 use crate::package::naming::Convention;
@@ -157,7 +157,9 @@ impl<'a> Regen<'a> {
         if self.mode == Mode::DryRun {
             return Ok(None);
         }
-        let (staged, mut staged_file) = Staged::create(&before.real, before.version)?;
+        let openness = privacy::in_place(&self.engine.package, &test.input.source, file);
+        let (staged, mut staged_file) =
+            Staged::create_within(&before.real, before.version, openness)?;
         contents.write_to(&mut staged_file)?;
         Ok(Some(NewContents::File(staged)))
     }

@@ -12,6 +12,7 @@ mod cells;
 mod copy;
 mod in_place;
 mod plan;
+mod privacy;
 mod refusals;
 #[cfg(test)]
 mod round_trip;
