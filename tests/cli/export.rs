@@ -85,6 +85,19 @@ fn other_tests_in_the_destination_stop_a_copy_by_name() {
 }
 
 #[test]
+fn a_file_that_a_package_no_longer_has_stops_its_copy() {
+    let sandbox = Sandbox::empty();
+    let p = sandbox.legacy("p", "").tests("secret/1 secret/2 secret/3").solved();
+    p.solution("wrong_answer/old", "echo 0");
+    sandbox.write("copy/.git/HEAD", "");
+    for options in ["--shard 1/2", "--shard 2/2", "--shard 1/2", ""] {
+        p.regen(&format!("--out copy {options}")).exits(0);
+    }
+    let ran = p.without("submissions/wrong_answer/old.sh").regen("--out copy --overwrite");
+    ran.exits(2).says("1 other file: copy/submissions/wrong_answer/old.sh");
+}
+
+#[test]
 fn each_new_name_is_printed_beside_the_old_one() {
     let sandbox = Sandbox::with(&[("t/big.in", BOARD), ("t/small.in", ROAD)]);
     let ran = sandbox.run("regen t --out copy --layout luogu").exits(0);

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::cells::{NewCells, cell_of};
 use super::plan::{Step, Steps, Writes};
-use super::refusals::{refuse_losing_tests, refuse_other_tests, refuse_overlap};
+use super::refusals::{
+    refuse_losing_tests, refuse_other_files, refuse_other_tests, refuse_overlap,
+};
 use super::{Arrangement, Assessed, Consent, Plan, Regen, privacy};
 use crate::engine::{Arrival, Weigh};
 use crate::judge::{Attempt, Judgement, Ruling, Verdict};
@@ -256,7 +258,11 @@ impl<'a> Regen<'a> {
             destination.add(name, &table.finish())?;
         }
         export.arrangement.add_other_files(&mut destination)?;
-        refuse_other_tests(&self.engine.package.files, &destination, export)?;
+        let Package { files, definition, .. } = &self.engine.package;
+        match definition {
+            Some(_) => refuse_other_files(files, &destination, export.out)?,
+            None => refuse_other_tests(files, &destination, export)?,
+        }
         destination.finish()
     }
 }

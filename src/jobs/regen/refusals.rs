@@ -1,8 +1,8 @@
 //! The checks that keep a copy from harming the data, or from passing for whole when it is not.
 
 use std::collections::HashSet;
-use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::Export;
 use super::targets::Resolver;
@@ -85,11 +85,40 @@ pub fn refuse_other_tests(
     };
     let others = there.inputs.iter().filter(|input| !is_ours(input.relative_path()));
     let names: Vec<String> = others.map(|input| input.source.name().into_owned()).collect();
-    match show::listing("other test", names.into_iter()) {
-        Some(listed) => {
-            let cause = format!("it holds {listed}; remove them, or give --out a new place");
-            Err(cannot_write(export.out, io::Error::other(cause)))
-        }
-        None => Ok(()),
+    refuse_holding(export.out, "other test", names)
+}
+
+/// In a package, any file may count: a solution that has since been removed, or another checker.
+pub fn refuse_other_files(found: &Found, destination: &Destination, out: &Path) -> io::Result<()> {
+    if !out.is_dir() {
+        return Ok(());
     }
+    let mut other_shards = HashSet::<PathBuf>::new();
+    for input in &found.others {
+        other_shards.insert(input.relative_path().into());
+        other_shards.extend(input.relative_expected_path());
+    }
+    let (mut others, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(out.join(&folder))? {
+            let entry = entry?;
+            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+                continue;
+            }
+            let name = folder.join(entry.file_name());
+            if entry.file_type()?.is_dir() {
+                folders.push(name);
+            } else if !destination.has(&name) && !other_shards.contains(&name) {
+                others.push(out.join(name).shown().into_owned());
+            }
+        }
+    }
+    others.sort();
+    refuse_holding(out, "other file", others)
+}
+
+fn refuse_holding(out: &Path, noun: &str, names: Vec<String>) -> io::Result<()> {
+    let Some(listed) = show::listing(noun, names.into_iter()) else { return Ok(()) };
+    let cause = format!("it holds {listed}; remove them, or give --out a new place");
+    Err(cannot_write(out, io::Error::other(cause)))
 }
