@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use super::checker::{Checker, Files};
+use super::checker::{Checker, Files, SILENT_REJECTION};
 use super::program::{failure_of, is_narrow_miss};
 use super::{ProgramRun, Ruling, Verdict};
 use crate::exec::{
@@ -165,6 +165,9 @@ impl Conversation<'_> {
         let Interacted { mut solution, interactor, ended_first, exchange } =
             self.with_enough_time(interactor)?;
         let mut ruling = self.dialogue.checker.ruling(&interactor)?;
+        if ruling.message == SILENT_REJECTION {
+            ruling.message = "the interactor rejects the solution".into();
+        }
         let is_cut_off =
             interactor.end == End::Signalled(SIGPIPE) || interactor.stderr.contains("Broken pipe");
         if ruling.verdict == Verdict::CheckerFailed && ended_first == Side::Solution && is_cut_off {

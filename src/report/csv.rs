@@ -50,12 +50,17 @@ pub fn start(out: Out) -> io::Result<Box<dyn Format>> {
     Ok(Box::new(Csv { writer, row: Fields::default(), metric: Metric::Time, has_header: false }))
 }
 
+/// Whether a spreadsheet would run `text`. Some take the full-width signs for the plain ones.
+#[inline]
+pub fn is_formula(text: &str) -> bool {
+    text.starts_with(['\t', '\r'])
+        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
 impl Fields {
     /// A leading apostrophe keeps a spreadsheet from running the text as a formula.
     fn text(&mut self, text: &str) {
-        let active =
-            text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-        if active && !text.parse::<f64>().is_ok_and(f64::is_finite) {
+        if is_formula(text) && !text.parse::<f64>().is_ok_and(f64::is_finite) {
             self.0.push_field(format!("'{text}").as_bytes());
         } else {
             self.0.push_field(text.as_bytes());

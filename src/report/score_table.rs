@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::csv::is_formula;
 use super::{Out, or_blank};
 use crate::record::{Mark, Objection, Ranking};
 use crate::text::show;
@@ -61,10 +62,8 @@ pub fn is_untouched(table: &str) -> bool {
 
 /// A leading apostrophe keeps a spreadsheet from running or converting a name.
 fn as_text(name: &str) -> String {
-    let is_formula = name.starts_with(['\t', '\r'])
-        || name.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
     // An apostrophe of the name's own would be taken for such a guard, and dropped.
-    if is_formula || name.starts_with('\'') || is_value(&name.trim().to_lowercase()) {
+    if is_formula(name) || name.starts_with('\'') || is_value(&name.trim().to_lowercase()) {
         format!("'{name}")
     } else {
         name.into()

@@ -186,3 +186,10 @@ fn no_solution_inherits_unbuffered_python() {
     sandbox.modern("p", "type: interactive").tests("secret/1").checker(KATTIS);
     sandbox.run_with(("PYTHONUNBUFFERED", "1"), "check p --exec s.sh").exits(0);
 }
+
+#[test]
+fn a_silent_rejection_is_put_down_to_the_interactor() {
+    let sandbox = Sandbox::empty();
+    let p = sandbox.modern("p", "type: interactive").tests("secret/1").checker("exit 43");
+    p.check("exit 0", "").exits(1).says("the interactor rejects").never_says("checker");
+}

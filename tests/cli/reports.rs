@@ -164,3 +164,10 @@ fn a_case_number_in_markdown_is_no_link_to_an_issue() {
     let report = sandbox.read("r.md");
     assert!(report.contains("t/1.in") && !report.contains("#1"), "{report}");
 }
+
+#[test]
+fn a_full_width_formula_is_guarded_in_csv() {
+    let sandbox = Sandbox::with(&[("rows.csv", "id,values\n＝1+1,2 2\n")]);
+    sandbox.run("solve rows.csv --report r.csv").exits(0);
+    assert!(sandbox.read("r.csv").contains(",'＝1+1,"));
+}

@@ -267,3 +267,14 @@ fn the_sample_package_passes_with_rust_alone() {
     let [only] = &toolchains.as_array().unwrap()[..] else { panic!("{toolchains}") };
     assert!(only.as_str().unwrap().starts_with("Rust"));
 }
+
+#[test]
+fn the_note_on_duplicates_names_only_a_few() {
+    let sandbox = Sandbox::empty();
+    let p = sandbox.legacy("p", "").solved();
+    for group in ["a", "b", "c", "d"] {
+        (1..=4).for_each(|test| _ = p.tests(&format!("secret/{group}/{test}")));
+    }
+    let ran = p.verify("").exits(0).notes(&["4 duplicate tests", "c/3.in = …, …"]);
+    ran.never_says("d/1.in").never_says("a/4.in");
+}

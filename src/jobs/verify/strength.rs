@@ -19,15 +19,25 @@ pub fn duplicates(work: &Work) -> Option<Remark> {
     let is_sample = |test: usize| tests[test].is_sample;
     let key =
         |test| (is_sample(test), work.contents.input_digests[test], &tests[test].rules.arguments);
-    let sets = alike(files.into_iter(), key).into_iter().filter(|same| same.len() > 1);
-    let named = |same: Vec<usize>| {
-        same.iter().map(|&test| work.test_name(test)).collect::<Vec<_>>().join(" = ")
-    };
-    let listed = show::listing("duplicate test", sets.map(named).collect::<Vec<_>>().into_iter())?;
+    let mut sets = alike(files.into_iter(), key);
+    sets.retain(|same| same.len() > 1);
+    if sets.is_empty() {
+        return None;
+    }
+    let named = |same: &Vec<usize>| first_few(same.iter().map(|&test| work.test_name(test)), " = ");
+    let count = show::count(sets.len() as u64, "duplicate test");
+    let listed = format!("{count}: {}", first_few(sets.iter().map(named), ", "));
     Some(Remark::note(
         format!("The same input is in several files, for {listed}"),
         "Remove one, or make it a link.",
     ))
+}
+
+/// A package whose links were copied as files has hundreds of duplicates.
+fn first_few(names: impl ExactSizeIterator<Item = String>, separator: &str) -> String {
+    const SHOWN: usize = 3;
+    let more = (names.len() > SHOWN).then(|| "…".to_owned());
+    names.take(SHOWN).chain(more).collect::<Vec<_>>().join(separator)
 }
 
 /// A note on a wrong solution that only one test catches. It must have been run on every test.

@@ -7,6 +7,7 @@ mod style;
 use std::io;
 
 pub use self::settle::{Sample, settle};
+pub(super) use self::style::SILENT_REJECTION;
 use super::Ruling;
 use crate::exec::{Execution, Executor, Finished, Limits, Program, Word};
 use crate::package::{Scale, Style};

@@ -90,6 +90,9 @@ impl Style {
     }
 }
 
+/// The message of a checker that rejects an output and says nothing.
+pub const SILENT_REJECTION: &str = "the checker rejects the output";
+
 enum Credit {
     All,
     Nothing,
@@ -122,7 +125,7 @@ impl Credit {
                 let said = said.map(|said| format!(": {said}")).unwrap_or_default();
                 format!("{}% of the credit{said}", show::score(share * 100.0))
             }
-            _ => said.unwrap_or_else(|| "the checker rejects the output".into()),
+            _ => said.unwrap_or_else(|| SILENT_REJECTION.into()),
         };
         Ruling { score, ..Ruling::new(verdict, message) }
     }
