@@ -60,6 +60,7 @@ pub fn run(args: Args, problems: Problems) -> CommandResult {
     };
     let mut session = Session::open("check", &paths, batch, problems, needs)?;
     session.about.judged_by = expecting.judging.description();
+    session.record_options([expecting.given(), running.given()].concat());
     session.infers_time_limit = running.limiting.time_limit.is_none();
     let request =
         Request { answers: expecting.answers(), wants_scores: true, ..expecting.judging.request() };

@@ -11,7 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::board::remarks;
 use super::console::{self, Out};
 use super::options::{
-    self, ExecutionOptions, GeneralOptions, JudgingOptions, LimitOptions, ReportOptions,
+    self, ExecutionOptions, GeneralOptions, JudgingOptions, LimitOptions, ReportOptions, given,
+    given_flag, given_languages,
 };
 use super::recorder::{Recorder, paths_read_by};
 use super::session::{Session, input_bytes};
@@ -85,6 +86,11 @@ pub fn run(args: Args, problems: Problems) -> CommandResult {
         general,
     } = args;
     limiting.refuse_unenforced()?;
+    let own_options = vec![
+        given("encoding", encoding.map(Encoding::name)),
+        given_languages(languages.as_deref()),
+        given_flag("quote-secret-tests", quote_secret_tests),
+    ];
     let languages = Languages::load(languages.as_deref())?;
     let mut context = general.context(problems, None)?;
     context.reader.encoding = encoding;
@@ -115,6 +121,7 @@ pub fn run(args: Args, problems: Problems) -> CommandResult {
     let mut session = Session::new("grade", context, recorder, reporting, &general, shard);
     session.about.program = Some("the contestants' programs".into());
     session.about.judged_by = judging.description();
+    session.record_options([judging.given(), limiting.given(), own_options].concat());
     take_share(&mut contestants, &names, &mut session.about);
 
     let work = tasks.into_iter().enumerate().try_for_each(|(problem, mut task)| {

@@ -1,12 +1,13 @@
 //! What every batch command does before and after its own work.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Instant, SystemTime};
 
-use super::options::{BatchOptions, GeneralOptions, ProgramOptions, ReportOptions};
+use super::options::{BatchOptions, GeneralOptions, Given, ProgramOptions, ReportOptions, given};
 use super::recorder::{Recorder, paths_read_by};
 use super::{CommandResult, console, progress};
 use crate::engine::{Engine, Lineup, Request, finished, is_local};
@@ -140,12 +141,24 @@ impl Session {
         if !paths.iter().any(|path| is_stream(path)) {
             interrupt::wind_down(&context.cancellation);
         }
-        Ok(Session {
+        let mut session = Session {
             packages,
             search,
             start,
             ..Session::new(command, context, recorder, reporting, &general, shard)
-        })
+        };
+        session.record_options([
+            given("problem", reading.problem),
+            given("encoding", reading.encoding.map(|own| own.name())),
+        ]);
+        Ok(session)
+    }
+
+    /// Notes options that can change results, so that shards which differ in them are not merged.
+    pub fn record_options(&mut self, options: impl IntoIterator<Item = Given>) {
+        if let Some(recorded) = &mut self.about.shard_options {
+            recorded.extend(options.into_iter().flatten());
+        }
     }
 
     /// A session with no packages yet.
@@ -173,6 +186,7 @@ impl Session {
                 count: shard.count,
                 roster: Hash(0),
             }),
+            shard_options: shard.map(|_| BTreeSet::new()),
             ..About::default()
         };
         Session {

@@ -42,6 +42,7 @@ pub fn run(Args { mut paths, running, batch }: Args, problems: Problems) -> Comm
     let change_rules = |rules: &mut Rules| running.limiting.apply(rules);
     let needs = Needs { change_rules: Some(&change_rules), ..Needs::default() };
     let mut session = Session::open("solve", &paths, batch, problems, needs)?;
+    session.record_options(running.given());
     let inputs =
         session.packages.iter().flatten().next().map_or(&[][..], |package| &package.files.inputs);
     let is_one_file = matches!(

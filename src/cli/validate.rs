@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::CommandResult;
 use super::listing::Listing;
-use super::options::{BatchOptions, FilterOptions};
+use super::options::{BatchOptions, FilterOptions, given, given_languages};
 use super::session::{Needs, Session};
 use crate::engine::{Engine, Pace, build_all};
 use crate::exec::{Languages, Recipe};
@@ -57,6 +57,8 @@ pub fn run(
         ..Needs::default()
     };
     let mut session = Session::open("validate", &paths, batch, problems, needs)?;
+    session.record_options([given("validator", validator.as_ref()), given_languages(languages)]);
+    session.record_options(choosing.given());
     let (choice, mut listing) =
         (choosing.choice(), Listing::new(&[("verdict", Left), ("message", Left)]));
     let work = session.for_each_package(|session, engine| {

@@ -9,7 +9,10 @@ use anyhow::{bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::board::Scoreboard;
-use super::options::{ExecutionOptions, FilterOptions, GeneralOptions, ReportOptions, duration};
+use super::options::{
+    ExecutionOptions, FilterOptions, GeneralOptions, ReportOptions, duration, given_flag,
+    given_languages, given_time_limit,
+};
 use super::recorder::{Recorder, paths_read_by};
 use super::session::{Session, input_bytes};
 use super::{CommandResult, progress};
@@ -67,6 +70,12 @@ struct Options {
 pub fn run(args: Args, problems: Problems) -> CommandResult {
     let Args { paths, options, languages, choosing, fail_fast, executing, reporting, general } =
         args;
+    let mut given = choosing.given();
+    given.extend([
+        given_time_limit(options.time_limit),
+        given_flag("all-tests", options.all_tests),
+        given_languages(languages.as_deref()),
+    ]);
     let (languages, choice) = (Languages::load(languages.as_deref())?, choosing.choice());
     let mut locations = Vec::new();
     for path in &paths {
@@ -102,6 +111,7 @@ pub fn run(args: Args, problems: Problems) -> CommandResult {
     interrupt::wind_down(&context.cancellation);
     let mut session = Session::new("verify", context, recorder, reporting, &general, options.shard);
     session.about.program = Some("the packages' own solutions".into());
+    session.record_options(given);
     let work =
         verify_all(&mut session, locations.iter().zip(packages).collect(), &options, &choice);
     session.finish(work)

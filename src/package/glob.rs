@@ -25,6 +25,10 @@ impl Glob {
         Ok(Glob(glob.map_err(|error| error.kind().to_string())?.compile_matcher()))
     }
 
+    pub fn text(&self) -> &str {
+        self.0.glob().glob()
+    }
+
     pub fn matches_itself(&self, path: &str) -> bool {
         self.0.is_match(path)
     }

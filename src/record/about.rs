@@ -1,5 +1,7 @@
 //! What is true of a run as a whole.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Comparison, Mark, Metric, PackageResult, Score, TrendPoint};
@@ -25,6 +27,9 @@ pub struct About {
     pub passed_over: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardId>,
+    /// A shard's options that can change its results, as in `--tolerance 1e-6`. Older runs lack them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard_options: Option<BTreeSet<String>>,
     /// The time of a fixed piece of work in each round of `bench`, which shows the machine's pace.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pace_ns: Vec<f64>,

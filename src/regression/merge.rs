@@ -18,6 +18,10 @@ use crate::record::{
 pub enum MergeError {
     #[error("these are not the shards of one run: they differ in {0}")]
     Mismatched(&'static str),
+    #[error(
+        "these are not the shards of one run: they differ in their options, since {0}, and {1}"
+    )]
+    OtherOptions(String, String),
     #[error("shard {0}/{1} is missing")]
     Missing(u64, u64),
     #[error("shard {0}/{1} is given more than once")]
@@ -47,14 +51,18 @@ pub fn merge(mut files: Vec<(String, Run)>) -> Result<Run, MergeError> {
 /// `shard` is that of one of the runs, which all the others must fit.
 fn merge_shards(runs: Vec<Run>, shard: ShardId) -> Result<Run, MergeError> {
     check_shards(&runs, shard)?;
+    check_options(&runs)?;
+    let (files, bytes) = (runs[0].about.files, runs[0].about.bytes);
     // Every shard has passed over the same files, so their counts must not be added up.
     let passed_over = runs[0].about.passed_over;
     let comparison = runs.iter().find_map(|run| run.about.comparison.clone());
     let mut whole = join(runs)?;
-    whole.about.passed_over = passed_over;
+    (whole.about.passed_over, whole.about.shard_options) = (passed_over, None);
     whole.entries = by_source(&whole.entries)?;
     // Each shard of `grade` has all the problems, in the order of the ranking's columns.
-    if whole.about.command != "grade" {
+    if whole.about.command == "grade" {
+        (whole.about.files, whole.about.bytes) = (files, bytes);
+    } else {
         whole.about.packages.sort_by_cached_key(|package| order::key(package.path.as_bytes()));
     }
     // Shards of `--vs` hold the samples of both sides, so the whole can be judged again.
@@ -117,6 +125,23 @@ fn check_shards(runs: &[Run], shard: ShardId) -> Result<(), MergeError> {
     }
     let missing = (1..=shard.count).find(|index| indices.binary_search(index).is_err());
     missing.map_or(Ok(()), |index| Err(MergeError::Missing(index, shard.count)))
+}
+
+/// A shard that was saved without its options is taken to agree.
+fn check_options(runs: &[Run]) -> Result<(), MergeError> {
+    let mut known =
+        runs.iter().filter_map(|run| run.about.shard.zip(run.about.shard_options.as_ref()));
+    let Some((first, options)) = known.next() else { return Ok(()) };
+    let Some((other, others)) = known.find(|&(_, own)| own != options) else { return Ok(()) };
+    let describe = |shard: ShardId, own: &BTreeSet<String>, theirs: &BTreeSet<String>| {
+        let only_own = Vec::from_iter(own.difference(theirs).cloned()).join(" ");
+        let what = if only_own.is_empty() { "no such option" } else { &only_own };
+        format!("shard {}/{} has {what}", shard.index, shard.count)
+    };
+    Err(MergeError::OtherOptions(
+        describe(first, options, others),
+        describe(other, others, options),
+    ))
 }
 
 /// In the order of their inputs' paths. Those of one path keep their order.
@@ -209,7 +234,7 @@ fn add_package(packages: &mut Vec<PackageResult>, mut package: PackageResult) {
     add_toolchains(&mut whole.toolchains, package.toolchains);
     match (&mut whole.time_limit, package.time_limit) {
         (Some(limit), Some(other)) if limit.nanos != other.nanos => {
-            let text = format!("{}: the shards inferred different time limits", whole.path);
+            let text = format!("{}: the runs had different time limits", whole.path);
             whole.remarks.push(Remark::note(text, "Give them all the same with --time-limit."));
         }
         (Some(limit), Some(other)) => {

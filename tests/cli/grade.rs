@@ -105,18 +105,26 @@ fn a_late_submission_is_all_that_is_run() {
 fn shards_merge_into_the_table_of_one_run() {
     let wrong = wrong_on("3");
     let sandbox = contest(&[("a/sum.sh", &wrong), ("b/sum.sh", RIGHT), ("c/easy.sh", RIGHT)]);
-    let whole = sandbox.grade("sum easy --report whole.csv").exits(0);
+    let whole = sandbox.grade("sum easy --report whole.csv --report whole.json").exits(0);
     for shard in 1..=4 {
         let ran =
             sandbox.grade(&format!("sum easy --shard {shard}/4 --report {shard}.json")).exits(0);
         assert_eq!(ran.out.lines().count(), if shard < 4 { 2 } else { 0 });
     }
     sandbox
-        .run("report 4.json 2.json 3.json 1.json --report merged.csv")
+        .run("report 4.json 2.json 3.json 1.json --report merged.csv --report merged.json")
         .exits(0)
         .prints(&whole.out);
     assert_eq!(sandbox.read("merged.csv"), sandbox.read("whole.csv"));
     sandbox.run("report 1.json 2.json").exits(2).says("missing");
+    for total in ["files", "bytes"] {
+        assert_eq!(
+            sandbox.json("merged.json")["run"][total],
+            sandbox.json("whole.json")["run"][total]
+        );
+    }
+    sandbox.grade("sum easy --shard 4/4 --report 4.json --time-limit 5s").exits(0);
+    sandbox.run("report 1.json 2.json 3.json 4.json").exits(2).says("4/4 has --time-limit 5s");
 }
 
 #[test]

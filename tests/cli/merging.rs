@@ -45,3 +45,27 @@ fn shards_that_were_slower_than_their_baseline_fail_together_too() {
     sandbox.run("report 1.json 2.json --report whole.json").exits(1).never_says("8 same");
     sandbox.run("report whole.json").exits(1);
 }
+
+#[test]
+fn shards_that_were_judged_differently_are_not_merged() {
+    let sandbox = Sandbox::with_road(&[]);
+    let shard = |number: u32, options: &str| {
+        let common = format!("--exec 'echo 34' --shard {number}/2 --report {number}.json");
+        sandbox.run(&format!("check t {common} {options}")).exits(0);
+    };
+    shard(1, "");
+    for options in ["--tolerance 1000", "--compare lines", "--time-limit 1m", "--reference"] {
+        shard(2, options);
+        let cause = format!("shard 1/2 has no such option, and shard 2/2 has {options}");
+        sandbox.run("report 1.json 2.json").exits(2).says(&cause);
+    }
+    shard(1, "--time-limit 60s -j 1");
+    shard(2, "--time-limit 1m");
+    sandbox.run("report 1.json 2.json").exits(0);
+
+    shard(2, "");
+    let mut older = sandbox.json("2.json");
+    older["run"].as_object_mut().unwrap().remove("shard_options").unwrap();
+    sandbox.write("2.json", older.to_string());
+    sandbox.run("report 1.json 2.json").exits(0);
+}

@@ -14,7 +14,7 @@ use super::compare::print_changes;
 use super::console::complain;
 use super::listing::RunListing;
 use super::options::{
-    AnswerOptions, BatchOptions, FilterOptions, ProgramOptions, Threshold, duration, one_of,
+    AnswerOptions, BatchOptions, FilterOptions, ProgramOptions, Threshold, duration, given, one_of,
 };
 use super::recorder::load_run;
 use super::session::{Needs, Session};
@@ -109,6 +109,12 @@ pub fn run(
     };
     let mut session = Session::open("bench", &paths, batch, problems, needs)?;
     (session.about.metric, session.about.judged_by) = (metric, expecting.judging.description());
+    session.record_options([expecting.given(), running.given(), choosing.given()].concat());
+    session.record_options([
+        given("vs", measuring.vs.as_ref()),
+        given("vs-git", measuring.vs_git.as_ref()),
+        given("threshold", Some(measuring.threshold.of(metric))),
+    ]);
 
     let (rival, threshold) =
         (measuring.vs.as_ref().or(measuring.vs_git.as_ref()), measuring.threshold.of(metric));

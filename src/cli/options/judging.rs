@@ -1,6 +1,7 @@
 //! The options that say how an output is judged.
 
 use super::values::{one_of, tolerance};
+use super::{Given, given, given_flag};
 use crate::engine::{Called, Request};
 use crate::judge::AnswerSource;
 use crate::package::{Rules, Style, Tidying};
@@ -63,6 +64,19 @@ impl JudgingOptions {
         parts.into_iter().flatten().reduce(|one, other| format!("{one}, {other}"))
     }
 
+    pub fn given(&self) -> Vec<Given> {
+        let style = |style: Option<Style>| style.map(|own| format!("{own:?}").to_lowercase());
+        vec![
+            given("compare", self.compare.map(|own| format!("{own:?}").to_lowercase())),
+            given("tolerance", self.tolerance),
+            given_flag("ignore-case", self.ignore_case),
+            given("checker", self.checker.as_ref()),
+            given("checker-style", style(self.checker_style)),
+            given("interactor", self.interactor.as_ref()),
+            given("interactor-style", style(self.interactor_style)),
+        ]
+    }
+
     pub fn request(&self) -> Request<'_> {
         Request {
             checker: self
@@ -90,6 +104,10 @@ pub struct AnswerOptions {
 }
 
 impl AnswerOptions {
+    pub fn given(&self) -> Vec<Given> {
+        [self.judging.given(), vec![given_flag("reference", self.reference)]].concat()
+    }
+
     pub fn answers(&self) -> AnswerSource {
         if self.reference { AnswerSource::BuiltInSolver } else { AnswerSource::Stored }
     }

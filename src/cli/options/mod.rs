@@ -5,8 +5,10 @@ mod judging;
 mod programs;
 mod values;
 
+use std::fmt::Display;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Context;
 use encoding_rs::Encoding;
@@ -22,7 +24,26 @@ use crate::package::{Reader, Shard};
 use crate::problem::registry::Problems;
 use crate::record::Metric;
 use crate::report::earlier::Replacing;
-use crate::support::{isa::Isa, pool::Pool};
+use crate::support::{isa::Isa, path::Shown, pool::Pool};
+
+/// An option in words, or `None` if it was not given. Shards are compared by these.
+pub type Given = Option<String>;
+
+pub fn given(name: &str, value: Option<impl Display>) -> Given {
+    value.map(|value| format!("--{name} {value}"))
+}
+
+pub fn given_flag(name: &str, is_set: bool) -> Given {
+    is_set.then(|| format!("--{name}"))
+}
+
+pub fn given_time_limit(limit: Option<Duration>) -> Given {
+    given("time-limit", limit.map(humantime::format_duration))
+}
+
+pub fn given_languages(file: Option<&Path>) -> Given {
+    given("languages", file.map(Path::shown))
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::ensure;
 
 use super::values::{duration, file_stem, size};
+use super::{Given, given, given_languages, given_time_limit};
 use crate::cli::console;
 use crate::exec::{Builder, Languages, Limits, command_with_slashes};
 use crate::judge::{self, Solver};
@@ -42,6 +43,15 @@ impl LimitOptions {
         }
     }
 
+    pub fn given(&self) -> Vec<Given> {
+        vec![
+            given_time_limit(self.time_limit),
+            given("memory-limit", self.memory_limit),
+            given("output-limit", self.output_limit),
+            given("file-io", self.file_io.as_ref()),
+        ]
+    }
+
     pub fn refuse_unenforced(&self) -> io::Result<()> {
         if self.memory_limit.is_some() && !Limits::MEMORY_IS_ENFORCED {
             return Err(io::Error::other("--memory-limit cannot be enforced on this system"));
@@ -70,6 +80,11 @@ impl ProgramOptions {
     /// What reports call the solver.
     pub fn program(&self) -> Option<String> {
         (!self.exec.is_empty()).then(|| command_with_slashes(&self.exec.join(", ")))
+    }
+
+    /// Without `--exec`, which is the [program](ProgramOptions::program).
+    pub fn given(&self) -> Vec<Given> {
+        [self.limiting.given(), vec![given_languages(self.languages.as_deref())]].concat()
     }
 
     pub fn refuse_several(&self) -> anyhow::Result<()> {
@@ -108,6 +123,11 @@ pub struct FilterOptions {
 }
 
 impl FilterOptions {
+    pub fn given(&self) -> Vec<Given> {
+        let only = self.only.iter().map(|glob| given("only", Some(glob.text())));
+        only.chain(self.skip.iter().map(|glob| given("skip", Some(glob.text())))).collect()
+    }
+
     pub fn choice(self) -> Choice {
         Choice { only: self.only, skip: self.skip }
     }

@@ -83,6 +83,7 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> CommandR
     let needs = Needs::judging(&change_rules, running.languages.as_deref());
     let mut session = Session::open("regen", &paths, batch, problems, needs)?;
     session.about.judged_by = judging.description();
+    session.record_options([judging.given(), running.given()].concat());
     if writing.out.is_some() && session.packages.len() > 1 {
         bail!("--out takes one problem package at a time, or only loose tests");
     }
