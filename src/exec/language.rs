@@ -12,9 +12,13 @@ use crate::support::path::Shown;
 use crate::text::clean::Text;
 
 const BUILT_IN: &str = include_str!("languages.toml");
-/// For C++ on Windows. A program would load whichever `libstdc++` is first on the PATH, and a
-/// validator that uses testlib would insist on CRLF.
-const SYSTEM_FLAGS: &str = if cfg!(windows) { "-static -DFOR_LINUX" } else { "" };
+/// What is replaced in that table on Windows.
+const ON_WINDOWS: [(&str, &str); 2] = [
+    // A program would load whichever libstdc++ is first on the PATH, and testlib would want CRLF.
+    ("\"g++ ", "\"g++ -static -DFOR_LINUX "),
+    // The stack of node.exe is 8 MiB, whatever it is told.
+    ("--stack-size={stack_kb}", "--stack-size=7000"),
+];
 const PLACEHOLDERS: [&str; 8] =
     ["sources", "main", "flags", "program", "build", "class", "memory_mb", "stack_kb"];
 
@@ -108,7 +112,11 @@ impl Languages {
         // Read as languages first, since only that places a wrong key or type by its line.
         toml::from_str::<BTreeMap<String, Language>>(changes).map_err(|error| error.to_string())?;
         let parse = |text: &str| toml::from_str::<Tables>(text).map_err(|error| error.to_string());
-        let mut ours = parse(&BUILT_IN.replace("\"g++ ", &format!("\"g++ {SYSTEM_FLAGS} ")))?;
+        let mut built_in = BUILT_IN.to_owned();
+        for (usual, own) in ON_WINDOWS.iter().filter(|_| cfg!(windows)) {
+            built_in = built_in.replace(usual, own);
+        }
+        let mut ours = parse(&built_in)?;
         let mut tables = Vec::new();
         for (key, changed) in parse(changes)? {
             let mut table = ours.remove(&key).unwrap_or_default();

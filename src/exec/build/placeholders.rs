@@ -58,21 +58,20 @@ impl<'a> Values<'a> {
         if language.uses("{class}") {
             values.name_after_classes(sources, read)?;
         }
-        if cfg!(windows) && language.dependency_flags.0.iter().any(|flag| flag == "-MD") {
+        if language.dependency_flags.0.iter().any(|flag| flag == "-MD") {
             values.name_in_ascii(sources, read)?;
         }
         Ok(values)
     }
 
-    /// GCC for Windows may get its arguments in the system's code page, which lacks most scripts.
-    /// So a source with such a path is compiled from a copy, and its headers are left where they are.
+    /// Gives GCC a copy of each source whose path may be garbled. Headers are left where they are.
     fn name_in_ascii(
         &mut self,
         sources: &Sources,
         read: &dyn Fn(&Path) -> io::Result<Vec<u8>>,
     ) -> io::Result<()> {
         for (at, file) in sources.files.iter().enumerate() {
-            if self.sources[at].resolve(Path::new("")).is_ascii() {
+            if !may_be_garbled(&self.sources[at]) {
                 continue;
             }
             let extension = file.extension().unwrap_or_default().display();
@@ -95,9 +94,10 @@ impl<'a> Values<'a> {
             let text = read(file)?;
             let outline = java::outline(&String::from_utf8_lossy(&text));
             main_classes.extend(outline.main_class);
-            if let Some(class) =
-                outline.public_class.filter(|own| file.file_stem() != Some(own.as_ref()))
-            {
+            let is_misnamed = |class: &String| file.file_stem() != Some(class.as_ref());
+            let needs_copy =
+                |class: &String| is_misnamed(class) || may_be_garbled(&self.sources[at]);
+            if let Some(class) = outline.public_class.filter(needs_copy) {
                 let copy = format!("renamed-{at}/{class}.java");
                 self.sources[at] = Word::Private(copy.clone());
                 self.renamed.push((copy, text.into(), file.clone()));
@@ -166,6 +166,11 @@ impl<'a> Values<'a> {
             None => Err(BuildError::NoToolchain { language: language.name.clone(), tool: name }),
         }
     }
+}
+
+/// On Windows, GCC and javac get their arguments in the system's code page, which lacks most scripts.
+fn may_be_garbled(path: &Word) -> bool {
+    cfg!(windows) && !path.resolve(Path::new("")).is_ascii()
 }
 
 fn variable_words(name: &Option<String>) -> Vec<String> {
