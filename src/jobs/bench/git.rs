@@ -156,6 +156,8 @@ fn tree_of(top: &Path, name: &str) -> io::Result<String> {
 
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
+    // On Windows, few programs can work in a folder whose path starts with `\\?\`.
+    let folder = if cfg!(windows) { PathBuf::from(&*folder.shown()) } else { folder.into() };
     command.arg("-C").arg(folder).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
     // A hook has these set, and they would be wrong in another folder.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
