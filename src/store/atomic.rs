@@ -286,6 +286,22 @@ mod tests {
         assert_eq!(race(Some("old"), "ours"), (true, "ours".into()));
     }
 
+    #[cfg(windows)]
+    #[test]
+    fn a_file_that_another_program_holds_is_kept_and_the_cause_is_named() {
+        use std::os::windows::fs::OpenOptionsExt;
+        const SHARE_FOR_READING: u32 = 1;
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("rows.csv");
+        fs::write(&target, "old").unwrap();
+        let _held = File::options().read(true).share_mode(SHARE_FOR_READING).open(&target).unwrap();
+        let staged = Staged::write(&target, Version::of(&target), |out| out.write_all(b"new"));
+        let error = staged.unwrap().commit().unwrap_err().to_string();
+        assert!(error.contains("open in another program"), "{error}");
+        assert_eq!(fs::read_to_string(&target).unwrap(), "old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
     #[test]
     fn no_folder_is_made_for_a_write_that_is_dropped() {
         let folder = tempfile::tempdir().unwrap();

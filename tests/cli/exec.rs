@@ -1,3 +1,4 @@
+#[cfg(target_os = "linux")]
 use std::process::Stdio;
 
 use crate::sandbox::*;
