@@ -9,16 +9,10 @@ use std::sync::{Arc, Mutex, OnceLock, RwLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use signal_hook::{consts, flag};
-
 use super::cancel::{Cancellation, Cancelled};
 use super::lock;
 
 pub const EXIT_CODE: i32 = 130;
-#[cfg(unix)]
-const SIGNALS: [i32; 3] = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
-#[cfg(not(unix))]
-const SIGNALS: [i32; 2] = [consts::SIGINT, consts::SIGTERM];
 const POLL: Duration = Duration::from_millis(20);
 /// `timeout` and a closing terminal send their one signal twice.
 const SAME_SIGNAL: Duration = Duration::from_millis(300);
@@ -31,44 +25,17 @@ static EXIT_IN_HANDLER: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 static RAISED: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 static WINDING_DOWN: OnceLock<Cancellation> = OnceLock::new();
 
-/// The signals to handle. Under `nohup`, SIGHUP is meant to stay ignored.
-fn signals() -> impl Iterator<Item = i32> {
-    SIGNALS.into_iter().filter(|&signal| !is_ignored_hangup(signal))
-}
-
-#[cfg(unix)]
-fn is_ignored_hangup(signal: i32) -> bool {
-    // SAFETY: sigaction is plain data, and with a null new action the call only reads the old one.
-    // signal-hook has no way to ask.
-    signal == consts::SIGHUP
-        && unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &mut action);
-            action.sa_sigaction == libc::SIG_IGN
-        }
-}
-
-#[cfg(not(unix))]
-fn is_ignored_hangup(_signal: i32) -> bool {
-    false
-}
-
 /// A flag that the signals raise, in place of ending the process.
 pub fn raised_by_signals() -> Arc<AtomicBool> {
     let raised = Arc::<AtomicBool>::default();
-    for signal in signals() {
-        // Without a handler a signal still ends the run safely, only less tidily.
-        let _ = flag::register(signal, raised.clone());
-    }
+    system::raise_on_signals(&raised);
     raised
 }
 
 /// Takes over the signals. The library leaves them to the program that uses it.
 pub fn handle_signals() {
     let exit_in_handler = EXIT_IN_HANDLER.get_or_init(|| Arc::new(AtomicBool::new(true)));
-    for signal in signals() {
-        let _ = flag::register_conditional_shutdown(signal, EXIT_CODE, exit_in_handler.clone());
-    }
+    system::exit_on_signals_while(exit_in_handler);
 }
 
 /// From now on, the first signal only cancels `run`.
@@ -83,7 +50,7 @@ pub fn is_interrupted() -> bool {
 
 /// Whether `signal` is one of those that stop a run.
 pub fn is_stop_signal(signal: i32) -> bool {
-    SIGNALS.contains(&signal)
+    system::SIGNALS.contains(&signal)
 }
 
 /// Fails if a signal has come, or comes within `patience`, for a run that winds down.
@@ -165,5 +132,87 @@ impl Drop for Cleanup {
         if let Some(undo) = undo {
             undo();
         }
+    }
+}
+
+/// Where a handler cannot be set, a signal still ends the run safely, only less tidily.
+#[cfg(unix)]
+mod system {
+    use std::sync::Arc;
+    use std::sync::atomic::AtomicBool;
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::flag;
+
+    pub const SIGNALS: [i32; 3] = [SIGINT, SIGTERM, SIGHUP];
+
+    pub fn raise_on_signals(raised: &Arc<AtomicBool>) {
+        for signal in signals() {
+            let _ = flag::register(signal, raised.clone());
+        }
+    }
+
+    pub fn exit_on_signals_while(condition: &Arc<AtomicBool>) {
+        for signal in signals() {
+            let _ =
+                flag::register_conditional_shutdown(signal, super::EXIT_CODE, condition.clone());
+        }
+    }
+
+    /// The signals to handle. Under `nohup`, SIGHUP is meant to stay ignored.
+    fn signals() -> impl Iterator<Item = i32> {
+        SIGNALS.into_iter().filter(|&signal| signal != SIGHUP || !is_ignored(signal))
+    }
+
+    fn is_ignored(signal: i32) -> bool {
+        // SAFETY: sigaction is plain data, and with a null new action the call only reads the old one.
+        // signal-hook has no way to ask.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action);
+            action.sa_sigaction == libc::SIG_IGN
+        }
+    }
+}
+
+/// The console's own events. signal-hook would miss Ctrl-Break, and its handler crashes under Wine.
+#[cfg(windows)]
+mod system {
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+    use std::sync::{Arc, Mutex, Once, OnceLock};
+
+    use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+
+    use crate::support::lock;
+
+    /// No program is ended by a signal here.
+    pub const SIGNALS: [i32; 0] = [];
+
+    static FLAGS: Mutex<Vec<Arc<AtomicBool>>> = Mutex::new(Vec::new());
+    static EXITS: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+
+    pub fn raise_on_signals(raised: &Arc<AtomicBool>) {
+        lock(&FLAGS).push(raised.clone());
+        set_handler();
+    }
+
+    pub fn exit_on_signals_while(condition: &Arc<AtomicBool>) {
+        EXITS.get_or_init(|| condition.clone());
+        set_handler();
+    }
+
+    fn set_handler() {
+        static ONCE: Once = Once::new();
+        // SAFETY: `handle` lasts as long as the process, and may run on any thread.
+        ONCE.call_once(|| _ = unsafe { SetConsoleCtrlHandler(Some(handle), 1) });
+    }
+
+    /// It gets a thread of its own, and so may take locks. 1 says that the event is dealt with.
+    extern "system" fn handle(_event: u32) -> i32 {
+        if EXITS.get().is_some_and(|exits| exits.load(SeqCst)) {
+            std::process::exit(super::EXIT_CODE);
+        }
+        lock(&FLAGS).iter().for_each(|flag| flag.store(true, SeqCst));
+        1
     }
 }
