@@ -84,6 +84,16 @@ fn a_program_does_not_outlive_a_killed_dpbatch() {
 }
 
 #[test]
+fn nothing_is_left_in_the_temporary_folder() {
+    let sandbox = sandbox();
+    fs::create_dir(sandbox.path("temp")).unwrap();
+    let mut command = sandbox.command("check t --exec 'actor.rs echo'");
+    command.envs(["TMPDIR", "TMP"].map(|name| (name, sandbox.path("temp"))));
+    Ran::from(command.output().unwrap()).exits(0);
+    assert_eq!(fs::read_dir(sandbox.path("temp")).unwrap().count(), 0);
+}
+
+#[test]
 fn checkers_and_interactors_give_their_verdicts() {
     let sandbox = sandbox();
     let interactor = "--interactor 'actor.rs ask'";

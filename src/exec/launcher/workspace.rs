@@ -23,8 +23,9 @@ const NO_STDIN: &str = "empty";
 const SIGNAL_DELAY: Duration = Duration::from_millis(250);
 
 pub struct Workspace {
-    /// Writing over the last input is much cheaper than making a new file.
-    stdin: File,
+    /// Writing over the last input is much cheaper than making a new file. `None` on Windows,
+    /// where an open file could keep the folder from being removed.
+    stdin: Option<File>,
     folder: PrivateFolder,
     scratch: ScratchFolder,
 }
@@ -34,7 +35,8 @@ impl Workspace {
         let scratch = ScratchFolder::new()?;
         let folder = PrivateFolder::create(scratch.path(), 1).map_err(scratch::failure)?;
         let create = |name| File::create_new(scratch.path().join(name)).map_err(scratch::failure);
-        Ok(Workspace { stdin: create(NO_STDIN).and(create(STDIN))?, folder, scratch })
+        let stdin = create(NO_STDIN).and(create(STDIN))?;
+        Ok(Workspace { stdin: cfg!(unix).then_some(stdin), folder, scratch })
     }
 
     pub fn path(&self) -> &Path {
@@ -76,12 +78,16 @@ impl Workspace {
         if stdin.len() == 0 {
             return Ok(self.path().join(NO_STDIN));
         }
-        self.stdin.rewind()?;
-        stdin.write_to(&mut self.stdin)?;
-        if self.stdin.metadata()?.len() != stdin.len() {
-            self.stdin.set_len(stdin.len())?;
+        let path = self.path().join(STDIN);
+        let Some(file) = &mut self.stdin else {
+            return stdin.write_to(&mut File::create(&path)?).map(|()| path);
+        };
+        file.rewind()?;
+        stdin.write_to(file)?;
+        if file.metadata()?.len() != stdin.len() {
+            file.set_len(stdin.len())?;
         }
-        Ok(self.path().join(STDIN))
+        Ok(path)
     }
 
     pub fn conclude(&mut self, execution: &Execution, reply: Reply) -> io::Result<Finished> {
