@@ -84,7 +84,9 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-#[global_allocator]
+// With MinGW a thread-local itself allocates, and so nothing is counted there.
+#[cfg_attr(not(all(windows, target_env = "gnu")), global_allocator)]
+#[cfg_attr(all(windows, target_env = "gnu"), expect(dead_code))]
 static ALLOCATOR: Counting = Counting;
 
 /// The allocations of a first and of a second pass over cases of every shape, in a new workspace.
@@ -102,6 +104,7 @@ fn allocations<P: Problem>(size: usize) -> [u64; 2] {
 }
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "allocations are not counted")]
 fn a_workspace_is_ready_for_the_judges_size_and_grows_only_once_beyond() {
     assert_eq!(allocations::<Easy2048>(500), [0, 0]);
     assert_eq!(allocations::<Snake>(200), [0, 0]);
