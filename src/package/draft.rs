@@ -201,6 +201,9 @@ impl<'a> Draft<'a> {
                 ));
             }
         }
+        if scheme.subtasks.iter().all(|subtask| matches!(subtask.points, Points::Penalty(_))) {
+            return Err(fault(&self.config.path, "it has no tests but extra ones"));
+        }
         scheme.sort().map_err(|name| self.refuse(&name, "its dependencies lead in a cycle"))?;
         let (groups, worths) = scheme.groups(self.inputs.len());
         for (position, worth) in worths.into_iter().enumerate() {

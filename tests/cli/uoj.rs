@@ -146,4 +146,6 @@ fn a_bad_configuration_is_refused_by_its_key() {
         sandbox.uoj("p", 2, &format!("{NCMP}\n{conf}")).is_refused(&["problem.conf", word]);
     }
     sandbox.uoj("p", 2, "").is_refused(&["chk.cpp"]);
+    let p = sandbox.uoj("p", 0, &format!("{NCMP}\nn_ex_tests 1")).file("ex_input1.txt", "1\n");
+    p.is_refused(&["problem.conf", "no tests but extra"]);
 }
