@@ -11,7 +11,7 @@ use super::listing::text;
 use super::options::{AnswerOptions, BatchOptions, ProgramOptions};
 use super::rows::LiveRows;
 use super::session::{Needs, Session};
-use crate::engine::{Engine, Pace, Request};
+use crate::engine::{Engine, Request, Workload};
 use crate::jobs::check::{Exchanges, check};
 use crate::jobs::rebuild::make_missing;
 use crate::jobs::scores::Scores;
@@ -81,11 +81,11 @@ fn check_all(
 ) -> io::Result<()> {
     let (lineup, quiet) = (session.lineup(engine, running, request)?, session.quiet);
     let (solvers, judge) = (&lineup.solvers, &lineup.judge);
-    let pace = Pace::of(solvers, judge.checker.is_some());
-    session.show_progress(engine, pace, solvers.len());
+    let workload = Workload::of(solvers, judge.checker.is_some());
+    session.show_progress(engine, workload, solvers.len());
 
     let (mut out, mut rows, mut scores) =
-        (Out::new(), LiveRows::new(solvers, pace), Scores::new(engine));
+        (Out::new(), LiveRows::new(solvers, workload), Scores::new(engine));
     let is_table = solvers.len() > 1;
     let checked = check(engine, solvers, judge, exchanges, |event: Event| {
         if let (Event::Finished(entry), Some(scores)) = (event, &mut scores) {
@@ -103,7 +103,7 @@ fn check_all(
             (_, Some(rows)) => rows.handle(event)?,
             (Event::Finished(entry), None) if !quiet || entry.failed() => {
                 print_line(&mut out, entry, entry.solution().filter(|_| is_table))?;
-                if pace == Pace::Processes {
+                if workload == Workload::Processes {
                     out.flush()?;
                 }
             }

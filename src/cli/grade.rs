@@ -17,10 +17,10 @@ use super::options::{
 use super::recorder::{Recorder, paths_read_by};
 use super::session::{Session, input_bytes};
 use super::{CommandResult, progress};
-use crate::engine::{Engine, is_local};
+use crate::engine::{Engine, is_recoverable};
 use crate::exec::Languages;
 use crate::jobs::grade::{GradeJob, STOPPED};
-use crate::package::{Contestants, Location, Package, Search, Shard, comparable, order};
+use crate::package::{Contestants, Location, Package, Search, Shard, Zips, comparable, order};
 use crate::problem::registry::Problems;
 use crate::record::{About, Event, LimitOrigin, PackageResult, Remark};
 use crate::report::terminal;
@@ -157,7 +157,7 @@ fn find_tasks(
 ) -> anyhow::Result<Vec<Task>> {
     let mut tasks = Vec::new();
     for path in paths {
-        let locations = Location::find(path, true)?;
+        let locations = Location::find(path, Zips::Searched)?;
         if locations.is_empty() {
             let package = loose_problem(path, languages, problems)?;
             let name = package.definition.as_ref().expect("it is a problem").name.clone();
@@ -238,7 +238,7 @@ fn grade_one(
             let path = task.path.shown().into_owned();
             (PackageResult { name: task.name, path, ..PackageResult::default() }, marks)
         }
-        Err(error) if !is_alone && is_local(&error) => {
+        Err(error) if !is_alone && is_recoverable(&error) => {
             let marks = grade.ungraded(&task.name, "the package cannot be judged");
             let mut result = PackageResult::failed(task.name, &task.path, &error);
             // The cause may be what a checker said about a test, or two answers that disagree.

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::progress::Meter;
 use super::session::Session;
 use super::{console, progress};
-use crate::engine::{Engine, Pace};
+use crate::engine::{Engine, Workload};
 use crate::record::Event;
 
 use crate::text::show;
@@ -69,7 +69,7 @@ impl Session {
     /// Shows a bar for the engine's tests.
     ///
     /// A built-in solver's time follows the bytes that it reads. A program's follows its tests.
-    pub fn show_progress(&self, engine: &Engine, pace: Pace, solvers: usize) {
+    pub fn show_progress(&self, engine: &Engine, workload: Workload, solvers: usize) {
         if !progress::is_wanted(self.quiet) {
             return;
         }
@@ -78,7 +78,7 @@ impl Session {
         let Some(total_bytes) = sizes.sum::<Option<u64>>() else { return };
         let (done, bytes) = (tests_done.clone(), context.reader.bytes_read.clone());
         let before = bytes.load(Relaxed);
-        if pace == Pace::InProcess {
+        if workload == Workload::InProcess {
             return progress::show(move || {
                 let share = (bytes.load(Relaxed) - before) as f64 / total_bytes.max(1) as f64;
                 (share, show::count(done.load(Relaxed), "test"))

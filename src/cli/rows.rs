@@ -7,7 +7,7 @@ use anstyle::Style;
 
 use super::console::{self, Out};
 use super::listing::{SHOWN_ROWS, write_hidden};
-use crate::engine::Pace;
+use crate::engine::Workload;
 use crate::judge::{Solver, Verdict};
 use crate::record::{Entry, Event};
 use crate::report::terminal::{BAD, GOOD};
@@ -24,7 +24,7 @@ const TIMED_CELL: usize = "TLE 1.50 ms".len();
 pub struct LiveRows {
     out: Out,
     width: usize,
-    pace: Pace,
+    workload: Workload,
     /// The names of the programs. With several, each has a cell in each row.
     solutions: Vec<String>,
     cells: Vec<String>,
@@ -37,12 +37,12 @@ pub struct LiveRows {
 
 impl LiveRows {
     /// `None` unless standard output is a terminal.
-    pub fn new(solvers: &[Solver], pace: Pace) -> Option<LiveRows> {
+    pub fn new(solvers: &[Solver], workload: Workload) -> Option<LiveRows> {
         let out = Out::new();
         Some(LiveRows {
             width: out.width?.into(),
             out,
-            pace,
+            workload,
             solutions: solvers.iter().filter_map(|solver| Some(solver.name()?.into())).collect(),
             cells: Vec::new(),
             build_errors: BTreeMap::new(),
@@ -73,7 +73,7 @@ impl LiveRows {
         let count = if entry.failed() { &mut self.failed } else { &mut self.passed };
         *count += 1;
         // A built-in solver may have millions of cases.
-        if self.pace == Pace::InProcess && *count > SHOWN_ROWS {
+        if self.workload == Workload::InProcess && *count > SHOWN_ROWS {
             return Ok(());
         }
         let time = entry.time_ns().map(|nanos| show::nanos(nanos as f64)).unwrap_or_default();
@@ -140,7 +140,7 @@ impl LiveRows {
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        if self.pace == Pace::InProcess {
+        if self.workload == Workload::InProcess {
             write_hidden(&mut self.out, [self.passed, self.failed])?;
         }
         for (&column, error) in &self.build_errors {

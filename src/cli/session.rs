@@ -10,7 +10,7 @@ use std::time::{Instant, SystemTime};
 use super::options::{BatchOptions, GeneralOptions, Given, ProgramOptions, ReportOptions, given};
 use super::recorder::{Recorder, paths_read_by};
 use super::{CommandResult, console, progress};
-use crate::engine::{Engine, Lineup, Request, finished, is_local};
+use crate::engine::{Engine, Lineup, Request, is_recoverable, none_if_cancelled};
 use crate::exec::Languages;
 use crate::jobs::verify::infer_time_limit;
 use crate::judge::{Context, Solver, Verdict};
@@ -220,7 +220,7 @@ impl Session {
             });
             progress::clear();
             match done {
-                Err(error) if !is_alone && is_local(&error) => {
+                Err(error) if !is_alone && is_recoverable(&error) => {
                     self.about.failures.push(error.to_string())
                 }
                 done => done?,
@@ -299,7 +299,7 @@ impl Session {
     /// Fills in what is known once the work has ended, whether it was done or stopped.
     pub fn conclude(&mut self, work: io::Result<()>) -> io::Result<()> {
         progress::clear();
-        finished(work)?;
+        none_if_cancelled(work)?;
         let (about, context) = (&mut self.about, &self.context);
         about.wall_ns = self.start.elapsed().as_nanos() as u64;
         about.bytes = context.reader.bytes_read.load(Relaxed);

@@ -9,7 +9,7 @@ use super::options::{BatchOptions, ProgramOptions};
 use super::rows::LiveRows;
 use super::session::{Needs, Session};
 use super::{CommandResult, Exit};
-use crate::engine::{Engine, Lineup, Pace, Request};
+use crate::engine::{Engine, Lineup, Request, Workload};
 use crate::jobs::solve::solve;
 use crate::package::Rules;
 use crate::problem::registry::Problems;
@@ -70,10 +70,10 @@ fn solve_all(
     printer: &mut Printer,
 ) -> io::Result<()> {
     let Lineup { solvers, .. } = session.lineup(engine, running, Request::default())?;
-    let pace = Pace::of(&solvers, false);
-    session.show_progress(engine, pace, 1);
-    let mut rows =
-        LiveRows::new(&solvers, pace).filter(|_| pace == Pace::Processes && !printer.is_one_file);
+    let workload = Workload::of(&solvers, false);
+    session.show_progress(engine, workload, 1);
+    let mut rows = LiveRows::new(&solvers, workload)
+        .filter(|_| workload == Workload::Processes && !printer.is_one_file);
     let solved = solve(engine, &solvers, |event: Event| {
         match (event, &mut rows) {
             (_, Some(rows)) => rows.handle(event)?,

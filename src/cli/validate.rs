@@ -7,7 +7,7 @@ use super::CommandResult;
 use super::listing::Listing;
 use super::options::{BatchOptions, FilterOptions, given, given_languages};
 use super::session::{Needs, Session};
-use crate::engine::{Engine, Pace, build_all};
+use crate::engine::{Engine, Workload, build_all};
 use crate::exec::{Languages, Recipe};
 use crate::jobs::rebuild::{Generators, Inputs, make_inputs};
 use crate::jobs::validate::{validate, validate_by_programs};
@@ -85,7 +85,7 @@ pub fn run(
         }
         session.show_progress(
             engine,
-            if validators.is_empty() { Pace::InProcess } else { Pace::Processes },
+            if validators.is_empty() { Workload::InProcess } else { Workload::Processes },
             1,
         );
         let shard = session.search.shard;

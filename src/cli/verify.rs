@@ -16,10 +16,10 @@ use super::options::{
 use super::recorder::{Recorder, paths_read_by};
 use super::session::{Session, input_bytes};
 use super::{CommandResult, progress};
-use crate::engine::{Engine, is_local};
+use crate::engine::{Engine, is_recoverable};
 use crate::exec::Languages;
 use crate::jobs::verify::Verify;
-use crate::package::{Choice, Location, Package, Shard};
+use crate::package::{Choice, Location, Package, Shard, Zips};
 use crate::problem::registry::Problems;
 use crate::record::{Event, Expected, PackageResult};
 use crate::support::cancel::Cancelled;
@@ -79,7 +79,7 @@ pub fn run(args: Args, problems: Problems) -> CommandResult {
     let (languages, choice) = (Languages::load(languages.as_deref())?, choosing.choice());
     let mut locations = Vec::new();
     for path in &paths {
-        let found = Location::find(path, true)?;
+        let found = Location::find(path, Zips::Searched)?;
         ensure!(
             !found.is_empty(),
             "{} holds no problem package, which has a file such as problem.yaml or problem.xml; for loose tests, use check",
@@ -163,7 +163,7 @@ fn verify_all(
         });
         progress::clear();
         let result = match verified {
-            Err(error) if count > 1 && is_local(&error) => {
+            Err(error) if count > 1 && is_recoverable(&error) => {
                 PackageResult::failed(location.name(), location.path(), error)
             }
             verified => verified?,

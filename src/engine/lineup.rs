@@ -15,7 +15,7 @@ use crate::store::blob::Blob;
 
 /// The command of a checker or an interactor, and its style if the user has named one.
 #[derive(Clone, Copy)]
-pub struct Called<'a> {
+pub struct JuryCommand<'a> {
     pub command: &'a str,
     pub style: Option<Style>,
 }
@@ -27,8 +27,8 @@ pub struct Request<'a> {
     pub own_solutions: &'a [Code],
     /// The old side of a benchmark.
     pub rival: Option<&'a str>,
-    pub checker: Option<Called<'a>>,
-    pub interactor: Option<Called<'a>>,
+    pub checker: Option<JuryCommand<'a>>,
+    pub interactor: Option<JuryCommand<'a>>,
     /// Whether the user has chosen a comparison, in place of the package's checker.
     pub has_comparison: bool,
     pub answers: AnswerSource,

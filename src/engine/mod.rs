@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 pub use self::entries::{by_case, each_case, whole_test, with_solved_row};
 pub use self::lineup::{
-    Called, Lineup, Request, build_all, dialogue_with, interactor_for, jury_of,
+    JuryCommand, Lineup, Request, build_all, dialogue_with, interactor_for, jury_of,
 };
 pub use self::prepare::in_slots;
 use crate::judge::{Attempt, Context, Solver};
@@ -45,18 +45,18 @@ impl Weigh for Attempt {
 
 /// What the work on one test costs, which decides how it is handed out.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pace {
+pub enum Workload {
     InProcess,
     /// It starts a solution or a checker.
     Processes,
 }
 
-impl Pace {
-    pub fn of(solvers: &[Solver], has_checker: bool) -> Pace {
+impl Workload {
+    pub fn of(solvers: &[Solver], has_checker: bool) -> Workload {
         if matches!(solvers, [Solver::BuiltIn]) && !has_checker {
-            Pace::InProcess
+            Workload::InProcess
         } else {
-            Pace::Processes
+            Workload::Processes
         }
     }
 }
@@ -91,11 +91,11 @@ impl Engine {
     pub fn solve<'e, R: Weigh + Send>(
         &'e self,
         solvers: &[Solver],
-        pace: Pace,
+        workload: Workload,
         finish: impl Fn(Test<'e, '_>, &Solver, Attempt) -> io::Result<R> + Sync,
         mut emit: impl FnMut(Test<'e, '_>, &Solver, Arrival<R>) -> io::Result<()> + Send,
     ) -> io::Result<()> {
-        let (Pace::InProcess, [solver]) = (pace, solvers) else {
+        let (Workload::InProcess, [solver]) = (workload, solvers) else {
             return self.unless_cancelled(self.solve_in_slots(solvers, finish, emit));
         };
         self.in_pool(
@@ -149,7 +149,7 @@ impl Engine {
         };
         let mut done = 0;
         let emitted = self.context.pool.in_order(jobs, work, |(tests, results)| {
-            let Some(results) = finished(results)? else { return Ok(()) };
+            let Some(results) = none_if_cancelled(results)? else { return Ok(()) };
             done += results.len() as u64;
             self.tests_done.store(done, Relaxed);
             for (test, result) in tests.iter().zip(results) {
@@ -173,16 +173,15 @@ impl Engine {
 
     /// A listener that has heard enough cancels the run, which is no error.
     fn unless_cancelled(&self, result: io::Result<()>) -> io::Result<()> {
-        if finished(result)?.is_none() {
+        if none_if_cancelled(result)?.is_none() {
             self.context.cancellation.cancel();
         }
         Ok(())
     }
 }
 
-/// `None` for work that was cancelled.
 #[inline]
-pub fn finished<R>(result: io::Result<R>) -> io::Result<Option<R>> {
+pub fn none_if_cancelled<R>(result: io::Result<R>) -> io::Result<Option<R>> {
     match result {
         Err(error) if Cancelled::caused(&error) => Ok(None),
         result => result.map(Some),
@@ -190,6 +189,6 @@ pub fn finished<R>(result: io::Result<R>) -> io::Result<Option<R>> {
 }
 
 /// Whether other packages and other solutions can still be done after `error`.
-pub fn is_local(error: &io::Error) -> bool {
+pub fn is_recoverable(error: &io::Error) -> bool {
     !Cancelled::caused(error) && !ScratchError::caused(error)
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Arrival, Engine, Weigh, finished};
+use super::{Arrival, Engine, Weigh, none_if_cancelled};
 use crate::judge::{Attempt, Solver};
 use crate::package::{Test, Tests};
 use crate::support::slots;
@@ -80,7 +80,7 @@ impl Engine {
             }
             Arrival::Early(_) => Ok(()),
             Arrival::InTurn((job, results)) => {
-                let Some(results) = finished(results)? else { return Ok(()) };
+                let Some(results) = none_if_cancelled(results)? else { return Ok(()) };
                 for (position, result) in results.for_later_names {
                     for_later_names.insert((position, job.solver), result);
                 }

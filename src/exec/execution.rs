@@ -28,7 +28,7 @@ pub trait Executor: Send + Sync {
     }
 
     /// How many bytes of results later runs of dpbatch could recall.
-    fn lasting_room(&self) -> u64 {
+    fn cache_capacity(&self) -> u64 {
         0
     }
 }
@@ -41,7 +41,7 @@ pub struct Execution {
     /// The program, then its arguments.
     pub words: Vec<Word>,
     /// Further arguments, which make it quicker and change nothing else.
-    pub shortcut: Vec<OsString>,
+    pub speedup_arguments: Vec<OsString>,
     /// Added to the environment that it would have.
     pub variables: Vec<(String, String)>,
     pub stdin: Blob,
@@ -98,7 +98,7 @@ impl Execution {
         Execution {
             name: name.into(),
             words: words.into_iter().map(Word::Literal).collect(),
-            shortcut: Vec::new(),
+            speedup_arguments: Vec::new(),
             variables: Vec::new(),
             stdin: Blob::default(),
             files: Vec::new(),
@@ -141,14 +141,14 @@ impl Finished {
         self.collected.iter().find(|(own, _)| own == name).map(|(_, contents)| contents)
     }
 
-    pub fn last_words(&self) -> String {
+    pub fn stderr_tail(&self) -> String {
         show::clip_start(self.stderr.trim(), SHOWN_ERRORS).into_owned()
     }
 
     /// How it ended, with the end of standard error.
     pub fn describe(&self, limits: &Limits) -> String {
         let end = self.end.describe(limits, &self.usage);
-        match &*self.last_words() {
+        match &*self.stderr_tail() {
             "" => end,
             words => format!("{end}; standard error ends: {words}"),
         }

@@ -33,5 +33,5 @@ pub use program::{Program, Toolchain};
 #[cfg(fuzzing)]
 pub mod fuzzing {
     pub use super::build::{java::outline, prologue::standard_headers};
-    pub use super::caching::outside::{prerequisites, unlisted_names};
+    pub use super::caching::external::{prerequisites, unlisted_names};
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::engine::{Arrival, Engine, Pace, Weigh, by_case, each_case, whole_test};
+use crate::engine::{Arrival, Engine, Weigh, Workload, by_case, each_case, whole_test};
 use crate::judge::{Attempt, CaseAnswers, Judge, Judgement, Ruling, Solver, Verdict};
 use crate::package::{Answer, Test, Worth};
 use crate::record::{Entry, Event, Finding, Listener};
@@ -43,7 +43,7 @@ pub fn check(
 ) -> io::Result<()> {
     engine.solve(
         solvers,
-        Pace::of(solvers, judge.checker.is_some()),
+        Workload::of(solvers, judge.checker.is_some()),
         |test, solver, attempt| {
             let check = start(judge, test, &attempt)?;
             let is_shown = exchanges == Exchanges::OfFailures

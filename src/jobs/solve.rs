@@ -2,14 +2,14 @@
 
 use std::io;
 
-use crate::engine::{Arrival, Engine, Pace, by_case, each_case, whole_test, with_solved_row};
+use crate::engine::{Arrival, Engine, Workload, by_case, each_case, whole_test, with_solved_row};
 use crate::judge::Solver;
 use crate::record::{Entry, Event, Finding, Listener};
 
 pub fn solve(engine: &Engine, solvers: &[Solver], mut listener: impl Listener) -> io::Result<()> {
     engine.solve(
         solvers,
-        Pace::of(solvers, false),
+        Workload::of(solvers, false),
         |_, _, attempt| Ok(attempt),
         |test, solver, arrival| {
             let attempt = arrival.result();

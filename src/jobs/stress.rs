@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::engine::finished;
+use crate::engine::none_if_cancelled;
 use crate::exec::{End, Executor, Limits, Program, Word};
 use crate::judge::checker::Sample;
 use crate::judge::{Context, Judge, Judgement, Submission, Verdict};
@@ -88,7 +88,7 @@ impl Stress<'_> {
                 self.against_program(judge, generator, reference.as_deref(), found)
             }
         };
-        finished(searched).map(drop)
+        none_if_cancelled(searched).map(drop)
     }
 
     /// Tries generated cases of a problem against its built-in solver, and shrinks the first failure.

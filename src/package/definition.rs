@@ -54,11 +54,11 @@ pub struct TestDefinition {
     /// Whether the answer is known to be a right output, and not only data for the checker.
     pub shows_answer: bool,
     /// How to generate its input. `None` if the package itself must hold that file.
-    pub making: Option<Making>,
+    pub generation: Option<Generation>,
 }
 
 /// Where the input of a test comes from.
-pub enum Making {
+pub enum Generation {
     /// Another file of the package.
     Copy(Source),
     Run {

@@ -139,7 +139,7 @@ impl<'a> Draft<'a> {
             real_input,
             is_sample: false,
             shows_answer: false,
-            making: None,
+            generation: None,
         });
         self.definition.tests.last_mut().expect("just pushed")
     }
@@ -263,7 +263,7 @@ impl<'a> Draft<'a> {
         }
         let tests = self.inputs.iter().zip(&self.definition.tests);
         let missing =
-            tests.filter(|(input, test)| input.source.is_missing() && test.making.is_none());
+            tests.filter(|(input, test)| input.source.is_missing() && test.generation.is_none());
         let names: Vec<_> =
             missing.map(|(input, _)| input.relative_path().shown().into_owned()).collect();
         let Some(listed) = show::listing("missing input", names.into_iter()) else { return Ok(()) };

@@ -37,7 +37,7 @@ use std::collections::{HashMap, HashSet};
 pub use code::{Additions, Code};
 pub use contestants::{Contestant, Contestants, HandedIn, comparable};
 pub use definition::{
-    Definition, Making, Probe, ProbeKind, Scoring, Solution, TestDefinition, Timing, Validator,
+    Definition, Generation, Probe, ProbeKind, Scoring, Solution, TestDefinition, Timing, Validator,
 };
 pub use expectation::{Bound, Class, Expectation, Requirement, Scope};
 pub use formats::PackageFormat;
@@ -45,7 +45,7 @@ pub use glob::{Choice, Glob};
 pub use group::{Grading, GradingRule, Group, Member, OnFailure, ScoreRule, VerdictRule};
 pub use judging::{Judging, Scale, Style};
 pub use loose::{Found, Samples, Search, SearchError, Shard, naming};
-pub use open::{Location, gather};
+pub use open::{Location, Zips, gather};
 pub use reader::{LoadedInput, Reader, RowCase};
 pub use refusal::Refusal;
 pub use rules::{Hashes, Io, Membership, Rules, Tidying, Worth};
@@ -75,7 +75,7 @@ impl Package {
         Package { files, rules, definition: Some(definition), note: None, numbers }
     }
 
-    /// The same, with the name and all the files of the folder that it lies in.
+    /// This package, with the name and the files of the folder around it.
     fn into_part_of(mut self, outer: &tree::Tree) -> Package {
         self.files.inputs.iter_mut().for_each(|input| input.given -= 1);
         self.change_rules(|rules| {

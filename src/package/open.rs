@@ -20,15 +20,24 @@ pub struct Location {
     contents: Result<(PackageFormat, Node), String>,
 }
 
+/// Whether the zips that lie in a folder are looked into for packages.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Zips {
+    Searched,
+    Skipped,
+}
+
 impl Location {
-    /// The package at `path`, or else those below it. A zip among them is looked into if `in_zips`.
-    pub fn find(path: &Path, in_zips: bool) -> io::Result<Vec<Location>> {
+    /// The package at `path`, or else those below it.
+    pub fn find(path: &Path, zips: Zips) -> io::Result<Vec<Location>> {
         let mut found = Vec::new();
         if path.metadata().map_err(|error| fault(path, error))?.is_dir() {
-            search_below(Tree::on_disk(path)?, 0, in_zips, &mut found)?;
+            search_below(Tree::on_disk(path)?, 0, zips, &mut found)?;
         } else if has_extension(path, ZIP_EXTENSIONS) {
             match archive::list(path, None) {
-                Ok(listing) => search_below(Tree::in_zip(path, listing), 0, false, &mut found)?,
+                Ok(listing) => {
+                    search_below(Tree::in_zip(path, listing), 0, Zips::Skipped, &mut found)?
+                }
                 Err(error) => found.push(Location {
                     tree: Tree::on_disk(path)?,
                     contents: Err(error.to_string()),
@@ -89,7 +98,8 @@ pub fn gather(
     languages: impl FnOnce() -> io::Result<Languages>,
 ) -> io::Result<Vec<io::Result<Package>>> {
     let located = |paths: &[PathBuf]| {
-        let found = paths.iter().flat_map(|path| Location::find(path, false).unwrap_or_default());
+        let found =
+            paths.iter().flat_map(|path| Location::find(path, Zips::Skipped).unwrap_or_default());
         found.filter(Location::has_tests).collect::<Vec<_>>()
     };
     let is_package = |path: &PathBuf| {
@@ -130,12 +140,7 @@ pub fn gather(
     Ok(packages)
 }
 
-fn search_below(
-    tree: Tree,
-    depth: usize,
-    in_zips: bool,
-    found: &mut Vec<Location>,
-) -> io::Result<()> {
+fn search_below(tree: Tree, depth: usize, zips: Zips, found: &mut Vec<Location>) -> io::Result<()> {
     let (mut nodes, found_before) = (tree.list(&tree.top())?, found.len());
     if let Some(location) = Location::at(&tree, &nodes) {
         found.push(location);
@@ -145,15 +150,15 @@ fn search_below(
     for node in nodes.iter().filter(|_| depth < MOST_DEPTH) {
         let path: &PathBuf = &node.path;
         if node.is_folder() && tree.is_direct(node) {
-            search_below(tree.below(node), depth + 1, in_zips, found)?;
+            search_below(tree.below(node), depth + 1, zips, found)?;
         } else if tree.is_zipped() {
             continue;
         } else if path.is_dir() && has_marker(path) {
             // A contest may be a folder of links to its problems.
             let linked = Tree::on_disk(path)?;
             found.extend(Location::at(&linked, &linked.list(&linked.top())?));
-        } else if in_zips && has_extension(path, ZIP_EXTENSIONS) {
-            found.extend(Location::find(path, false)?);
+        } else if zips == Zips::Searched && has_extension(path, ZIP_EXTENSIONS) {
+            found.extend(Location::find(path, Zips::Skipped)?);
         }
     }
     // An argument with nothing but this file is read all the same, which tells what it lacks.

@@ -76,7 +76,7 @@ impl Cache {
     }
 
     /// How many bytes it keeps for later runs.
-    pub fn lasting_room(&self) -> u64 {
+    pub fn cache_capacity(&self) -> u64 {
         if self.scratch.is_some() { 0 } else { self.most_bytes }
     }
 

@@ -41,7 +41,7 @@ pub fn zip(bytes: &[u8]) {
     {
         Samples::new(&found);
     }
-    for location in Location::find(&path, false).unwrap_or_default() {
+    for location in Location::find(&path, Zips::Skipped).unwrap_or_default() {
         let definition = match location.read(&LANGUAGES) {
             Ok(package) => package.definition.unwrap(),
             Err(error) => {

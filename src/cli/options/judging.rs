@@ -2,7 +2,7 @@
 
 use super::values::{one_of, tolerance};
 use super::{Given, given, given_flag};
-use crate::engine::{Called, Request};
+use crate::engine::{JuryCommand, Request};
 use crate::judge::AnswerSource;
 use crate::package::{Rules, Style, Tidying};
 use crate::text::compare::Tolerance;
@@ -82,11 +82,11 @@ impl JudgingOptions {
             checker: self
                 .checker
                 .as_deref()
-                .map(|command| Called { command, style: self.checker_style }),
+                .map(|command| JuryCommand { command, style: self.checker_style }),
             interactor: self
                 .interactor
                 .as_deref()
-                .map(|command| Called { command, style: self.interactor_style }),
+                .map(|command| JuryCommand { command, style: self.interactor_style }),
             has_comparison: self.compare.is_some() || self.tolerance.is_some() || self.ignore_case,
             ..Request::default()
         }

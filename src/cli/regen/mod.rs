@@ -14,7 +14,7 @@ use super::console;
 use super::options::{self, BatchOptions, JudgingOptions, ProgramOptions};
 use super::session::{Needs, Session};
 use super::{CommandResult, Exit, progress};
-use crate::engine::{Engine, Lineup, Pace, Request};
+use crate::engine::{Engine, Lineup, Request, Workload};
 use crate::jobs::rebuild::{Inputs, Rebuild, allow_for_slow_machine, make_valid_inputs};
 use crate::jobs::regen::{Arrangement, Consent, Counts, Export, Regen, Tally, losses};
 use crate::judge::{AnswerSource, Judge, Solver};
@@ -150,14 +150,14 @@ fn regenerate(
         mode,
         allow_empty: writing.allow_empty,
     };
-    let pace = Pace::of(&solvers, judge.checker.is_some());
-    session.show_progress(engine, pace, 1);
+    let workload = Workload::of(&solvers, judge.checker.is_some());
+    session.show_progress(engine, workload, 1);
 
     let can_ask = mode == Mode::Write && io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut printer = Printer::new(mode, session.quiet);
     let listener = |event: Event| {
         printer.print(event)?;
-        if pace == Pace::Processes {
+        if workload == Workload::Processes {
             printer.out.flush()?;
         }
         session.recorder.handle(event)

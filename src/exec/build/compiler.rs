@@ -137,7 +137,7 @@ impl Job<'_> {
         match &header {
             State::Pending if self.effort == Effort::Patient => return Ok(None),
             State::Ready(folder) => {
-                execution.shortcut = precompiled::flags(folder.path());
+                execution.speedup_arguments = precompiled::flags(folder.path());
                 execution.own_folder = Some(folder.path().into());
             }
             State::Pending | State::Unavailable => {}
@@ -209,14 +209,14 @@ impl Job<'_> {
         let Ok(compile) = self.fill(&values, &language.compile) else {
             return Ok(State::Unavailable);
         };
-        let mut making = self.compiler_execution(unit, &compile, None);
+        let mut precompiling = self.compiler_execution(unit, &compile, None);
         let lines: String = set.map(|header| format!("#include <{header}>\n")).collect();
-        (making.files, making.collect) =
+        (precompiling.files, precompiling.collect) =
             (vec![(PROLOGUE.into(), lines.as_str().into())], vec![COMPILED.into()]);
-        let Some(reuse) = &mut making.reuse else { return Ok(State::Unavailable) };
+        let Some(reuse) = &mut precompiling.reuse else { return Ok(State::Unavailable) };
         reuse.purpose =
             Purpose::Preparation(Dependencies::Printed { searched: compile.named.folders });
-        self.builder.workshop.headers.get(self.executor, &making)
+        self.builder.workshop.headers.get(self.executor, &precompiling)
     }
 }
 

@@ -36,12 +36,13 @@ pub enum State {
 
 impl Headers {
     /// `making` compiles its one file, the prologue.
-    pub fn get(&self, executor: &dyn Executor, making: &Execution) -> io::Result<State> {
-        if executor.lasting_room() < LEAST_ROOM {
+    pub fn get(&self, executor: &dyn Executor, precompiling: &Execution) -> io::Result<State> {
+        if executor.cache_capacity() < LEAST_ROOM {
             return Ok(State::Unavailable);
         }
-        let words: Vec<_> = making.words.iter().map(|word| word.resolve(Path::new(""))).collect();
-        let key = digest::of_value(&(words, making.files[0].1.digest()?));
+        let words: Vec<_> =
+            precompiling.words.iter().map(|word| word.resolve(Path::new(""))).collect();
+        let key = digest::of_value(&(words, precompiling.files[0].1.digest()?));
         {
             let mut known = lock(&self.known);
             if let Some(state) = known.get(&key) {
@@ -49,22 +50,22 @@ impl Headers {
             }
             known.insert(key, State::Pending);
         }
-        let made = make(executor, making);
+        let made = make(executor, precompiling);
         let state = made.as_ref().map_or(State::Unavailable, State::clone);
         lock(&self.known).insert(key, state);
         made
     }
 }
 
-fn make(executor: &dyn Executor, making: &Execution) -> io::Result<State> {
-    let run = executor.run(making)?;
+fn make(executor: &dyn Executor, precompiling: &Execution) -> io::Result<State> {
+    let run = executor.run(precompiling)?;
     // The cache's own file can be shared without copying it.
-    let run = if run.is_reused { run } else { executor.recall(making)?.unwrap_or(run) };
+    let run = if run.is_reused { run } else { executor.recall(precompiling)?.unwrap_or(run) };
     // Clang makes another kind, which it would not decline.
     let is_gccs = |compiled: &&Blob| compiled.head(4).is_ok_and(|own| own == b"gpch");
     let Some(compiled) = run.file(COMPILED).filter(is_gccs) else { return Ok(State::Unavailable) };
     let folder = ScratchFolder::new()?;
-    fs::write(folder.path().join(PROLOGUE), making.files[0].1.head(u64::MAX)?)
+    fs::write(folder.path().join(PROLOGUE), precompiling.files[0].1.head(u64::MAX)?)
         .and_then(|()| compiled.share_as(&folder.path().join(COMPILED)))
         .map_err(scratch::failure)?;
     Ok(State::Ready(Arc::new(folder)))

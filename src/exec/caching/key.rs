@@ -36,7 +36,7 @@ const FOR_COMPILERS: [&str; 18] = [
     "NODE_",
 ];
 /// The same for those that differ from one terminal or command to the next, and change no result.
-const PASSING: [&str; 15] = [
+const IGNORED_VARIABLES: [&str; 15] = [
     // cmd.exe keeps its last exit code and each drive's folder under such names.
     "=",
     "PWD",
@@ -64,7 +64,7 @@ static COMPILERS_ENVIRONMENT: LazyLock<Digest> = LazyLock::new(|| {
 });
 
 static WHOLE_ENVIRONMENT: LazyLock<Digest> =
-    LazyLock::new(|| environment(|name| name != "_" && !starts_with_any(name, &PASSING)));
+    LazyLock::new(|| environment(|name| name != "_" && !starts_with_any(name, &IGNORED_VARIABLES)));
 
 fn starts_with_any(name: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| name.starts_with(start))
@@ -80,7 +80,7 @@ fn environment(counts: impl Fn(&str) -> bool) -> Digest {
 }
 
 /// `outside` is the digest of what it reads outside its folder.
-pub fn of(execution: &Execution, reuse: &Reuse, outside: &Digest) -> io::Result<Digest> {
+pub fn of(execution: &Execution, reuse: &Reuse, external: &Digest) -> io::Result<Digest> {
     // Every field is named, so that a new one cannot be forgotten here.
     let Execution {
         words,
@@ -96,7 +96,7 @@ pub fn of(execution: &Execution, reuse: &Reuse, outside: &Digest) -> io::Result<
         confinement,
         limits: Limits { memory, output, overflow, cpu: _, wall: _, idle: _ },
         name: _,
-        shortcut: _,
+        speedup_arguments: _,
         origin: _,
         reuse: _,
     } = execution;
@@ -118,7 +118,7 @@ pub fn of(execution: &Execution, reuse: &Reuse, outside: &Digest) -> io::Result<
         (None, None) => *COMPILERS_ENVIRONMENT,
     };
     Ok(digest::of_value(&(
-        (*SETTING, program, outside, environment, confinement.is_some(), reuse.repetition),
+        (*SETTING, program, external, environment, confinement.is_some(), reuse.repetition),
         (words, variables, stdin.digest()?, files, folders, links, collect),
         (workdir.as_deref().map(Path::as_os_str), sharing, memory, output, overflow),
     )))

@@ -4,8 +4,8 @@
 //! Limits on time are kept in the [`entry`] instead, since a result may hold under others too.
 
 mod entry;
+pub(super) mod external;
 mod key;
-pub(super) mod outside;
 mod reused;
 
 use std::hash::{BuildHasher, RandomState};
@@ -17,7 +17,7 @@ use std::time::SystemTime;
 use serde::Serialize;
 
 use self::entry::{Entry, KeptRun};
-use self::outside::Outside;
+use self::external::ExternalFiles;
 pub use self::reused::Reused;
 use self::reused::Share;
 use super::build::SOURCES;
@@ -87,7 +87,7 @@ pub struct Caching {
     /// It is opened when it is first needed.
     cache: OnceLock<Option<Cache>>,
     trouble: OnceLock<String>,
-    outside: Outside,
+    external: ExternalFiles,
     /// Tells our entries from those of other runs of dpbatch.
     author: u64,
     reused: Mutex<Reused>,
@@ -106,7 +106,7 @@ impl Caching {
             settings: CacheSettings::default(),
             cache: OnceLock::new(),
             trouble: OnceLock::new(),
-            outside: Outside::default(),
+            external: ExternalFiles::default(),
             author: RandomState::new().hash_one(std::process::id()),
             reused: Mutex::default(),
         }
@@ -144,7 +144,7 @@ impl Caching {
             else {
                 return Ok(None);
             };
-            keys.push(key::of(execution, reuse, &self.outside.digest(&reuse.reads, cache))?);
+            keys.push(key::of(execution, reuse, &self.external.digest(&reuse.reads, cache))?);
         }
         Ok(Some(digest::of_value(&(keys, rest))))
     }
@@ -158,7 +158,7 @@ impl Caching {
             return None;
         }
         if let Some((listed, digest)) = &entry.listed
-            && self.outside.digest_of_listed(listed, searched(executions[0])?, cache) != *digest
+            && self.external.digest_of_listed(listed, searched(executions[0])?, cache) != *digest
         {
             return None;
         }
@@ -181,15 +181,15 @@ impl Caching {
         let (cache, first) = (self.cache()?, executions[0]);
         let mut listed = None;
         if let Some(searched) = searched(first) {
-            let paths = outside::listed_by(&results.runs[0], first, searched)?;
-            let digest = self.outside.digest_of_listed(&paths, searched, cache);
+            let paths = external::listed_by(&results.runs[0], first, searched)?;
+            let digest = self.external.digest_of_listed(&paths, searched, cache);
             listed = Some((paths, digest));
         }
         // What is saved while it is being compiled may or may not be in the build.
         let reuse = first.reuse.as_ref()?;
         let mut read = reuse.reads.iter().chain(listed.iter().flat_map(|(paths, _)| paths));
         if !matches!(reuse.purpose, Purpose::Run(_))
-            && !read.all(|path| self.outside.is_unchanged(path, started))
+            && !read.all(|path| self.external.is_unchanged(path, started))
         {
             return None;
         }
@@ -223,14 +223,14 @@ impl Caching {
         let started = SystemTime::now();
         let key = self.key(executions, rest)?;
         if let Some(results) = self.find(key, executions) {
-            return Ok(results.shown(executions));
+            return Ok(results.with_origin_paths(executions));
         }
         let results = run()?;
         if let Some(key) = key {
             self.count(executions[0], Share { reused: 0, needed: 1 });
             self.keep(key, executions, &results, started);
         }
-        Ok(results.shown(executions))
+        Ok(results.with_origin_paths(executions))
     }
 }
 
@@ -263,17 +263,17 @@ impl Executor for Caching {
 
     fn recall(&self, execution: &Execution) -> io::Result<Option<Finished>> {
         let found = self.find(self.key(&[execution], &())?, &[execution]);
-        Ok(found.map(|results| results.shown(&[execution]).runs.remove(0)))
+        Ok(found.map(|results| results.with_origin_paths(&[execution]).runs.remove(0)))
     }
 
-    fn lasting_room(&self) -> u64 {
-        self.cache().filter(|_| !self.settings.is_fresh).map_or(0, Cache::lasting_room)
+    fn cache_capacity(&self) -> u64 {
+        self.cache().filter(|_| !self.settings.is_fresh).map_or(0, Cache::cache_capacity)
     }
 }
 
 impl Results {
     /// What is kept names no package, since the same program may come from another next time.
-    fn shown(mut self, executions: &[&Execution]) -> Results {
+    fn with_origin_paths(mut self, executions: &[&Execution]) -> Results {
         for (run, execution) in self.runs.iter_mut().zip(executions) {
             if let Some(origin) = &execution.origin {
                 run.stderr = run.stderr.replace(&format!("{SOURCES}/"), &origin.join("").shown());

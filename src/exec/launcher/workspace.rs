@@ -50,7 +50,7 @@ impl Workspace {
         let words = execution.words.iter().map(|word| word.resolve(private));
         let outputs = execution.collect.iter().filter(|name| !name.ends_with('/'));
         Ok(Request {
-            words: words.chain(execution.shortcut.iter().cloned()).collect(),
+            words: words.chain(execution.speedup_arguments.iter().cloned()).collect(),
             variables: execution.variables.clone(),
             folder: execution.workdir.as_ref().unwrap_or(private).into(),
             cage: execution.confinement.as_ref().map(|own| self.cage(own, execution, &stdin)),

@@ -4,7 +4,7 @@ use std::io;
 
 use super::input::{Loaded, Side};
 use super::{Bench, Valgrind, built_in_count};
-use crate::engine::{Arrival, finished};
+use crate::engine::{Arrival, none_if_cancelled};
 use crate::regression::is_steady;
 use crate::support::slots;
 
@@ -33,7 +33,7 @@ pub(super) fn count(
             }
             io::Result::Ok(())
         });
-        if finished(counted)?.is_none() {
+        if none_if_cancelled(counted)?.is_none() {
             break;
         }
         let may_end = bench.runs.is_none() && round >= FEWEST_COUNTS;

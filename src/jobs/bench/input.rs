@@ -5,7 +5,7 @@ use std::time::Instant;
 use std::{io, ptr};
 
 use super::Bench;
-use crate::engine::{Arrival, Pace, Weigh, whole_test};
+use crate::engine::{Arrival, Weigh, Workload, whole_test};
 use crate::judge::{
     AnswerSource, Attempt, Judge, Outcome, ProgramRun, Ruling, Solver, Submission, Verdict,
 };
@@ -89,7 +89,7 @@ impl<'a> Bench<'a> {
         let mut part = Part::new();
         self.engine.solve(
             self.solvers,
-            Pace::of(self.solvers, self.judge.checker.is_some() || has_rival),
+            Workload::of(self.solvers, self.judge.checker.is_some() || has_rival),
             |test, solver, attempt| self.warm_up(test, self.position_of(solver), &attempt),
             |_, solver, arrival| {
                 let Arrival::InTurn(input) = arrival else { return Ok(()) };

@@ -9,7 +9,7 @@ use super::Revision;
 use crate::engine::build_all;
 use crate::exec::{Builder, Language, Languages, PATH_OPTIONS, Recipe, split_command};
 use crate::judge::{Context, Solver, Submission};
-use crate::package::{Code, Definition, Location, Package};
+use crate::package::{Code, Definition, Location, Package, Zips};
 use crate::record::Listener;
 use crate::support::path::{Shown, folder_of};
 
@@ -78,7 +78,7 @@ impl OldSide<'_> {
         let Some(copy) = self.revision.find(path) else { return Ok(None) };
         let mut languages = self.builder.languages.clone();
         languages.iter_mut().for_each(|language| self.use_old_headers(language));
-        let read = || match Location::find(&copy, false)?.first() {
+        let read = || match Location::find(&copy, Zips::Skipped)?.first() {
             Some(location) => Ok(location.read(&languages)?.definition),
             None => Ok(None),
         };

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::Bench;
 use super::input::{Loaded, Side};
-use crate::engine::finished;
+use crate::engine::none_if_cancelled;
 use crate::regression::{Stopping, Timed};
 
 /// Fewer rounds give no useful interval, so the time budget yields to this.
@@ -97,7 +97,7 @@ impl Timing<'_> {
                 let sides = if old_first { [Side::Old, Side::New] } else { [Side::New, Side::Old] };
                 (sample(bench, input, sample_time, sides), 0)
             };
-            finished(context.pool.in_order(live.into_iter(), work, |done| done))?;
+            none_if_cancelled(context.pool.in_order(live.into_iter(), work, |done| done))?;
             last_round = began.elapsed();
         }
         Ok(pace_ns)

@@ -130,7 +130,7 @@ impl Counting<'_> {
         drop_warnings(run);
         let counts = counts(run)?;
         if counts.is_empty() && run.end == End::Exited(0) {
-            let cause = format!("valgrind left no count for {}: {}", self.name, run.last_words());
+            let cause = format!("valgrind left no count for {}: {}", self.name, run.stderr_tail());
             return Err(io::Error::other(cause));
         }
         self.total.fetch_add(counts.values().sum(), Relaxed);

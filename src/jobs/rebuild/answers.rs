@@ -3,7 +3,7 @@
 use std::io;
 
 use super::{made, mismatch};
-use crate::engine::{Engine, Lineup, Request, in_slots, is_local};
+use crate::engine::{Engine, Lineup, Request, in_slots, is_recoverable};
 use crate::judge::Solver;
 use crate::package::{Access, Package, Rules};
 use crate::record::Listener;
@@ -49,7 +49,7 @@ pub fn make_answers(engine: &mut Engine, listener: &mut impl Listener) -> io::Re
                 answer(engine, &lineup, main, &folder, test)
             })?
         }
-        Err(error) if !is_local(&error) => return Err(error),
+        Err(error) if !is_recoverable(&error) => return Err(error),
         Err(_) => {
             let cause = format!("it cannot be made without {main}, which cannot be run");
             vec![Access::Unmade(cause.into()); tests.len()]

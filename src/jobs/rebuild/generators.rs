@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use crate::engine::{Engine, build_all, in_slots};
 use crate::exec::{Built, End, Execution, Executor, Finished, Limits, Recipe};
 use crate::package::tidy::tidied;
-use crate::package::{Code, Making, Tidying};
+use crate::package::{Code, Generation, Tidying};
 use crate::record::Listener;
 use crate::store::blob::Blob;
 use crate::support::{alike, lock};
@@ -32,8 +32,8 @@ pub struct Generators {
     last_runs: Mutex<HashMap<u8, SystemTime>>,
 }
 
-pub(super) fn making(engine: &Engine, position: usize) -> Option<&Making> {
-    engine.package.test_definition(position)?.making.as_ref()
+pub(super) fn generation(engine: &Engine, position: usize) -> Option<&Generation> {
+    engine.package.test_definition(position)?.generation.as_ref()
 }
 
 impl Generators {
@@ -47,8 +47,8 @@ impl Generators {
     ) -> io::Result<Vec<Built>> {
         let Some(definition) = &engine.package.definition else { return Ok(Vec::new()) };
         let mut needed = Vec::new();
-        for making in tests.iter().filter_map(|&test| making(engine, test)) {
-            if let Making::Run { generator, .. } = *making
+        for generation in tests.iter().filter_map(|&test| generation(engine, test)) {
+            if let Generation::Run { generator, .. } = *generation
                 && !self.built.contains_key(&generator)
                 && !needed.contains(&generator)
             {
@@ -78,8 +78,8 @@ impl Generators {
     ) -> io::Result<Vec<(usize, R)>> {
         self.build(engine, tests, &[], listener)?;
         // One command may write the files of several tests.
-        let runs = alike(tests.iter().copied(), |test| match making(engine, test) {
-            Some(Making::Run { generator, arguments, files }) if !files.is_empty() => {
+        let runs = alike(tests.iter().copied(), |test| match generation(engine, test) {
+            Some(Generation::Run { generator, arguments, files }) if !files.is_empty() => {
                 Ok((generator, arguments))
             }
             _ => Err(test),
@@ -107,14 +107,14 @@ impl Generators {
         tests: &[usize],
         repetition: u8,
     ) -> io::Result<Vec<Generated>> {
-        let files_of = |&test: &usize| match making(engine, test) {
-            Some(Making::Run { files, .. }) => &files[..],
+        let files_of = |&test: &usize| match generation(engine, test) {
+            Some(Generation::Run { files, .. }) => &files[..],
             _ => &[],
         };
         let (generator, arguments) =
-            match making(engine, tests[0]).expect("only such tests are made") {
-                Making::Run { generator, arguments, .. } => (generator, arguments),
-                Making::Copy(source) => return Ok(vec![Ok(Blob::read_from(source.open()?)?)]),
+            match generation(engine, tests[0]).expect("only such tests are made") {
+                Generation::Run { generator, arguments, .. } => (generator, arguments),
+                Generation::Copy(source) => return Ok(vec![Ok(Blob::read_from(source.open()?)?)]),
             };
         let command = describe(engine, tests[0]);
         let program = match &self.built[generator] {
@@ -170,13 +170,13 @@ impl Generators {
 
 /// What makes the input of `test`, as in `gen/random.cpp 3`.
 pub(super) fn describe(engine: &Engine, test: usize) -> String {
-    match (making(engine, test), &engine.package.definition) {
-        (Some(Making::Run { generator, arguments, .. }), Some(definition)) => {
+    match (generation(engine, test), &engine.package.definition) {
+        (Some(Generation::Run { generator, arguments, .. }), Some(definition)) => {
             [std::slice::from_ref(&definition.generators[*generator].name), arguments]
                 .concat()
                 .join(" ")
         }
-        (Some(Making::Copy(source)), _) => source.name().into(),
+        (Some(Generation::Copy(source)), _) => source.name().into(),
         _ => String::new(),
     }
 }

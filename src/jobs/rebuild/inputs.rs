@@ -2,12 +2,12 @@
 
 use std::io;
 
-use super::generators::{Generated, describe, making};
+use super::generators::{Generated, describe, generation};
 use super::{Generators, made, mismatch};
 use crate::engine::{Engine, in_slots};
 use crate::exec::Built;
 use crate::judge::{Validator, Validity};
-use crate::package::{Access, Making};
+use crate::package::{Access, Generation};
 use crate::record::Listener;
 use crate::store::scratch::SharedFolder;
 use crate::support::path::Shown;
@@ -28,7 +28,7 @@ impl Inputs {
         let inputs = &engine.package.files.inputs;
         let is_wanted = |&test: &usize| self == Inputs::All || inputs[test].source.is_missing();
         let count = if engine.package.definition.is_some() { inputs.len() } else { 0 };
-        (0..count).filter(|&test| making(engine, test).is_some()).filter(is_wanted).collect()
+        (0..count).filter(|&test| generation(engine, test).is_some()).filter(is_wanted).collect()
     }
 }
 
@@ -103,7 +103,7 @@ pub fn validate_inputs(
         let test = engine.package.file_test(position);
         let Ok(input) = engine.context.reader.input_to_validate(test)? else { return Ok(None) };
         let is_generated = matches!(test.input.source.access, Access::Made(_))
-            && matches!(making(engine, position), Some(Making::Run { .. }));
+            && matches!(generation(engine, position), Some(Generation::Run { .. }));
         if is_generated && input.len() == 0 && !allows_empty && test.rules.hashes.is_none() {
             let command = describe(engine, position);
             return Ok(Some(format!(

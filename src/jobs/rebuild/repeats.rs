@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::io;
 
-use super::generators::{describe, making};
+use super::generators::{describe, generation};
 use super::hashes::sha256;
 use super::{Generators, Inputs};
 use crate::engine::Engine;
-use crate::package::{Access, Making};
+use crate::package::{Access, Generation};
 use crate::record::Listener;
 use crate::store::blob::Blob;
 
@@ -35,7 +35,7 @@ pub fn repeats(
     // There is no need to repeat an input that was just made as a copy, or with its published hash.
     tests.retain(|test| {
         let is_known = engine.package.file_test(*test).rules.hashes.is_some()
-            || matches!(making(engine, *test), Some(Making::Copy(_)));
+            || matches!(generation(engine, *test), Some(Generation::Copy(_)));
         source(*test).fault().is_none() && !(is_made(test) && is_known)
     });
     // For each input: `None` if it is the same again, and else its hash or the generator's failure.

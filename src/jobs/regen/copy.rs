@@ -155,9 +155,9 @@ impl<'a> Regen<'a> {
         };
         match self.solvers() {
             ([], _) => self.engine.each(|test| self.as_it_is(test), add)?,
-            (solvers, pace) => self.engine.solve(
+            (solvers, workload) => self.engine.solve(
                 solvers,
-                pace,
+                workload,
                 |test, _, attempt| self.copied(test, &attempt, &export),
                 |test, _, arrival| {
                     if let Arrival::InTurn(copied) = arrival { add(test, copied) } else { Ok(()) }

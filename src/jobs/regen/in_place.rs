@@ -75,10 +75,10 @@ impl<'a> Regen<'a> {
         let reader = &self.engine.context.reader;
         let mut writes = InPlace::new(reader);
         let mut steps = Steps::default();
-        let (solvers, pace) = self.solvers();
+        let (solvers, workload) = self.solvers();
         self.engine.solve(
             solvers,
-            pace,
+            workload,
             |test, _, attempt| self.proposals(test, &attempt, &targets, most),
             |test, _, arrival| {
                 let Arrival::InTurn(proposals) = arrival else { return Ok(()) };

@@ -24,7 +24,7 @@ pub use self::arrangement::{Arrangement, losses};
 pub use self::copy::Export;
 use self::plan::Step;
 pub use self::plan::{Consent, Counts, Plan, Tally};
-use crate::engine::{Engine, Pace, whole_test};
+use crate::engine::{Engine, Workload, whole_test};
 use crate::jobs::rebuild::mismatch;
 use crate::judge::{Attempt, Judge, Judgement, Ruling, Solver, Verdict};
 use crate::package::tidy::encoded;
@@ -56,9 +56,9 @@ struct Assessed<'e> {
 }
 
 impl<'a> Regen<'a> {
-    fn solvers(&self) -> (&'a [Solver], Pace) {
+    fn solvers(&self) -> (&'a [Solver], Workload) {
         let solvers = self.solver.map_or(&[][..], std::slice::from_ref);
-        (solvers, Pace::of(solvers, self.judge.checker.is_some()))
+        (solvers, Workload::of(solvers, self.judge.checker.is_some()))
     }
 
     /// Judges the output against each answer that the test has, or would have.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Write};
 use serde::{Deserialize, Serialize};
 
 use super::in_place::InPlace;
-use crate::engine::finished;
+use crate::engine::none_if_cancelled;
 use crate::judge::{Judgement, Verdict};
 use crate::package::Source;
 use crate::record::{Action, Entry, Event, Finding, Listener, Saving, Subject};
@@ -246,7 +246,7 @@ impl Plan<'_> {
                 continue;
             }
             // All is done by now, so every entry is emitted even if the listener asks to stop.
-            finished(listener(Event::Finished(entry)))?;
+            none_if_cancelled(listener(Event::Finished(entry)))?;
         }
         Ok(tally)
     }

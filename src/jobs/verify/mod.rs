@@ -10,7 +10,7 @@ mod conclusion;
 mod contents;
 mod data;
 mod expectation;
-mod making;
+mod generation;
 mod result;
 mod schedule;
 mod strength;
@@ -26,7 +26,7 @@ use self::conclusion::shown_groups;
 use self::contents::Contents;
 use self::schedule::Scheduler;
 use crate::engine::workers::work_through;
-use crate::engine::{Engine, finished};
+use crate::engine::{Engine, none_if_cancelled};
 use crate::exec::Builder;
 use crate::jobs::rebuild::make_missing;
 use crate::judge::checker::Checker;
@@ -105,7 +105,8 @@ impl Verify<'_> {
         let mut generators = make_missing(engine, &mut listener)?;
         let mut result = self.judge(engine, None, &mut listener)?;
         if self.checks_data {
-            let remarks = finished(making::remarks(engine, &mut generators, &mut listener))?;
+            let remarks =
+                none_if_cancelled(generation::remarks(engine, &mut generators, &mut listener))?;
             result.remarks.extend(remarks.unwrap_or_default());
             result.remarks.sort_by_key(|remark| remark.severity);
         }
@@ -158,7 +159,11 @@ impl Verify<'_> {
             validators.into_iter().for_each(|position| scheduler.start_validating(position));
         }
         let context = &engine.context;
-        finished(work_through(&mut scheduler, context.pool.threads(), &context.cancellation))?;
+        none_if_cancelled(work_through(
+            &mut scheduler,
+            context.pool.threads(),
+            &context.cancellation,
+        ))?;
         scheduler.finish(origin)
     }
 
@@ -257,7 +262,7 @@ fn obstacles(work: &Work) -> Vec<Remark> {
         "answer",
         "dpbatch regen writes the answers that are missing.",
     );
-    let unmade = making::unmade(work.engine);
+    let unmade = generation::unmade(work.engine);
     if work.quotes_secrets || unmade.is_empty() {
         remarks.extend(unmade);
     } else {

@@ -7,7 +7,7 @@ use super::candidate::{Candidate, Stage, State};
 use super::schedule::Scheduler;
 use super::trial::Jury;
 use super::{Work, strength};
-use crate::engine::finished;
+use crate::engine::none_if_cancelled;
 use crate::judge::{Judgement, Verdict};
 use crate::record::{
     Entry, Event, Finding, LimitOrigin, Listener, Margin, PackageResult, Remark, SolutionResult,
@@ -136,7 +136,7 @@ impl<L: Listener> Scheduler<'_, L> {
                 finding,
             }));
             // All has been run by now, so every entry is emitted even if the listener asks to stop.
-            finished(told).map(drop)
+            none_if_cancelled(told).map(drop)
         };
         for test in 0..work.definition.tests.len() {
             if let Some(validity) = self.data.validity(test) {

@@ -19,7 +19,7 @@ use super::timing::Slowest;
 use super::trial::{self, Jury, Trial};
 use super::{UsersJury, Work};
 use crate::engine::workers::{Job, Schedule};
-use crate::engine::{is_local, jury_of};
+use crate::engine::{is_recoverable, jury_of};
 use crate::exec::{BuildError, Built, Effort, Program, Sharing, Toolchain};
 use crate::judge::grader::{Grader, Question};
 use crate::judge::{AnswerSource, CROWDING, Judge, Ruling, Submission, Validator, Validity};
@@ -314,7 +314,7 @@ impl<'a, L: Listener> Scheduler<'a, L> {
             match work.builder.try_build(&*work.engine.context.executor, &recipe, effort) {
                 Ok(Some(built)) => Ok(Done::Built(build, Box::new(built))),
                 Ok(None) => Ok(Done::NotBuilt(build, effort)),
-                Err(error) if is_local(&error) => {
+                Err(error) if is_recoverable(&error) => {
                     Ok(Done::Built(build, Box::new(Err(BuildError::Unusable(error.to_string())))))
                 }
                 Err(error) => Err(error),

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::Work;
-use crate::engine::is_local;
+use crate::engine::is_recoverable;
 use crate::exec::Sharing;
 use crate::judge::grader::Grader;
 use crate::judge::{Attempt, Dialogue, Judge, Judgement, Outcome, Submission, Verdict};
@@ -78,7 +78,7 @@ pub fn run(
     };
     let run = match run {
         // A program that cannot be started keeps no other from being judged.
-        Err(error) if is_local(&error) && !Changed::caused(&error) => {
+        Err(error) if is_recoverable(&error) && !Changed::caused(&error) => {
             let (verdict, message) = (Verdict::NotRun, error.to_string().into());
             let judgement = Judgement { verdict, message, ..Judgement::default() };
             let trial = Trial::of(judgement);

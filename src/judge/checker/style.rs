@@ -56,7 +56,7 @@ impl Style {
         let printed = start_of(&run.stdout)?;
         let written = [file(JUDGE_ERROR)?, file(JUDGE_MESSAGE)?, file("message")?];
         let said =
-            written.into_iter().flatten().chain([run.last_words()]).find(|said| !said.is_empty());
+            written.into_iter().flatten().chain([run.stderr_tail()]).find(|said| !said.is_empty());
         let credit = match (self, run.end) {
             (Style::Testlib, End::Exited(code)) => testlib_credit(code, &run.stderr, scale),
             (Style::Kattis, End::Exited(code @ (42 | 43))) => {

@@ -10,7 +10,7 @@ use crate::package::draft::Draft;
 use crate::package::finder::stem;
 use crate::package::scheme::Scheme;
 use crate::package::tree::{Node, fault};
-use crate::package::{Class, Expectation, Hashes, Making, Package, Requirement, Solution};
+use crate::package::{Class, Expectation, Generation, Hashes, Package, Requirement, Solution};
 use crate::support::path::has_extension;
 
 const MAIN_SOLUTION: &str = "correct.cpp";
@@ -153,13 +153,13 @@ fn add_tests(
     }
     for number in 0..draft.count(&tests.name, tests.number)? {
         let name = format!("{}_{number:02}", stem(&tests.name));
-        let making = if is_by_hand {
-            Making::Copy(draft.finder().require(&format!("gen/{name}.in"))?.existing_source()?)
+        let generation = if is_by_hand {
+            Generation::Copy(draft.finder().require(&format!("gen/{name}.in"))?.existing_source()?)
         } else {
-            Making::Run { generator, arguments: vec![number.to_string()], files: Vec::new() }
+            Generation::Run { generator, arguments: vec![number.to_string()], files: Vec::new() }
         };
         let test = draft.add_test(&format!("in/{name}.in"), &format!("out/{name}.out"))?;
-        test.making = Some(making);
+        test.generation = Some(generation);
         test.is_sample = stem(&tests.name) == "example";
         test.shows_answer = true;
         test.rules.hashes = hashes.map(|hashes| {

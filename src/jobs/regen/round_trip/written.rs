@@ -10,7 +10,7 @@ use crate::exec::Languages;
 use crate::judge::grading::walk;
 use crate::judge::{Ruling, Verdict};
 use crate::package::convert::Conversion;
-use crate::package::{Definition, Location, Worth};
+use crate::package::{Definition, Location, Worth, Zips};
 
 pub struct Written {
     pub definition: Definition,
@@ -25,7 +25,7 @@ impl Written {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        let package = Location::find(folder, false).unwrap()[0].read(languages).unwrap();
+        let package = Location::find(folder, Zips::Skipped).unwrap()[0].read(languages).unwrap();
         let texts =
             package.files.inputs.iter().map(|own| read_to_string(own.source.open().unwrap()));
         let numbers = texts.map(|text| text.unwrap().parse().unwrap()).collect();

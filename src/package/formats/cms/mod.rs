@@ -14,7 +14,7 @@ use crate::package::config::{self, Keys, MIB, Parsed, SECONDS};
 use crate::package::draft::Draft;
 use crate::package::scheme::{Points, Scheme, Subtask};
 use crate::package::tree::Node;
-use crate::package::{Io, Making, Package, yaml};
+use crate::package::{Generation, Io, Package, yaml};
 use crate::text::pieces::Spacing;
 
 const KEYS: Keys = Keys {
@@ -117,18 +117,22 @@ fn add_tests(draft: &mut Draft, task: &Task, plan: &Plan) -> io::Result<()> {
         subtask.tests.iter().for_each(|&test| subtask_of[test] = position);
     }
     for (number, subtask) in subtask_of.into_iter().enumerate() {
-        let making = match plan.tests.get(number) {
+        let generation = match plan.tests.get(number) {
             Some(Line::Copy(path)) => match draft.finder().find(path)? {
                 None if draft.finder().find(&input(number))?.is_some() => None,
-                _ => Some(Making::Copy(draft.finder().require(path)?.existing_source()?)),
+                _ => Some(Generation::Copy(draft.finder().require(path)?.existing_source()?)),
             },
             Some(Line::Generate(arguments)) if !draft.definition.generators.is_empty() => {
-                Some(Making::Run { generator: 0, arguments: arguments.clone(), files: Vec::new() })
+                Some(Generation::Run {
+                    generator: 0,
+                    arguments: arguments.clone(),
+                    files: Vec::new(),
+                })
             }
             _ => None,
         };
         let test = draft.add_test(&input(number), &format!("output/output{number}.txt"))?;
-        test.making = making;
+        test.generation = generation;
         test.validator_arguments.fill(vec![(subtask + 1).to_string()]);
         // task-maker counts these from 0, unlike the argument.
         let variables = &mut test.rules.validator_variables;

@@ -269,7 +269,7 @@ impl Reader<'_> {
             validator_arguments,
             real_input: input.real.clone(),
             is_sample: group.starts_with("sample"),
-            making: None,
+            generation: None,
             shows_answer: group.starts_with("sample") && !has_other_output,
         });
         Ok(self.data.tests.len() - 1)

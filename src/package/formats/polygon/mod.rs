@@ -54,9 +54,9 @@ pub fn read(mut draft: Draft, config: &Node) -> io::Result<Package> {
         return Err(draft.refuse("test-count", cause));
     }
     for (test, number) in tests.iter().zip(1..) {
-        let making = programs::making(&mut draft, &problem.files, test, number)?;
+        let generation = programs::generation(&mut draft, &problem.files, test, number)?;
         let input = path(set.input_path_pattern.as_deref().unwrap_or("tests/%02d"), number);
-        if let Some(command) = test.command.as_ref().filter(|_| making.is_none())
+        if let Some(command) = test.command.as_ref().filter(|_| generation.is_none())
             && draft.finder().find(&input)?.is_none()
         {
             return Err(draft.refuse(
@@ -67,7 +67,7 @@ pub fn read(mut draft: Draft, config: &Node) -> io::Result<Package> {
         let answer =
             set.answer_path_pattern.as_ref().map_or(format!("{input}.a"), |own| path(own, number));
         let added = draft.add_test(&input, &answer)?;
-        (added.making, added.is_sample) = (making, test.is_sample);
+        (added.generation, added.is_sample) = (generation, test.is_sample);
         added.validator_arguments.fill(validator_arguments(Some(&set.name), test));
     }
     for validator in assets.validator.iter().chain(&assets.validators.items) {

@@ -8,7 +8,7 @@ use crate::package::draft::Draft;
 use crate::package::finder::stem;
 use crate::package::loader::TESTLIB;
 use crate::package::{
-    Class, Code, Expectation, Making, Requirement, Scale, Solution, Validator, standard,
+    Class, Code, Expectation, Generation, Requirement, Scale, Solution, Validator, standard,
 };
 
 pub fn add_all(draft: &mut Draft, problem: &Problem) -> io::Result<()> {
@@ -79,12 +79,12 @@ fn add_solution(draft: &mut Draft, solution: &Program) -> io::Result<()> {
 }
 
 /// How test `number` is made, unless it is written by hand.
-pub fn making(
+pub fn generation(
     draft: &mut Draft,
     files: &Files,
     test: &Test,
     number: usize,
-) -> io::Result<Option<Making>> {
+) -> io::Result<Option<Generation>> {
     let Some(command) = &test.command else { return Ok(None) };
     let mut words = shlex::split(command)
         .unwrap_or_else(|| command.split_whitespace().map(String::from).collect());
@@ -108,7 +108,7 @@ pub fn making(
     let numbered = ["", "0", "00"].map(|zeros| format!("{zeros}{number}"));
     let files =
         test.from_file.iter().flat_map(|named| [named].into_iter().chain(&numbered)).cloned();
-    Ok(Some(Making::Run { generator, arguments: words, files: files.collect() }))
+    Ok(Some(Generation::Run { generator, arguments: words, files: files.collect() }))
 }
 
 fn load(draft: &Draft, source: &File) -> io::Result<Code> {

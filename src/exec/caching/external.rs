@@ -26,13 +26,13 @@ const SETTLED: Duration = Duration::from_secs(3);
 
 /// Looks at each path once in a run of dpbatch.
 #[derive(Default)]
-pub struct Outside {
+pub struct ExternalFiles {
     /// `None` for what is not there or cannot be read. A `Path` would be hashed part by part.
     seen: Mutex<HashMap<OsString, Option<(Stamp, Digest)>>>,
     names: Mutex<HashMap<PathBuf, Arc<HashSet<OsString>>>>,
 }
 
-impl Outside {
+impl ExternalFiles {
     pub fn digest(&self, paths: &[PathBuf], cache: &Cache) -> Digest {
         let digests: Vec<_> = paths.iter().map(|path| self.look(path, cache)).collect();
         digest::of_value(&digests)
