@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::{FOLDER, saved};
 use crate::exec::Languages;
 use crate::package::convert::{TARGETS, convert};
-use crate::package::{Glob, Location, Member, Samples, Search};
+use crate::package::{Glob, Location, Member, Samples, Search, Zips};
 
 static LANGUAGES: LazyLock<Languages> =
     LazyLock::new(|| Languages::load(Some(&saved("none.toml", b""))).unwrap());
