@@ -3,11 +3,9 @@
 #[path = "../examples/stairs.rs"]
 mod stairs;
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::fs;
 
-use dpbatch::{Batch, Easy2048, Isa, Problem, Problems, Rng, Snake, Verdict};
+use dpbatch::{Batch, Problems, Verdict};
 
 #[test]
 fn a_third_problem_is_detected_solved_and_checked_beside_the_others() {
@@ -66,48 +64,56 @@ fn a_match_on_the_ten_verdicts_is_exhaustive() {
     assert!(passed(Verdict::Accepted) && !passed(Verdict::CheckerFailed));
 }
 
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+/// With MinGW a thread-local allocates, and the allocator would call itself.
+#[cfg(not(all(windows, target_env = "gnu")))]
+mod allocations {
+    use std::alloc::{GlobalAlloc, Layout, System};
+    use std::cell::Cell;
 
-struct Counting;
+    use dpbatch::{Easy2048, Isa, Problem, Rng, Snake};
 
-// SAFETY: every call goes straight to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
+    thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
 
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
+    struct Counting;
 
-// With MinGW a thread-local itself allocates, and so nothing is counted there.
-#[cfg_attr(not(all(windows, target_env = "gnu")), global_allocator)]
-#[cfg_attr(all(windows, target_env = "gnu"), expect(dead_code))]
-static ALLOCATOR: Counting = Counting;
-
-/// The allocations of a first and of a second pass over cases of every shape, in a new workspace.
-fn allocations<P: Problem>(size: usize) -> [u64; 2] {
-    let cases: Vec<P::Case> =
-        P::SHAPES.iter().map(|shape| (shape.make)(&mut Rng::new(1, 0), size)).collect();
-    let (mut workspace, isas) = (P::Workspace::default(), Isa::available());
-    [(); 2].map(|()| {
-        let before = ALLOCATIONS.get();
-        for (case, &isa) in cases.iter().flat_map(|case| isas.iter().map(move |isa| (case, isa))) {
-            std::hint::black_box(P::solve(case, &mut workspace, isa));
+    // SAFETY: every call goes straight to the system's allocator.
+    unsafe impl GlobalAlloc for Counting {
+        unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+            ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+            // SAFETY: the caller's promises are passed on.
+            unsafe { System.alloc(layout) }
         }
-        ALLOCATIONS.get() - before
-    })
-}
 
-#[test]
-#[cfg_attr(all(windows, target_env = "gnu"), ignore = "allocations are not counted")]
-fn a_workspace_is_ready_for_the_judges_size_and_grows_only_once_beyond() {
-    assert_eq!(allocations::<Easy2048>(500), [0, 0]);
-    assert_eq!(allocations::<Snake>(200), [0, 0]);
-    assert!(matches!(allocations::<Easy2048>(3000), [(1..), 0]));
-    assert!(matches!(allocations::<Snake>(500), [(1..), 0]));
+        unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+            // SAFETY: the caller's promises are passed on.
+            unsafe { System.dealloc(pointer, layout) }
+        }
+    }
+
+    #[global_allocator]
+    static ALLOCATOR: Counting = Counting;
+
+    /// The allocations of a first and of a second pass over cases of every shape, in a new workspace.
+    fn allocations<P: Problem>(size: usize) -> [u64; 2] {
+        let cases: Vec<P::Case> =
+            P::SHAPES.iter().map(|shape| (shape.make)(&mut Rng::new(1, 0), size)).collect();
+        let (mut workspace, isas) = (P::Workspace::default(), Isa::available());
+        [(); 2].map(|()| {
+            let before = ALLOCATIONS.get();
+            for (case, &isa) in
+                cases.iter().flat_map(|case| isas.iter().map(move |isa| (case, isa)))
+            {
+                std::hint::black_box(P::solve(case, &mut workspace, isa));
+            }
+            ALLOCATIONS.get() - before
+        })
+    }
+
+    #[test]
+    fn a_workspace_is_ready_for_the_judges_size_and_grows_only_once_beyond() {
+        assert_eq!(allocations::<Easy2048>(500), [0, 0]);
+        assert_eq!(allocations::<Snake>(200), [0, 0]);
+        assert!(matches!(allocations::<Easy2048>(3000), [(1..), 0]));
+        assert!(matches!(allocations::<Snake>(500), [(1..), 0]));
+    }
 }
