@@ -79,6 +79,19 @@ pub struct Change {
 }
 
 impl Change {
+    /// Between separate runs, one input's time may differ by this much with no cause in its code.
+    /// Among thousands of rows that take 30 ns, some always come out half as slow again.
+    pub const JITTER_NS: f64 = 1000.0;
+
+    /// Whether the samples leave open that one input has slowed down by more than the jitter.
+    pub fn is_in_doubt(&self) -> bool {
+        let is_jitter = match self.sides {
+            Sides::Times { old_ns, .. } => old_ns * (self.ratio - 1.0) < Self::JITTER_NS,
+            Sides::Counts { .. } => false,
+        };
+        self.speed == Speed::Inconclusive && self.interval.is_some() && !is_jitter
+    }
+
     /// The old measurement, the new one, the ratio, its interval and the verdict.
     pub fn cells(&self) -> Vec<String> {
         let [old, new] = self.sides.values().map(|value| self.sides.metric().show(value));

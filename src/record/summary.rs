@@ -129,7 +129,7 @@ impl Summary {
         self.speeds[change.speed as usize] += 1;
         if change.interval.is_none() {
             self.unsampled_ratio = self.unsampled_ratio.max(change.ratio);
-        } else if change.speed == Speed::Inconclusive {
+        } else if change.is_in_doubt() {
             self.unsure_ratio = self.unsure_ratio.max(change.ratio);
         }
     }

@@ -123,7 +123,12 @@ impl Gate {
         };
         let slack = if is_counted { (SLACK / sides[0].value.exp()).ln_1p() } else { 0.0 };
         self.total_slack += slack;
-        self.judge(&ratio, &sides, self.inputs, self.sampling.drifts(self.inputs).input + slack)
+        let mut margin = self.sampling.drifts(self.inputs).input + slack;
+        // Jitter evens out in the mean, so only single inputs have this margin.
+        if let Sampling::Apart { .. } = self.sampling {
+            margin = margin.max((Change::JITTER_NS / sides[0].value.exp()).ln_1p());
+        }
+        self.judge(&ratio, &sides, self.inputs, margin)
     }
 
     /// The overall change is that of the geometric means.
@@ -246,6 +251,20 @@ mod tests {
         assert_eq!(apart(1.08, 1.0, 30), Speed::Inconclusive);
         assert_eq!(apart(1.25, 1.0, 30), Speed::Slower);
         assert_eq!(apart(1.25, 1.25, 30), Speed::Same);
+    }
+
+    #[test]
+    fn against_a_baseline_a_few_nanoseconds_count_only_in_the_mean() {
+        let rng = &mut Rng::new(1, 0);
+        let mut gate = Gate::new(0.05, Sampling::Apart { pace: 0.0 }, 3);
+        // Levels are in microseconds.
+        let each = [(0.03, 0.3), (0.03, 3.0), (5.0, 10.0)]
+            .map(|(old, new)| gate.judge_input(&noisy(rng, old, 30), &noisy(rng, new, 30)));
+        let speeds = each.each_ref().map(|own| own.speed);
+        assert_eq!(speeds, [Speed::Inconclusive, Speed::Slower, Speed::Slower]);
+        assert!(!each[0].is_in_doubt());
+        let mean = Gate::new(0.05, Sampling::Apart { pace: 0.0 }, 1);
+        assert_eq!(overall(mean, &noisy(rng, 0.03, 30), &noisy(rng, 0.06, 30)), Speed::Slower);
     }
 
     fn counted(old: &[f64], new: &[f64]) -> Speed {

@@ -84,9 +84,7 @@ impl Stopping<'_> {
     pub fn is_gravely_in_doubt(&self, inputs: &[&Timed], pace_ns: &[f64]) -> io::Result<Vec<bool>> {
         let (comparison, changes) = self.judge(LAST_RISK, inputs, pace_ns)?;
         let gross = comparison.gross_ratios().input;
-        let is_in_doubt = |own: &Change| {
-            own.speed == Speed::Inconclusive && own.interval.is_some() && own.ratio >= gross
-        };
+        let is_in_doubt = |own: &Change| own.is_in_doubt() && own.ratio >= gross;
         Ok(changes.iter().map(|own| own.as_ref().is_some_and(is_in_doubt)).collect())
     }
 
@@ -209,9 +207,9 @@ mod tests {
 
     #[test]
     fn only_a_gross_ratio_that_may_be_noise_is_gravely_in_doubt() {
-        let inputs = [[0.5, 8.0], [0.5, 2.0], [2.0, 2.001]].map(|times| {
+        let inputs = [[0.5e6, 8e6], [0.5e6, 2e6], [2e6, 2.001e6]].map(|times| {
             let samples =
-                Samples { new: times.repeat(5), old: vec![1.0; 10], ..Samples::default() };
+                Samples { new: times.repeat(5), old: vec![1e6; 10], ..Samples::default() };
             Timed { samples, ..input(0) }
         });
         assert_eq!(
