@@ -75,11 +75,18 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
-/// The one of `names` that `found` is, but for letter case, `.yml` for `.yaml` or an added `.txt`.
+/// The one of `names` that `found` is, but for letter case, `.yml` for `.yaml`, an added `.txt` or
+/// one typo before the extension. A plural is another file, such as a contest's `problems.yaml`.
 pub fn name_meant<'n>(found: &str, names: &[&'n str]) -> Option<&'n str> {
-    let plain = |name: &str| name.to_lowercase().trim_end_matches(".txt").replace(".yml", ".yaml");
-    let found = plain(found);
-    names.iter().copied().find(|name| plain(name) == found)
+    let found = found.to_lowercase().trim_end_matches(".txt").replace(".yml", ".yaml");
+    let (stem, extension) = found.split_once('.')?;
+    names.iter().copied().find(|name| {
+        name.split_once('.').is_some_and(|(own_stem, own_extension)| {
+            extension == (if own_extension == "yml" { "yaml" } else { own_extension })
+                && strsim::osa_distance(stem, own_stem) <= 1
+                && stem.strip_suffix('s') != Some(own_stem)
+        })
+    })
 }
 
 /// A value as it is read, with the keys that no field has taken.

@@ -151,6 +151,8 @@ fn a_wrongly_named_configuration_is_refused() {
         ("icpc", "problem.yml"),
         ("icpc", "Problem.yaml"),
         ("icpc", "problem.yaml.txt"),
+        ("icpc", "problme.yaml"),
+        ("hydro", "confg.yaml"),
         ("polygon", "problem.XML"),
         ("library-checker", "info.toml.txt"),
         ("hydro", "Config.yaml"),
@@ -165,6 +167,13 @@ fn a_wrongly_named_configuration_is_refused() {
         p.without(right).file(wrong, &text).is_refused(&words);
         sandbox.run("verify .").exits(2).blames(&words);
     }
+}
+
+#[test]
+fn a_contests_list_of_problems_is_no_misnamed_configuration() {
+    let sandbox = Sandbox::with(&[("problems.yaml", "- id: p"), ("submissions/1/a.txt", "")]);
+    package(&sandbox, "icpc");
+    sandbox.run("verify .").exits(0);
 }
 
 #[test]

@@ -51,9 +51,7 @@ pub fn is_marker(file: &Path) -> bool {
 fn marker_meant(name: &str) -> Option<&'static str> {
     // This is asked of every file in a folder, and nearly all are tests.
     let starts_as = |marker: &&str| {
-        name.as_bytes()
-            .get(..4)
-            .is_some_and(|own| own.eq_ignore_ascii_case(&marker.as_bytes()[..4]))
+        name.as_bytes().first().is_some_and(|own| own.eq_ignore_ascii_case(&marker.as_bytes()[0]))
     };
     MARKERS.iter().any(starts_as).then(|| config::name_meant(name, &MARKERS))?
 }
@@ -139,8 +137,16 @@ impl PackageFormat {
     }
 
     pub fn name(self) -> &'static str {
-        ["ICPC", "Polygon", "Library Checker", "Hydro", "UOJ", "CMS", "Luogu", "loose"]
-            [self as usize]
+        match self {
+            PackageFormat::Icpc => "ICPC",
+            PackageFormat::Polygon => "Polygon",
+            PackageFormat::LibraryChecker => "Library Checker",
+            PackageFormat::Hydro => "Hydro",
+            PackageFormat::Uoj => "UOJ",
+            PackageFormat::Cms => "CMS",
+            PackageFormat::Luogu => "Luogu",
+            PackageFormat::Loose => "loose",
+        }
     }
 
     /// Whether its packages hold the programs that make their tests, in place of the tests.
