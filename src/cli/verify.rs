@@ -196,7 +196,6 @@ fn verify_one(
         event => session.recorder.handle(event),
     });
     // Each input is read many times, and counts once.
-
     bytes_read
         .store(before + if verify.checks_data { input_bytes(&engine.package) } else { 0 }, Relaxed);
     result

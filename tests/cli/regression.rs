@@ -177,7 +177,7 @@ fn several_runs_of_the_same_inputs_make_a_trend() {
 fn a_table_too_long_for_one_part_has_every_row_measured_in_order() {
     let rows: String = (1..=25_001).map(|id| format!("r{id},2 2\n")).collect();
     let sandbox = Sandbox::with(&[("t.csv", &format!("id,values\n{rows}"))]);
-    let ran = sandbox.run("bench t.csv --runs 2 --report run.json").exits(0);
+    let ran = sandbox.run("bench t.csv --runs 2 --report run.json").exits(0).says("(2 rounds)");
     assert!(ran.column(1).into_iter().eq((1..=25_001).map(|id| format!("r{id}"))));
     let run = sandbox.json("run.json");
     let mut cases = run["cases"].as_array().unwrap().iter();

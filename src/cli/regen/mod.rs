@@ -5,6 +5,7 @@ mod prompt;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::bail;
 
@@ -12,7 +13,7 @@ use self::printer::{Printer, describe};
 use self::prompt::ask_to_overwrite;
 use super::console;
 use super::options::{self, BatchOptions, JudgingOptions, ProgramOptions};
-use super::session::{Needs, Session};
+use super::session::{Needs, Session, input_bytes};
 use super::{CommandResult, Exit, progress};
 use crate::engine::{Engine, Lineup, Request, Workload};
 use crate::jobs::rebuild::{Inputs, Rebuild, allow_for_slow_machine, make_valid_inputs};
@@ -105,7 +106,14 @@ pub fn run(Args { paths, writing, batch }: Args, problems: Problems) -> CommandR
     session.infers_time_limit = needs_limit && running.limiting.time_limit.is_none();
     let mut tally = Tally::default();
     let work = session.for_each_package(|session, engine| {
-        regenerate(session, engine, &writing, given).map(|done| tally.add(done))
+        let bytes_before = session.context.reader.bytes_read.load(Relaxed);
+        tally.add(regenerate(session, engine, &writing, given)?);
+        // A copy reads each input twice, and it counts once.
+        if writing.out.is_some() {
+            let bytes = bytes_before + input_bytes(&engine.package);
+            session.context.reader.bytes_read.store(bytes, Relaxed);
+        }
+        Ok(())
     });
     if let Some(out) = writing.out.as_ref().filter(|_| tally.is_withheld) {
         let cause = if tally.outputs.failed == 0 && tally.outputs.differing > 0 {

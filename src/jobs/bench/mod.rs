@@ -61,26 +61,33 @@ impl Bench<'_> {
             Method::Timing(timing) => Method::Timing(timing.shared_among(parts)),
             counting => counting,
         };
-        let mut parts_done = 0.0;
+        let mut paces: Vec<Vec<f64>> = Vec::new();
         self.load(inputs.div_ceil(parts).max(1), |part| {
+            let parts_done = paces.len() as f64;
             let progress = |done| (self.progress)((parts_done + done) / parts as f64);
-            Bench { method, progress: &progress, ..*self }.measure_part(part, measured)?;
-            parts_done += 1.0;
+            let bench = Bench { method, progress: &progress, ..*self };
+            paces.push(bench.measure_part(part, &mut measured.entries)?);
             Ok(())
-        })
+        })?;
+        // A round's pace is the mean over the parts that had that round.
+        for round in 0..paces.iter().map(Vec::len).max().unwrap_or(0) {
+            let own: Vec<f64> = paces.iter().filter_map(|part| part.get(round).copied()).collect();
+            measured.pace_ns.push(own.iter().sum::<f64>() / own.len() as f64);
+        }
+        Ok(())
     }
 
-    fn measure_part(&self, part: Part, measured: &mut Measured) -> io::Result<()> {
+    /// Gives the machine's pace in each round.
+    fn measure_part(&self, part: Part, entries: &mut EntrySpool) -> io::Result<Vec<f64>> {
         let Part { mut inputs, start, .. } = part;
         let originals = inputs.iter_mut().filter(|own| !own.has_failed && own.original.is_none());
-        let metric = match self.method {
+        let (metric, pace_ns) = match self.method {
             Method::Timing(timing) => {
-                measured.pace_ns.extend(timing.time(self, originals.collect(), start)?);
-                Metric::Time
+                (Metric::Time, timing.time(self, originals.collect(), start)?)
             }
             Method::Counting(valgrind) => {
                 counting::count(self, valgrind, originals.collect())?;
-                Metric::Instructions
+                (Metric::Instructions, Vec::new())
             }
         };
         for at in 0..inputs.len() {
@@ -89,7 +96,8 @@ impl Bench<'_> {
                 inputs[at].has_failed = inputs[original].has_failed;
             }
         }
-        inputs.into_iter().try_for_each(|input| measured.entries.push(&entry(input, metric)))
+        inputs.into_iter().try_for_each(|input| entries.push(&entry(input, metric)))?;
+        Ok(pace_ns)
     }
 }
 
