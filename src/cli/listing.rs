@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::console::Out;
 use crate::record::{Entry, Run};
 use crate::text::show;
-use crate::text::table::{Align, Table};
+use crate::text::table::{Align, TextTable};
 use crate::text::value::Value;
 
 /// The rows that a terminal gets of each kind: those that need attention, and the rest.
@@ -13,7 +13,7 @@ pub const SHOWN_ROWS: u64 = 30;
 
 pub struct Listing {
     pub out: Out,
-    table: Option<Table>,
+    table: Option<TextTable>,
     /// The rows so far that need no attention, and those that do.
     counts: [u64; 2],
 }
@@ -24,7 +24,7 @@ impl Listing {
         let out = Out::new();
         let all = || [&[("source", Align::Left), ("case", Align::Right)], columns].concat();
         Listing {
-            table: out.is_terminal().then(|| Table::new(&all()).within(out.width)),
+            table: out.is_terminal().then(|| TextTable::new(&all()).within(out.width)),
             out,
             counts: [0; 2],
         }

@@ -19,7 +19,7 @@ pub mod stand_in;
 
 pub use build::command::{split as split_command, with_slashes as command_with_slashes};
 pub use build::{
-    BuildError, Builder, Built, Bundle, Effort, Method, PATH_OPTIONS, Recipe, Workshop,
+    BuildError, BuildMethod, Builder, Built, Bundle, Effort, PATH_OPTIONS, Recipe, Workshop,
 };
 pub use caching::{CacheSettings, Caching, Reuse, Reused};
 pub use confinement::{Confinement, Hidden};

@@ -33,7 +33,7 @@ impl Validator {
     }
 
     /// `program` is that of the package's validator `own`.
-    pub fn of(program: Program, own: &package::Validator) -> Validator {
+    pub fn of(program: Program, own: &package::ValidatorDefinition) -> Validator {
         Validator { program, valid_codes: own.valid_codes, input_file: own.input_file }
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::finder::stem;
 use super::tree::{Tree, fault};
-use crate::exec::{Bundle, Language, Languages, Method, Recipe};
+use crate::exec::{BuildMethod, Bundle, Language, Languages, Recipe};
 use crate::store::blob::Blob;
 use crate::support::path::Shown;
 
@@ -37,12 +37,13 @@ pub struct Code {
 impl Code {
     /// One that the package at `folder` names, and lacks.
     pub fn missing(name: &str, folder: &Path) -> Code {
-        let bundle = Bundle { origin: folder.into(), files: Vec::new(), method: Method::Missing };
+        let bundle =
+            Bundle { origin: folder.into(), files: Vec::new(), method: BuildMethod::Missing };
         Code { name: name.into(), path: folder.join(name), bundle, size: 0 }
     }
 
     pub fn language(&self) -> Option<&Language> {
-        if let Method::Language { language, .. } = &self.bundle.method {
+        if let BuildMethod::Language { language, .. } = &self.bundle.method {
             Some(language)
         } else {
             None
@@ -87,7 +88,9 @@ impl Additions {
 
     /// A solution as the judge would build it.
     pub fn complete(&self, mut bundle: Bundle) -> io::Result<Bundle> {
-        let Method::Language { language, entry } = &mut bundle.method else { return Ok(bundle) };
+        let BuildMethod::Language { language, entry } = &mut bundle.method else {
+            return Ok(bundle);
+        };
         let added = self.added_to(language);
         let grader = added.first().filter(|(name, _)| language.has_extension_of(name.as_ref()));
         if let (Some((grader, _)), Some(module)) = (grader, &self.module)
@@ -168,7 +171,7 @@ impl Additions {
             let contents = Blob::read_from(std::fs::File::open(&path)?)?;
             (path.parent().map(Path::to_owned).unwrap_or_default(), vec![(name, contents)])
         };
-        let method = Method::Language { language: Box::new(language), entry: None };
+        let method = BuildMethod::Language { language: Box::new(language), entry: None };
         Ok(recipe.with_bundle(self.complete(Bundle { origin, files: own, method })?))
     }
 }

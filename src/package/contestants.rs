@@ -12,7 +12,7 @@ use super::finder::stem;
 use super::tidy::tidied_output;
 use super::tree::{Node, Tree, fault};
 use super::{Code, Definition, archive, order};
-use crate::exec::{Bundle, Languages, Method};
+use crate::exec::{BuildMethod, Bundle, Languages};
 use crate::support::path::{Shown, ZIP_EXTENSIONS, folder_of, has_extension};
 use crate::text::show;
 
@@ -73,7 +73,7 @@ impl Contestants {
             Tree::on_disk(path)?
         };
         let problems: Vec<String> = problems.iter().map(|name| comparable(name)).collect();
-        let search = Search { problems: &problems, languages, encoding };
+        let search = ContestantSearch { problems: &problems, languages, encoding };
         let found = search.contestants(&tree)?;
         // A zip of a folder has that folder in it.
         let folders: Vec<Node> =
@@ -92,13 +92,13 @@ impl Contestants {
     }
 }
 
-struct Search<'a> {
+struct ContestantSearch<'a> {
     problems: &'a [String],
     languages: &'a Languages,
     encoding: Option<&'static Encoding>,
 }
 
-impl Search<'_> {
+impl ContestantSearch<'_> {
     fn contestants(&self, tree: &Tree) -> io::Result<Contestants> {
         let mut found = Contestants { all: Vec::new(), other_files: Vec::new() };
         for node in visible(tree, &tree.top())? {
@@ -215,9 +215,9 @@ fn load(
             let is_known = language.has_extension_of(&node.path);
             let extension = if is_known { extension.into() } else { extension.to_lowercase() };
             let language = Box::new(language.clone());
-            (format!("{stem}.{extension}"), Method::Language { language, entry: None })
+            (format!("{stem}.{extension}"), BuildMethod::Language { language, entry: None })
         }
-        None => (node.name.clone(), Method::Unknown(format!(".{extension} files"))),
+        None => (node.name.clone(), BuildMethod::Unknown(format!(".{extension} files"))),
     };
     let bundle =
         Bundle { origin: folder_of(&node.path).into(), files: vec![(file, contents)], method };

@@ -25,10 +25,10 @@ pub struct Definition {
     pub groups: Vec<Group>,
     /// `None` for a pass-fail problem.
     pub scoring: Option<Scoring>,
-    pub timing: Timing,
+    pub timing: TimeRules,
     pub judging: Judging,
     pub generators: Vec<Code>,
-    pub validators: Vec<Validator>,
+    pub validators: Vec<ValidatorDefinition>,
     pub probes: Vec<Probe>,
     pub solutions: Vec<Solution>,
     /// The most bytes of a solution's own files.
@@ -77,7 +77,7 @@ pub struct Scoring {
 }
 
 #[derive(Clone, Copy)]
-pub struct Timing {
+pub struct TimeRules {
     /// `None` if it is to be inferred from the solutions.
     pub limit: Option<Duration>,
     /// The limit should be this many times the time of the slowest solution that must be in time.
@@ -88,15 +88,15 @@ pub struct Timing {
     pub resolution: Duration,
 }
 
-impl Timing {
+impl TimeRules {
     /// For a format that asks for no margins. `limit` is the longest that a test has.
-    pub fn declared(limit: Duration) -> Timing {
+    pub fn declared(limit: Duration) -> TimeRules {
         let resolution = Duration::from_secs(1);
-        Timing { limit: Some(limit), margin_below: 1.0, margin_above: 1.0, resolution }
+        TimeRules { limit: Some(limit), margin_below: 1.0, margin_above: 1.0, resolution }
     }
 }
 
-pub struct Validator {
+pub struct ValidatorDefinition {
     pub code: Code,
     /// The exit codes that say that an input is valid.
     pub valid_codes: &'static [i32],

@@ -16,7 +16,7 @@ use super::tree::{Node, Tree, fault};
 use super::{
     Access, Additions, Class, Definition, Expectation, Format, Found, Input, Judging, Membership,
     Package, PackageFormat, Requirement, Rules, Scoring, Solution, Source, TestDefinition, Tidying,
-    Timing, Validator,
+    TimeRules, ValidatorDefinition,
 };
 use crate::exec::Languages;
 use crate::support::path::Shown;
@@ -64,7 +64,7 @@ impl<'a> Draft<'a> {
             tests: Vec::new(),
             groups: Vec::new(),
             scoring: None,
-            timing: Timing::declared(Duration::ZERO),
+            timing: TimeRules::declared(Duration::ZERO),
             judging: Judging::default(),
             generators: Vec::new(),
             validators: Vec::new(),
@@ -160,7 +160,11 @@ impl<'a> Draft<'a> {
     /// One that reads the input, and exits with 0 if it is valid. It must come before the tests.
     pub fn add_validator(&mut self, source: &Node) -> io::Result<()> {
         let code = self.loader.load(source)?;
-        self.definition.validators.push(Validator { code, valid_codes: &[0], input_file: None });
+        self.definition.validators.push(ValidatorDefinition {
+            code,
+            valid_codes: &[0],
+            input_file: None,
+        });
         Ok(())
     }
 
@@ -223,7 +227,7 @@ impl<'a> Draft<'a> {
         let definition = Definition {
             groups,
             scoring: scheme.is_scored.then_some(Scoring { best }),
-            timing: Timing::declared(limits.max().unwrap_or_default()),
+            timing: TimeRules::declared(limits.max().unwrap_or_default()),
             languages: self.loader.languages,
             ..self.definition
         };

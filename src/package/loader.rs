@@ -12,7 +12,7 @@ use super::Code;
 use super::code::Files;
 use super::finder::{Finder, normalized, split, stem};
 use super::tree::{Node, Tree, fault};
-use crate::exec::{Bundle, Language, Languages, Method};
+use crate::exec::{BuildMethod, Bundle, Language, Languages};
 use crate::store::blob::Blob;
 use crate::support::path::{folder_of, has_extension};
 
@@ -89,9 +89,9 @@ impl<'a> Loader<'a> {
         let method = match language {
             Some(language) => {
                 let entry = language.uses("{main}").then(|| node.name.clone());
-                Method::Language { language: Box::new(language), entry }
+                BuildMethod::Language { language: Box::new(language), entry }
             }
-            None => Method::Unknown(node.name.clone()),
+            None => BuildMethod::Unknown(node.name.clone()),
         };
         let bundle = Bundle { origin: folder_of(&node.path).into(), files: gathered.files, method };
         Ok(Code { name: node.within.clone(), path: node.path.clone(), bundle, size: own.len() })

@@ -37,14 +37,15 @@ use std::collections::{HashMap, HashSet};
 pub use code::{Additions, Code};
 pub use contestants::{Contestant, Contestants, HandedIn, comparable};
 pub use definition::{
-    Definition, Generation, Probe, ProbeKind, Scoring, Solution, TestDefinition, Timing, Validator,
+    Definition, Generation, Probe, ProbeKind, Scoring, Solution, TestDefinition, TimeRules,
+    ValidatorDefinition,
 };
 pub use expectation::{Bound, Class, Expectation, Requirement, Scope};
 pub use formats::PackageFormat;
 pub use glob::{Choice, Glob};
 pub use group::{Grading, GradingRule, Group, Member, OnFailure, ScoreRule, VerdictRule};
 pub use judging::{Judging, Scale, Style};
-pub use loose::{Found, Samples, Search, SearchError, Shard, naming};
+pub use loose::{Found, SampleTests, Search, SearchError, Shard, naming};
 pub use open::{Location, Zips, gather};
 pub use reader::{LoadedInput, Reader, RowCase};
 pub use refusal::Refusal;

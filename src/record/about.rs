@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Mark, Metric, PackageResult, Score, TrendPoint};
+use super::{Mark, Metric, PackageResult, RunComparison, Score, TrendPoint};
 use crate::exec::Reused;
 use crate::text::hash::Hash;
 
@@ -42,7 +42,7 @@ pub struct About {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub comparison: Option<Comparison>,
+    pub comparison: Option<RunComparison>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trend: Vec<TrendPoint>,
     /// The checker or the tolerance, in words, if outputs other than the answer can be accepted.

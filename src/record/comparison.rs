@@ -119,7 +119,7 @@ impl fmt::Display for Change {
 
 /// A whole run against an old one. Each entry has its own [`Change`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Comparison {
+pub struct RunComparison {
     /// The name of the old run, or the old program.
     pub old: String,
     /// As a fraction.
@@ -134,7 +134,7 @@ pub struct Comparison {
     pub notes: Vec<String>,
 }
 
-impl Comparison {
+impl RunComparison {
     /// The least ratios that fail a run even though the samples leave them inconclusive.
     pub fn gross_ratios(&self) -> Margins {
         // That is the least slowdown that counts, applied twice.

@@ -15,7 +15,7 @@ mod summary;
 mod times;
 
 pub use about::{About, ShardId, Stop};
-pub use comparison::{Change, Comparison, Margins, Mean, Sides, Speed, TrendPoint};
+pub use comparison::{Change, Margins, Mean, RunComparison, Sides, Speed, TrendPoint};
 pub use entries::{Entries, EntrySpool, Span};
 pub use entry::{Entry, Finding, Samples, Saving, Subject};
 pub use event::{Action, Event, Listener};

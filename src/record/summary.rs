@@ -1,7 +1,9 @@
 //! The totals of a run, gathered in constant memory as its entries go by.
 
 use super::times::{Times, Timing};
-use super::{About, Change, Comparison, Entry, Finding, Metric, Objection, PackageResult, Speed};
+use super::{
+    About, Change, Entry, Finding, Metric, Objection, PackageResult, RunComparison, Speed,
+};
 use crate::judge::{Cost, Judgement, Verdict};
 use crate::text::show;
 
@@ -261,7 +263,7 @@ impl Summary {
         objections
     }
 
-    fn objection_to<'a>(&self, comparison: &'a Comparison) -> Option<Objection<'a>> {
+    fn objection_to<'a>(&self, comparison: &'a RunComparison) -> Option<Objection<'a>> {
         let Some(overall) = &comparison.overall else {
             let has_untimed = self.failed == 0 && self.cases() > comparison.added.len() as u64;
             return has_untimed.then_some(Objection::TooFewSamples);

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use super::counts::{SLACK, log_count};
 use super::log_time;
-use crate::record::{Change, Comparison, Margins, Metric, Sides, Speed};
+use crate::record::{Change, Margins, Metric, RunComparison, Sides, Speed};
 use crate::support::stats::{Estimate, EstimateSum, Trim, student_t};
 use crate::text::show;
 
@@ -132,7 +132,7 @@ impl Gate {
     }
 
     /// The overall change is that of the geometric means.
-    pub fn finish(mut self) -> Comparison {
+    pub fn finish(mut self) -> RunComparison {
         let drifts = self.sampling.drifts(self.inputs);
         let overall = self.sides[0].mean().zip(self.sides[1].mean()).map(|(old, new)| {
             let sides = [old, new];
@@ -146,7 +146,7 @@ impl Gate {
         }
         let threshold = self.threshold;
         let least_change = drifts.map(|drift| (threshold.ln_1p() + drift).exp_m1());
-        Comparison { threshold, least_change, overall, notes, ..Comparison::default() }
+        RunComparison { threshold, least_change, overall, notes, ..RunComparison::default() }
     }
 
     fn unpaired_ratio(&self, [old, new]: &[Estimate; 2]) -> Estimate {

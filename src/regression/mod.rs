@@ -18,7 +18,7 @@ pub use self::inputs::{Timed, same_answer};
 pub use self::merge::merge;
 pub use self::stopping::Stopping;
 use crate::judge::{Judgement, Ruling, Verdict};
-use crate::record::{About, Comparison, Entries, Entry, EntrySpool, Finding, Metric, Run};
+use crate::record::{About, Entries, Entry, EntrySpool, Finding, Metric, Run, RunComparison};
 use crate::support::stats::Estimate;
 use crate::text::value::Value;
 
@@ -58,7 +58,7 @@ pub fn against_rival(
         }
         judged.push(&entry)?;
     }
-    about.comparison = Some(Comparison { old: rival.into(), added, ..gate.finish() });
+    about.comparison = Some(RunComparison { old: rival.into(), added, ..gate.finish() });
     Ok(Run { about, entries: judged.finish() })
 }
 
@@ -99,7 +99,8 @@ pub fn against_baseline(old: &Baseline, new: Run, threshold: f64) -> Result<Run,
     }
     let mut whole = gate.finish();
     whole.notes.splice(..0, differences(&old.about, &about));
-    about.comparison = Some(Comparison { old: old.about.name().into(), added, removed, ..whole });
+    about.comparison =
+        Some(RunComparison { old: old.about.name().into(), added, removed, ..whole });
     Ok(Run { about, entries: judged.finish() })
 }
 

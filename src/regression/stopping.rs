@@ -14,7 +14,7 @@ use std::time::Duration;
 use super::baseline::Names;
 use super::gate::{EARLY_RISK, Gate, LAST_RISK, Sampling};
 use super::{Baseline, Timed};
-use crate::record::{Change, Comparison, Metric, Speed};
+use crate::record::{Change, Metric, RunComparison, Speed};
 
 /// All are even, so that each side has gone first equally often.
 const LOOKS: [u32; 14] = [10, 16, 24, 36, 54, 80, 120, 180, 270, 400, 600, 900, 1400, 2000];
@@ -94,7 +94,7 @@ impl Stopping<'_> {
         risk: f64,
         inputs: &[&Timed],
         pace_ns: &[f64],
-    ) -> io::Result<(Comparison, Vec<Option<Change>>)> {
+    ) -> io::Result<(RunComparison, Vec<Option<Change>>)> {
         let (sampling, sides): (_, Vec<Option<[Vec<f64>; 2]>>) = match self.baseline {
             None => (Sampling::Paired, inputs.iter().map(|input| input.paired_values()).collect()),
             Some(baseline) => {
@@ -165,7 +165,7 @@ mod tests {
                 needed = stopping.needs_more(&inputs.iter().collect::<Vec<_>>(), &[], 1.0).unwrap();
             }
         }
-        let (Comparison { overall, .. }, changes) =
+        let (RunComparison { overall, .. }, changes) =
             stopping.judge(LAST_RISK, &inputs.iter().collect::<Vec<_>>(), &[]).unwrap();
         let changes = changes.into_iter().chain([overall]);
         let fails = changes.flatten().any(|change| change.speed == Speed::Slower);

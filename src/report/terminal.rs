@@ -8,7 +8,7 @@ use super::grade::{Points, legend};
 use super::{Mood, conclusions, figure, headline, mood, or_blank, tally};
 use crate::record::{About, Ranked, Ranking, Standing, Summary, Timing, short_score};
 use crate::text::show;
-use crate::text::table::{Align, Table};
+use crate::text::table::{Align, TextTable};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -72,13 +72,13 @@ pub fn summary(about: &About, summary: &Summary, width: Option<u16>) -> String {
     if !summary.standings().is_empty() {
         let is_text = |name| ["solution", "first failure"].contains(&name);
         let align = |name| (name, if is_text(name) { Align::Left } else { Align::Right });
-        let mut table = Table::new(&Standing::HEADINGS.map(align)).within(width);
+        let mut table = TextTable::new(&Standing::HEADINGS.map(align)).within(width);
         summary.standings().iter().for_each(|standing| table.push(standing.cells()));
         return format!("{text}{table}");
     }
     let timings = summary.timings();
     if !timings.is_empty() {
-        let mut table = Table::new(
+        let mut table = TextTable::new(
             &Timing::HEADINGS
                 .map(|name| (name, if name == "problem" { Align::Left } else { Align::Right })),
         );
@@ -137,7 +137,7 @@ pub fn ranking(ranking: &Ranking, width: Option<u16>) -> String {
         let columns: Vec<_> =
             [&ranks, &names].into_iter().chain(problems).chain([&totals]).collect();
         let headings: Vec<_> = columns.iter().map(|own| (&*own.0[0], own.1)).collect();
-        let mut table = Table::new(&headings);
+        let mut table = TextTable::new(&headings);
         (1..=ranking.rows.len()).for_each(|at| table.push(columns.iter().map(|own| &own.0[at])));
         table.to_string()
     };

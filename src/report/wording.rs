@@ -4,7 +4,7 @@ use super::grade;
 use super::trend::Trend;
 use crate::judge::Verdict;
 use crate::record::{
-    About, Comparison, Entry, Expected, Margins, Objection, PackageResult, Score, Speed, Stop,
+    About, Entry, Expected, Margins, Objection, PackageResult, RunComparison, Score, Speed, Stop,
     Summary,
 };
 use crate::text::show;
@@ -44,8 +44,9 @@ const INCONCLUSIVE: &str = "Inconclusive";
 fn verdict(about: &About, summary: &Summary) -> &'static str {
     let objections = summary.objections(about);
     // A comparison in which nothing was measured on both sides is inconclusive.
-    let speed =
-        |own: &Comparison| own.overall.as_ref().map_or(Speed::Inconclusive, |change| change.speed);
+    let speed = |own: &RunComparison| {
+        own.overall.as_ref().map_or(Speed::Inconclusive, |change| change.speed)
+    };
     let overall = about.comparison.as_ref().map(speed);
     let has_errors = about.packages.iter().any(|package| package.errors().next().is_some());
     if about.stopped == Some(Stop::Interrupted) {
@@ -108,7 +109,7 @@ pub fn conclusions(about: &About) -> Vec<String> {
 /// The overall result of a comparison, as a sentence.
 fn overall(about: &About) -> Option<String> {
     let comparison = about.comparison.as_ref()?;
-    let Comparison { old, threshold, least_change, overall, .. } = comparison;
+    let RunComparison { old, threshold, least_change, overall, .. } = comparison;
     let Some(change) = overall else {
         return Some(format!("No input was measured on both sides, against {old}."));
     };
@@ -132,7 +133,7 @@ pub fn notes(about: &About, summary: &Summary) -> Vec<String> {
     });
     let mut notes: Vec<String> = untold.map(|objection| objection.to_string()).collect();
     notes.extend(about.notes.iter().cloned());
-    if let Some(Comparison { added, removed, notes: own, .. }) = &about.comparison {
+    if let Some(RunComparison { added, removed, notes: own, .. }) = &about.comparison {
         notes.extend(own.iter().cloned());
         notes.extend(show::listing("added input", added.iter().cloned()));
         notes.extend(show::listing("removed input", removed.iter().cloned()));

@@ -27,7 +27,7 @@ pub struct Spool {
 
 impl Spool {
     pub fn finish(self) -> Blob {
-        Blob::new(Place::Spool(self))
+        Blob::new(Storage::Spool(self))
     }
 
     fn spill(&mut self) -> io::Result<()> {
@@ -60,11 +60,11 @@ impl Write for Spool {
 pub struct Blob(Arc<Contents>);
 
 struct Contents {
-    place: Place,
+    place: Storage,
     digest: OnceLock<Digest>,
 }
 
-enum Place {
+enum Storage {
     Spool(Spool),
     /// A file of the cache, held open since it may be evicted.
     Cached {
@@ -81,7 +81,7 @@ enum Place {
 }
 
 impl Blob {
-    fn new(place: Place) -> Blob {
+    fn new(place: Storage) -> Blob {
         Blob(Arc::new(Contents { place, digest: OnceLock::new() }))
     }
 
@@ -106,7 +106,7 @@ impl Blob {
         if !metadata.is_file() {
             return Blob::read_from(head.chain(file));
         }
-        Ok(Blob::new(Place::Named {
+        Ok(Blob::new(Storage::Named {
             path: path.into(),
             stamp: Stamp::of(&metadata),
             _folder: None,
@@ -115,15 +115,15 @@ impl Blob {
 
     /// `known` is its digest, if that has been checked.
     pub(super) fn cached(file: File, path: PathBuf, known: Option<Digest>) -> io::Result<Blob> {
-        let place = Place::Cached { length: file.metadata()?.len(), file, path };
+        let place = Storage::Cached { length: file.metadata()?.len(), file, path };
         Ok(Blob(Arc::new(Contents { place, digest: known.map(Into::into).unwrap_or_default() })))
     }
 
     /// The same bytes, holding neither an open file nor more than `most_in_memory` of memory.
     pub fn set_aside(self, most_in_memory: u64, folder: &SharedFolder) -> io::Result<Blob> {
         match &self.0.place {
-            Place::Named { .. } => return Ok(self),
-            Place::Spool(Spool { file: None, .. }) if self.len() <= most_in_memory => {
+            Storage::Named { .. } => return Ok(self),
+            Storage::Spool(Spool { file: None, .. }) if self.len() <= most_in_memory => {
                 return Ok(self);
             }
             _ => {}
@@ -137,29 +137,29 @@ impl Blob {
             io::Result::Ok((Stamp::of(&path.metadata()?), path))
         };
         let (stamp, path) = write().map_err(scratch::failure)?;
-        let place = Place::Named { path, stamp, _folder: Some(folder) };
+        let place = Storage::Named { path, stamp, _folder: Some(folder) };
         Ok(Blob(Arc::new(Contents { place, digest: self.0.digest.clone() })))
     }
 
     pub fn len(&self) -> u64 {
         match &self.0.place {
-            Place::Spool(spool) => spool.spilled + spool.recent.len() as u64,
-            Place::Cached { length, .. } => *length,
-            Place::Named { stamp, .. } => stamp.length,
+            Storage::Spool(spool) => spool.spilled + spool.recent.len() as u64,
+            Storage::Cached { length, .. } => *length,
+            Storage::Named { stamp, .. } => stamp.length,
         }
     }
 
     /// Roughly the memory held, with an open file counting as much as a full buffer.
     pub fn weight(&self) -> usize {
         match &self.0.place {
-            Place::Named { .. } => 0,
+            Storage::Named { .. } => 0,
             _ => self.in_memory().map_or(MEMORY_LIMIT, <[u8]>::len),
         }
     }
 
     fn in_memory(&self) -> Option<&[u8]> {
         match &self.0.place {
-            Place::Spool(Spool { file: None, recent, .. }) => Some(recent),
+            Storage::Spool(Spool { file: None, recent, .. }) => Some(recent),
             _ => None,
         }
     }
@@ -208,7 +208,7 @@ impl Blob {
     /// Puts it at `path` for reading only, as it may be one file with the cache's.
     pub fn share_as(&self, path: &Path) -> io::Result<()> {
         match &self.0.place {
-            Place::Cached { path: own, .. } if fs::hard_link(own, path).is_ok() => Ok(()),
+            Storage::Cached { path: own, .. } if fs::hard_link(own, path).is_ok() => Ok(()),
             _ => self.write_to(&mut File::create(path)?),
         }
     }
@@ -249,14 +249,14 @@ impl Read for Cursor {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let position = self.position;
         let count = match &self.blob.0.place {
-            Place::Spool(Spool { file: Some(file), spilled, .. }) if position < *spilled => {
+            Storage::Spool(Spool { file: Some(file), spilled, .. }) if position < *spilled => {
                 read_at(file, position..*spilled, out)?
             }
-            Place::Spool(Spool { spilled, recent, .. }) => {
+            Storage::Spool(Spool { spilled, recent, .. }) => {
                 (&recent[(position - spilled) as usize..]).read(out)?
             }
-            Place::Cached { file, length, .. } => read_at(file, position..*length, out)?,
-            Place::Named { path, stamp, .. } => {
+            Storage::Cached { file, length, .. } => read_at(file, position..*length, out)?,
+            Storage::Named { path, stamp, .. } => {
                 let changed = || io::Error::other(Changed(path.clone()));
                 let file = match &mut self.opened {
                     Some(file) => file,

@@ -12,10 +12,10 @@ pub enum Align {
     Right,
 }
 
-pub struct Table(comfy_table::Table);
+pub struct TextTable(comfy_table::Table);
 
-impl Table {
-    pub fn new(columns: &[(&str, Align)]) -> Table {
+impl TextTable {
+    pub fn new(columns: &[(&str, Align)]) -> TextTable {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING).set_header(columns.iter().map(|&(name, _)| name));
         for (column, &(_, align)) in table.column_iter_mut().zip(columns) {
@@ -25,11 +25,11 @@ impl Table {
                 column.set_constraint(ColumnConstraint::ContentWidth);
             }
         }
-        Table(table)
+        TextTable(table)
     }
 
     /// Wraps the text of cells, where that is needed to keep within `width`.
-    pub fn within(mut self, width: Option<u16>) -> Table {
+    pub fn within(mut self, width: Option<u16>) -> TextTable {
         if let Some(width) = width {
             // The last column's padding is trimmed.
             self.0
@@ -44,7 +44,7 @@ impl Table {
     }
 }
 
-impl fmt::Display for Table {
+impl fmt::Display for TextTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.lines().try_for_each(|line| writeln!(f, "{}", line.trim_end()))
     }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::{FOLDER, saved};
 use crate::exec::Languages;
 use crate::package::convert::{TARGETS, convert};
-use crate::package::{Glob, Location, Member, Samples, Search, Zips};
+use crate::package::{Glob, Location, Member, SampleTests, Search, Zips};
 
 static LANGUAGES: LazyLock<Languages> =
     LazyLock::new(|| Languages::load(Some(&saved("none.toml", b""))).unwrap());
@@ -39,7 +39,7 @@ pub fn zip(bytes: &[u8]) {
     if let Ok(found) =
         (Search { paired: true, ..Search::default() }).run(std::slice::from_ref(&path))
     {
-        Samples::new(&found);
+        SampleTests::new(&found);
     }
     for location in Location::find(&path, Zips::Skipped).unwrap_or_default() {
         let definition = match location.read(&LANGUAGES) {

@@ -19,7 +19,7 @@ use super::options::{
 use super::recorder::load_run;
 use super::session::{Needs, Session};
 use crate::exec::Languages;
-use crate::jobs::bench::{Method, Revision, Timing, Valgrind, source_of};
+use crate::jobs::bench::{Method, Revision, Timer, Valgrind, source_of};
 use crate::package::{Rules, is_stream};
 use crate::problem::registry::Problems;
 use crate::record::{Metric, Run};
@@ -120,7 +120,7 @@ pub fn run(
         (measuring.vs.as_ref().or(measuring.vs_git.as_ref()), measuring.threshold.of(metric));
     let stopping =
         Stopping { threshold, packages: session.packages.len(), baseline: baseline.as_ref() };
-    let timing = Timing {
+    let timing = Timer {
         budget: measuring.time_budget.unwrap_or(DEFAULT_BUDGET),
         stopping: (rival.is_some() || baseline.is_some()).then_some(stopping),
     };

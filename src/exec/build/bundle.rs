@@ -19,12 +19,12 @@ pub struct Bundle {
     pub origin: PathBuf,
     /// By their relative paths, in order.
     pub files: Vec<(String, Blob)>,
-    pub method: Method,
+    pub method: BuildMethod,
 }
 
 /// How the files become a program.
 #[derive(Clone)]
-pub enum Method {
+pub enum BuildMethod {
     /// `entry` is the file or the class that it starts in, where that is not left to be found.
     Language { language: Box<Language>, entry: Option<String> },
     /// A script called `build`, if there is one, and then a program called `run`.
@@ -39,7 +39,7 @@ impl Bundle {
     /// Most of testlib goes unused, which a compiler that sees the whole program can drop at once.
     /// With that and `-O1` it compiles in a third of the time, and reads and checks as fast.
     pub fn build_testlib_quickly(&mut self) {
-        let Method::Language { language, .. } = &mut self.method else { return };
+        let BuildMethod::Language { language, .. } = &mut self.method else { return };
         let names = || self.files.iter().map(|(name, _)| name);
         let sources = names().filter(|name| language.has_extension_of(name.as_ref())).count();
         if let Some(at) = language.compile.0.iter().position(|flag| flag == "-O2")
@@ -53,7 +53,7 @@ impl Bundle {
 
     /// Why it cannot be built here, though it may be on another system.
     pub(super) fn unfit_for_this_system(&self) -> Option<String> {
-        if cfg!(windows) && matches!(self.method, Method::Scripts) {
+        if cfg!(windows) && matches!(self.method, BuildMethod::Scripts) {
             return Some("it has a `build` or a `run` script, which Windows cannot start".into());
         }
         self.files.iter().find_map(|(name, _)| {

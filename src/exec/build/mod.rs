@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub(super) use self::bundle::SOURCES;
-pub use self::bundle::{Bundle, Method};
+pub use self::bundle::{BuildMethod, Bundle};
 pub use self::error::BuildError;
 pub use self::flags::PATH_OPTIONS;
 pub(super) use self::precompiled::PROLOGUE;
@@ -88,12 +88,12 @@ impl Builder {
             Kind::Executable(path) => Ok(Program { start: vec![path.into()], ..job.program() }),
             Kind::Sources(sources) => return job.compile(sources, None),
             Kind::Bundle(bundle) => match &bundle.method {
-                Method::Language { language, entry } => {
+                BuildMethod::Language { language, entry } => {
                     return job.compile(&bundle.sources(language, entry.as_ref()), Some(bundle));
                 }
-                Method::Scripts => return job.run_scripts(bundle),
-                Method::Missing => Err(BuildError::NoSource),
-                Method::Unknown(language) => Err(BuildError::NoLanguage(language.clone())),
+                BuildMethod::Scripts => return job.run_scripts(bundle),
+                BuildMethod::Missing => Err(BuildError::NoSource),
+                BuildMethod::Unknown(language) => Err(BuildError::NoLanguage(language.clone())),
             },
         };
         Ok(Some(built))

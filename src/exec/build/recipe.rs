@@ -6,7 +6,7 @@ use std::{fs, io};
 use super::command::{self, Arguments};
 use super::error::cannot_start;
 use super::sources::Sources;
-use super::{Builder, Bundle, Method};
+use super::{BuildMethod, Builder, Bundle};
 use crate::exec::installation::find_tool;
 use crate::exec::{Language, platform};
 
@@ -40,8 +40,7 @@ impl Recipe {
     /// Orders builds by how long they are likely to take.
     pub fn bulk(&self) -> (bool, u64) {
         let Kind::Bundle(bundle) = &self.kind else { return (true, 0) };
-        let is_interpreted =
-            matches!(&bundle.method, Method::Language { language, .. } if language.runs_sources());
+        let is_interpreted = matches!(&bundle.method, BuildMethod::Language { language, .. } if language.runs_sources());
         (!is_interpreted, bundle.files.iter().map(|(_, contents)| contents.len()).sum())
     }
 
@@ -49,8 +48,10 @@ impl Recipe {
     pub fn compiles(&self) -> Option<&str> {
         let language = match &self.kind {
             Kind::Sources(sources) => &sources.language,
-            Kind::Bundle(Bundle { method: Method::Language { language, .. }, .. }) => language,
-            Kind::Bundle(Bundle { method: Method::Scripts, .. }) => return Some("build script"),
+            Kind::Bundle(Bundle { method: BuildMethod::Language { language, .. }, .. }) => language,
+            Kind::Bundle(Bundle { method: BuildMethod::Scripts, .. }) => {
+                return Some("build script");
+            }
             _ => return None,
         };
         (!language.compile.0.is_empty()).then_some(&language.name)

@@ -14,7 +14,7 @@ pub use self::built_in_count::{COUNT_ARGUMENT, countable_isa, serve_counts};
 pub use self::git::Revision;
 use self::input::{Loaded, Part};
 pub use self::old_side::{OldSide, build_rivals, source_of};
-pub use self::timing::Timing;
+pub use self::timing::Timer;
 pub use self::valgrind::Valgrind;
 use crate::engine::Engine;
 use crate::judge::{Cost, Judge, Solver, Submission};
@@ -41,7 +41,7 @@ pub struct Bench<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Method<'a> {
-    Timing(Timing<'a>),
+    Timing(Timer<'a>),
     Counting(&'a Valgrind),
 }
 

@@ -24,13 +24,13 @@ const MOST_EXTRA_ROUNDS: u32 = 100;
 const SAMPLE_TIME: [Duration; 2] = [Duration::from_micros(10), Duration::from_micros(500)];
 
 #[derive(Clone, Copy)]
-pub struct Timing<'a> {
+pub struct Timer<'a> {
     pub budget: Duration,
     /// `None` if there is no verdict to wait for.
     pub stopping: Option<Stopping<'a>>,
 }
 
-impl Timing<'_> {
+impl Timer<'_> {
     /// For each of so many `parts` that are timed in turn. They share the budget and the risk.
     pub(super) fn shared_among(mut self, parts: usize) -> Self {
         self.budget /= parts as u32;

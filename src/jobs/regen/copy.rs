@@ -13,7 +13,7 @@ use super::{Arrangement, Assessed, Consent, Plan, Regen, privacy};
 use crate::engine::{Arrival, Weigh};
 use crate::judge::{Attempt, Judgement, Ruling, Verdict};
 use crate::package::naming::Layout;
-use crate::package::{Input, Package, Samples, Search, Source, Test};
+use crate::package::{Input, Package, SampleTests, Search, Source, Test};
 use crate::record::{Action, Event, Listener, Subject};
 use crate::store::atomic::cannot_write;
 use crate::store::blob::{Blob, Spool};
@@ -79,7 +79,7 @@ impl<'a, 'e> Copier<'a, 'e> {
     fn new(package: &'a Package, export: &'e Export, destination: Destination) -> Self {
         // A package says which of its tests are samples. Loose tests go by their names and places.
         let marked = (package.definition.is_none() && export.layout.is_some())
-            .then(|| Samples::new(&package.files));
+            .then(|| SampleTests::new(&package.files));
         let is_sample = |&(at, input): &(usize, &Input)| match package.test_definition(at) {
             Some(test) => test.is_sample,
             None => marked.as_ref().is_some_and(|marked| marked.contains(input)),

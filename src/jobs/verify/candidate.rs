@@ -17,7 +17,7 @@ use crate::text::show;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
     /// Running the solutions from whose times the limit follows.
-    Timing,
+    TimeRules,
     /// Running all the solutions under this limit.
     Judging(Duration),
 }
@@ -101,7 +101,7 @@ impl<'a> Candidate<'a> {
     /// Works out again which runs it needs.
     pub fn refill(&mut self, work: &Work, jury: &Jury, stage: Stage) {
         let has_part = match stage {
-            Stage::Timing => self.solution.expectation.must_be_in_time(),
+            Stage::TimeRules => self.solution.expectation.must_be_in_time(),
             Stage::Judging(_) => self.is_shown,
         };
         if !has_part || !matches!(self.state, State::Ready(_)) {
@@ -110,7 +110,7 @@ impl<'a> Candidate<'a> {
         }
         let walk = self.walk(work, jury);
         let needed = match stage {
-            Stage::Timing => self.timed_tests(&walk),
+            Stage::TimeRules => self.timed_tests(&walk),
             Stage::Judging(limit) => self.counted_tests(work, &walk, limit),
         };
         self.question = walk.question;

@@ -143,7 +143,7 @@ impl Verify<'_> {
         let (stage, origin) = match (self.time_limit, definition.timing.limit) {
             (Some(limit), _) => (Stage::Judging(limit), LimitOrigin::Given),
             (None, Some(limit)) => (Stage::Judging(limit), LimitOrigin::Declared),
-            (None, None) => (Stage::Timing, LimitOrigin::Inferred),
+            (None, None) => (Stage::TimeRules, LimitOrigin::Inferred),
         };
         let candidates = self.candidates(definition, stage);
         let obstacles = obstacles(&work);
@@ -170,8 +170,9 @@ impl Verify<'_> {
     /// The solutions that are wanted, and those that the time limit must be inferred from.
     fn candidates<'d>(&self, definition: &'d Definition, stage: Stage) -> Vec<Candidate<'d>> {
         let is_chosen = |solution: &Solution| self.choice.takes(&solution.code.name);
-        let is_timed =
-            |solution: &Solution| stage == Stage::Timing && solution.expectation.must_be_in_time();
+        let is_timed = |solution: &Solution| {
+            stage == Stage::TimeRules && solution.expectation.must_be_in_time()
+        };
         // The limit follows from the chosen solutions if it can, and otherwise from all.
         let has_chosen_timer =
             definition.solutions.iter().any(|own| is_chosen(own) && is_timed(own));

@@ -63,7 +63,7 @@ impl<L: Listener> Scheduler<'_, L> {
                 }
                 self.result.time_limit = Some(limit);
             }
-            (Some(_), Stage::Timing) if is_whole && self.has_unconcluded() => {
+            (Some(_), Stage::TimeRules) if is_whole && self.has_unconcluded() => {
                 why_unjudged = "there is no time limit";
                 self.explain_missing_limit();
             }

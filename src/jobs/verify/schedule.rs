@@ -229,7 +229,7 @@ impl<'a, L: Listener> Scheduler<'a, L> {
     fn settle_limit(&mut self) {
         let is_timed =
             |own: &Candidate| own.is_done() || !own.solution.expectation.must_be_in_time();
-        if self.stage != Stage::Timing
+        if self.stage != Stage::TimeRules
             || self.to_confirm.is_some()
             || !self.candidates.iter().all(is_timed)
         {

@@ -32,7 +32,7 @@ impl Work<'_> {
         let must_be_slow = candidate.solution.expectation.bounds(Bound::Upper).next().is_some();
         let stage = if self.keeps_own_limits { Stage::Judging(rules.time_limit) } else { stage };
         match stage {
-            Stage::Timing => Rules {
+            Stage::TimeRules => Rules {
                 time_limit: WHILE_TIMING,
                 overtime: 1.0,
                 idle_limit: Some(IDLE_WHILE_TIMING),

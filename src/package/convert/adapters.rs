@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::Writer;
-use crate::exec::{Bundle, Method};
+use crate::exec::{BuildMethod, Bundle};
 use crate::package::code::Files;
 use crate::package::finder::stem;
-use crate::package::{Code, Definition, Scale, Validator};
+use crate::package::{Code, Definition, Scale, ValidatorDefinition};
 use crate::text::compare::Comparison;
 
 /// `template` with each `@NAME@` replaced.
@@ -36,7 +36,7 @@ pub fn comparing(comparison: Comparison, rejection_code: i32, definition: &Defin
     let bundle = Bundle {
         origin: PathBuf::new(),
         files,
-        method: Method::Language { language, entry: None },
+        method: BuildMethod::Language { language, entry: None },
     };
     Code { path: name.clone().into(), name, bundle, size }
 }
@@ -76,7 +76,7 @@ impl Writer<'_> {
         self.scripted(include_str!("templates/checker_for_icpc.sh"), &programs, &values)
     }
 
-    pub(super) fn validator_for_icpc(&mut self, validator: &Validator) -> Files {
+    pub(super) fn validator_for_icpc(&mut self, validator: &ValidatorDefinition) -> Files {
         let file = if validator.input_file.is_some() { " /dev/stdin" } else { "" };
         let values = [("CALLS", format!("validator{file} \"$@\""))];
         self.scripted(

@@ -8,7 +8,9 @@ use super::flatten::flatten;
 use super::{Conversion, adapters};
 use crate::package::loader::TESTLIB;
 use crate::package::scheme::{Points, Scheme, Subtask};
-use crate::package::{Code, Definition, Io, PackageFormat, Rules, Scale, Style, Validator};
+use crate::package::{
+    Code, Definition, Io, PackageFormat, Rules, Scale, Style, ValidatorDefinition,
+};
 use crate::store::blob::Blob;
 use crate::text::compare::Comparison;
 use crate::text::show;
@@ -290,7 +292,8 @@ impl<'a> Writer<'a> {
 
     /// The first validator that reads standard input, and exits with 0 if that is valid.
     pub fn testlib_validator(&self) -> Option<&'a Code> {
-        let is_testlib = |own: &&Validator| own.valid_codes == [0] && own.input_file.is_none();
+        let is_testlib =
+            |own: &&ValidatorDefinition| own.valid_codes == [0] && own.input_file.is_none();
         self.definition.validators.iter().find(is_testlib).map(|validator| &validator.code)
     }
 

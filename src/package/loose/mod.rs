@@ -10,7 +10,7 @@ mod walk;
 mod zip_tree;
 
 pub use discover::{Found, Search, SearchError, Shard};
-pub use samples::Samples;
+pub use samples::SampleTests;
 pub(super) use zip_tree::ZipTree;
 
 #[cfg(test)]

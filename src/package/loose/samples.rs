@@ -16,15 +16,15 @@ use crate::text::clean::decode;
 const LONGEST_MANIFEST: u64 = 16 << 20;
 
 /// The inputs of one search that are samples.
-pub struct Samples {
+pub struct SampleTests {
     paths: HashSet<PathBuf>,
     /// Whether the names of folders were passed over, since they would have left no secret test.
     pub ignores_folders: bool,
 }
 
-impl Samples {
+impl SampleTests {
     /// Lists the folders around the inputs again, and reads the manifests of their packages.
-    pub fn new(found: &Found) -> Samples {
+    pub fn new(found: &Found) -> SampleTests {
         let (mut packages, mut samples) = (Packages::default(), HashSet::new());
         let (mut zips, mut by_folder) = (HashMap::new(), HashSet::new());
         for input in found.inputs.iter().filter(|input| !input.is_table()) {
@@ -59,7 +59,7 @@ impl Samples {
         if !ignores_folders {
             samples.extend(by_folder);
         }
-        Samples { paths: samples, ignores_folders }
+        SampleTests { paths: samples, ignores_folders }
     }
 
     pub fn contains(&self, input: &Input) -> bool {

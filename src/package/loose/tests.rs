@@ -9,7 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::naming::{Casing, Layout, Pattern};
-use super::{Found, Samples, Search};
+use super::{Found, SampleTests, Search};
 use crate::package::Source;
 
 /// The folder `p` and the zip `p.zip`. An entry is `name`, `name = contents` or `name -> target`.
@@ -76,7 +76,7 @@ impl Data {
 
     fn samples(&self, arguments: &str) -> String {
         let found = self.search(arguments);
-        let samples = Samples::new(&found);
+        let samples = SampleTests::new(&found);
         let inputs = found.inputs.iter().filter(|input| samples.contains(input));
         self.list(inputs.map(|input| &input.source.path))
     }

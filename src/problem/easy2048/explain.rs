@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{plain, rules::Bag};
 use crate::problem::{Play, history::History};
-use crate::text::table::{Align::*, Table};
+use crate::text::table::{Align::*, TextTable};
 
 const LONGEST_ROAD: usize = 10_000;
 /// The tiles shown of a bag. Those further down have long stopped mattering.
@@ -82,7 +82,7 @@ fn text(steps: &[Step]) -> String {
         ("score", Right),
         ("bag", Left),
     ];
-    let mut table = Table::new(&columns);
+    let mut table = TextTable::new(&columns);
     for (index, step) in steps.iter().enumerate() {
         let (more, bag) = step.shown_bag();
         table.push([

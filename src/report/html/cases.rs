@@ -4,7 +4,7 @@ use maud::{Markup, PreEscaped, html};
 
 use super::lines;
 use super::selection::{Chosen, Selection};
-use super::table::{Cell, Kind, Table};
+use super::table::{Cell, HtmlTable, Kind};
 use crate::record::{Entry, Summary};
 use crate::report::excerpts::excerpts;
 use crate::report::{complaint, figure, or_blank};
@@ -35,7 +35,7 @@ pub fn choose<'a>(selection: &'a Selection, summary: &Summary) -> Chosen<'a> {
 }
 
 pub fn failures(chosen: &Chosen, summary: &Summary) -> Markup {
-    let mut table = Table::new([
+    let mut table = HtmlTable::new([
         ("case", Kind::Name),
         ("verdict", Kind::Word),
         ("what went wrong", Kind::Prose),
@@ -100,7 +100,7 @@ fn row(entry: &Entry, summary: &Summary) -> [Cell; 11] {
 }
 
 pub fn table(chosen: &Chosen, summary: &Summary) -> Markup {
-    let mut table = Table::new([
+    let mut table = HtmlTable::new([
         ("case", Kind::Name),
         ("verdict", Kind::Word),
         ("answer", Kind::Answer),

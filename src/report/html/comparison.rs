@@ -4,14 +4,14 @@ use maud::{Markup, html};
 
 use super::cases::badge;
 use super::plot::{ACROSS, Scale, percent, ruler, strip};
-use super::table::{Cell, Kind, Table};
-use crate::record::{Change, Comparison, Summary};
+use super::table::{Cell, HtmlTable, Kind};
+use crate::record::{Change, RunComparison, Summary};
 use crate::report::worst::Worst;
 use crate::text::show;
 
 const MOST_INPUTS: usize = 25;
 
-pub fn comparison(comparison: &Comparison, changes: &Worst, summary: &Summary) -> Markup {
+pub fn comparison(comparison: &RunComparison, changes: &Worst, summary: &Summary) -> Markup {
     let overall = comparison.overall.iter().map(|change| {
         let speed = change.speed.name();
         (Cell::new(html! { strong { "Overall" } }, "Overall"), Cell::badge(speed, speed), change)
@@ -36,7 +36,7 @@ pub fn comparison(comparison: &Comparison, changes: &Worst, summary: &Summary) -
 
     let figures = ["old", "new", "ratio", "interval"].map(|heading| (heading, Kind::Figure));
     let columns = [("input", Kind::Name), ("verdict", Kind::Word)].into_iter().chain(figures);
-    let mut table = Table::new(columns.chain([("", Kind::Plot)]));
+    let mut table = HtmlTable::new(columns.chain([("", Kind::Plot)]));
     for (name, verdict, change) in rows {
         let mut cells = vec![name, verdict];
         cells.extend(change.cells()[..figures.len()].iter().map(|cell| Cell::text(cell)));

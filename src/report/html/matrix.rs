@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::package::mood;
-use super::table::{Cell, Kind, Table};
+use super::table::{Cell, HtmlTable, Kind};
 use super::text;
 use crate::record::{Standing, Summary, short_name};
 use crate::report::matrix::{self, MOST_CELLS, Matrix};
@@ -15,7 +15,7 @@ const MOST_COLUMNS: usize = 12;
 pub fn standings(summary: &Summary) -> Markup {
     use Kind::{Figure, Name, Prose};
     let mut table =
-        Table::new(Standing::HEADINGS.into_iter().zip([Name, Figure, Figure, Figure, Prose]));
+        HtmlTable::new(Standing::HEADINGS.into_iter().zip([Name, Figure, Figure, Figure, Prose]));
     for standing in summary.standings() {
         table.push(standing.cells().iter().map(|cell| Cell::text(cell)));
     }
@@ -31,7 +31,7 @@ pub fn matrix(matrix: &Matrix, limit_ns: Option<u64>) -> Markup {
     let longest = limit_ns.or(cells.filter_map(|cell| cell.figure).max()).unwrap_or(0).max(1);
     let table = |columns: &[usize]| {
         let names = columns.iter().map(|&at| (short_name(&matrix.solutions[at]), Kind::Tile));
-        let mut table = Table::new([("test", Kind::Name)].into_iter().chain(names));
+        let mut table = HtmlTable::new([("test", Kind::Name)].into_iter().chain(names));
         for row in rows {
             let tile = |&at: &usize| row.cell(at).map(|own| tile(own, longest)).unwrap_or_default();
             table.push([Cell::path(&row.test)].into_iter().chain(columns.iter().map(tile)));

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::plot::{ACROSS, Scale, bar, percent, ruler, strip};
-use super::table::{Cell, Kind, Table};
+use super::table::{Cell, HtmlTable, Kind};
 use super::{breakable, lines, text};
 use crate::judge::Verdict;
 use crate::record::{About, Expected, PackageResult, Severity};
@@ -25,7 +25,7 @@ fn readiness(package: &PackageResult, about: &About) -> (&'static str, &'static 
 
 /// Which packages of a contest are ready, before the long account of each.
 pub fn overview(about: &About) -> Markup {
-    let mut table = Table::new([
+    let mut table = HtmlTable::new([
         ("package", Kind::Name),
         ("state", Kind::Word),
         ("errors", Kind::Figure),
@@ -106,7 +106,7 @@ fn solutions(package: &PackageResult) -> Markup {
         ("score", Kind::Figure),
     ];
     let groups = package.groups.iter().map(|group| group.rsplit('/').next().unwrap_or_default());
-    let mut table = Table::new(own.into_iter().chain(groups.map(|name| (name, Kind::Tile))));
+    let mut table = HtmlTable::new(own.into_iter().chain(groups.map(|name| (name, Kind::Tile))));
     for solution in &package.solutions {
         let is_met = solution.expectation == Expected::Met;
         let own = [
@@ -130,7 +130,7 @@ fn chart(package: &PackageResult, limit_ns: u64) -> Markup {
     let x = Scale::linear(longest as f64, ACROSS);
     let limit = percent(x.at(limit_ns as f64));
     let mut table =
-        Table::new([("solution", Kind::Name), ("slowest", Kind::Figure), ("", Kind::Plot)]);
+        HtmlTable::new([("solution", Kind::Name), ("slowest", Kind::Figure), ("", Kind::Plot)]);
     for (solution, nanos) in timed() {
         let colour = if nanos > limit_ns { "late" } else { mood(solution.verdict) };
         table.push([

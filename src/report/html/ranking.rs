@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::submissions::Submissions;
-use super::table::{Cell, Kind, Table};
+use super::table::{Cell, HtmlTable, Kind};
 use crate::record::{Mark, PackageResult, Ranked, Ranking, short_score};
 use crate::report::grade::{Points, legend, outcome};
 use crate::text::show;
@@ -21,7 +21,7 @@ pub fn ranking(ranking: &Ranking, submissions: &Submissions) -> Parts {
     let Ranking { problems, rows } = ranking;
     let names = problems.iter().map(|problem| (&*problem.name, Kind::Tile));
     let columns = [("#", Kind::Figure), ("contestant", Kind::Name)].into_iter().chain(names);
-    let mut table = Table::new(columns.chain([("total", Kind::Figure)]));
+    let mut table = HtmlTable::new(columns.chain([("total", Kind::Figure)]));
     let best: Vec<f64> = (0..problems.len()).map(|column| best_score(ranking, column)).collect();
     let shown = &rows[..rows.len().min(MOST_CELLS / problems.len().max(1))];
     let (mut sections, mut unlinked) = (Markup::default(), 0);

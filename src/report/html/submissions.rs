@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use maud::{Markup, html};
 
 use super::package::mood;
-use super::table::{Cell, Kind, Table};
+use super::table::{Cell, HtmlTable, Kind};
 use super::{lines, text};
 use crate::judge::Verdict;
 use crate::record::{Entry, Mark, PackageResult, SolutionResult, short_score};
@@ -81,7 +81,7 @@ impl Submissions {
 }
 
 fn groups(result: &SolutionResult, problem: &PackageResult) -> Markup {
-    let mut table = Table::new(problem.groups.iter().map(|group| (&**group, Kind::Tile)));
+    let mut table = HtmlTable::new(problem.groups.iter().map(|group| (&**group, Kind::Tile)));
     if !result.groups.is_empty() && !problem.groups.is_empty() {
         table.push(result.groups.iter().map(|group| {
             let score = or_blank(group.score.map(|score| short_score(score) + " "));
@@ -95,7 +95,7 @@ fn groups(result: &SolutionResult, problem: &PackageResult) -> Markup {
 
 impl Tests {
     fn table(&self, problem: &PackageResult) -> Markup {
-        let mut table = Table::new([
+        let mut table = HtmlTable::new([
             ("test", Kind::Name),
             ("verdict", Kind::Word),
             ("score", Kind::Figure),

@@ -42,7 +42,7 @@ pub struct Cell {
     value: Option<String>,
 }
 
-pub struct Table {
+pub struct HtmlTable {
     columns: Vec<(String, Kind)>,
     rows: Vec<Row>,
 }
@@ -128,10 +128,10 @@ impl Kind {
     }
 }
 
-impl Table {
-    pub fn new<'a>(columns: impl IntoIterator<Item = (&'a str, Kind)>) -> Table {
+impl HtmlTable {
+    pub fn new<'a>(columns: impl IntoIterator<Item = (&'a str, Kind)>) -> HtmlTable {
         let columns = columns.into_iter().map(|(heading, kind)| (text(heading), kind)).collect();
-        Table { columns, rows: Vec::new() }
+        HtmlTable { columns, rows: Vec::new() }
     }
 
     pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {

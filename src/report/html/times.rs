@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::plot::{ACROSS, Scale, UP, bar, chart, percent, round_figure, strip, x_axis, y_axis};
 use super::selection::Selection;
-use super::table::{Cell, Kind, Table};
+use super::table::{Cell, HtmlTable, Kind};
 use super::text;
 use crate::record::{Entry, Summary, Timing};
 use crate::report::figure;
@@ -55,7 +55,7 @@ impl Times<'_> {
 
     fn statistics(&self) -> Markup {
         let kinds = [Kind::Name].into_iter().chain(std::iter::repeat(Kind::Figure));
-        let mut table = Table::new(Timing::HEADINGS.into_iter().zip(kinds));
+        let mut table = HtmlTable::new(Timing::HEADINGS.into_iter().zip(kinds));
         for timing in self.timings.iter().take(MOST_SERIES) {
             let (name, series) = (text(&timing.problem), self.series_named(&timing.problem));
             let key = html! { span.key.(colour(series)) {} (name) };
@@ -133,7 +133,7 @@ impl Times<'_> {
     fn slowest(&self) -> Markup {
         let nanos = |entry: &Entry| entry.figure().unwrap_or(0) as f64;
         let x = Scale::linear(self.summary.slowest().first().map_or(0.0, nanos), ACROSS);
-        let mut table = Table::new([
+        let mut table = HtmlTable::new([
             ("case", Kind::Name),
             (self.summary.metric.name(), Kind::Figure),
             ("", Kind::Plot),

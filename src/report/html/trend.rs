@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::plot::{BOTTOM, Scale, UP, chart, percent, round_figure, y_axis};
-use super::table::{Cell, Kind, Table};
+use super::table::{Cell, HtmlTable, Kind};
 use super::text;
 use crate::record::TrendPoint;
 use crate::report::trend::{HEADINGS, Trend};
@@ -13,8 +13,9 @@ const MOST_LABELS: usize = 12;
 
 pub fn trend(trend: &Trend) -> Markup {
     use Kind::{Figure, Name, Word};
-    let mut table =
-        Table::new(HEADINGS.into_iter().zip([Figure, Name, Word, Word, Figure, Figure, Figure]));
+    let mut table = HtmlTable::new(
+        HEADINGS.into_iter().zip([Figure, Name, Word, Word, Figure, Figure, Figure]),
+    );
     for row in trend.rows() {
         table.push(row.iter().zip(HEADINGS).map(|(cell, heading)| match (heading, &**cell) {
             ("result", "passed") => Cell::badge(cell, "good"),

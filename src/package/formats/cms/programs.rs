@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::exec::{Bundle, Method};
+use crate::exec::{BuildMethod, Bundle};
 use crate::package::draft::Draft;
 use crate::package::finder::stem;
 use crate::package::loader::HEADER_EXTENSIONS;
@@ -60,7 +60,7 @@ fn program(draft: &Draft, folder: &str, stems: &[&str]) -> io::Result<Option<Cod
     let code = draft.loader.load(node)?;
     let bundle = Bundle {
         files: vec![("run".into(), node.read()?)],
-        method: Method::Scripts,
+        method: BuildMethod::Scripts,
         ..code.bundle
     };
     Ok(Some(Code { bundle, ..code }))

@@ -5,7 +5,7 @@ use std::io;
 use super::Config;
 use crate::package::draft::Draft;
 use crate::package::yaml::Loose;
-use crate::package::{Code, Style, Validator, standard};
+use crate::package::{Code, Style, ValidatorDefinition, standard};
 use crate::text::pieces::Spacing;
 
 pub fn add_programs(draft: &mut Draft, config: &Config) -> io::Result<()> {
@@ -45,7 +45,11 @@ pub fn add_programs(draft: &mut Draft, config: &Config) -> io::Result<()> {
     }
     if file_of(&config.validator).is_some() {
         let code = load(draft, "validator", &config.validator)?;
-        draft.definition.validators.push(Validator { code, valid_codes: &[0], input_file: None });
+        draft.definition.validators.push(ValidatorDefinition {
+            code,
+            valid_codes: &[0],
+            input_file: None,
+        });
     }
     for name in &config.user_extra_files {
         let node = draft.finder().require(name)?;

@@ -10,7 +10,7 @@ use crate::package::draft::{MOST_SUBTASKS, MOST_TESTS, at_most};
 use crate::package::tree::{Node, Tree, fault};
 use crate::package::{
     Access, Additions, Format, Grading, Group, Input, Judging, Member, Membership, Probe,
-    ProbeKind, Rules, Scoring, Source, TestDefinition, Validator, Worth,
+    ProbeKind, Rules, Scoring, Source, TestDefinition, ValidatorDefinition, Worth,
 };
 use crate::text::show;
 
@@ -54,7 +54,7 @@ struct Reader<'a> {
     metadata: &'a Metadata,
     additions: &'a Additions,
     judging: &'a Judging,
-    validators: &'a [Validator],
+    validators: &'a [ValidatorDefinition],
     /// Those of each group.
     settings: Vec<Settings>,
     strays: Vec<String>,
@@ -70,7 +70,7 @@ impl Data {
         metadata: &Metadata,
         additions: &Additions,
         judging: &Judging,
-        validators: &[Validator],
+        validators: &[ValidatorDefinition],
     ) -> io::Result<Data> {
         let (settings, strays, data) = (Vec::new(), Vec::new(), Data::default());
         let mut reader = Reader {

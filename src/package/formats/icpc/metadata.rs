@@ -12,7 +12,7 @@ use crate::exec::{Limits, Overflow};
 use crate::package::config::{self, Config, KIB, Keys, MIB, MOST_STRAY_KEYS, Parsed, SECONDS};
 use crate::package::tree::{Tree, fault};
 use crate::package::yaml::{self, Loose, Number, Words};
-use crate::package::{Rules, Tidying, Timing};
+use crate::package::{Rules, Tidying, TimeRules};
 use crate::support::path::Shown;
 
 const KEYS: Keys = Keys {
@@ -116,7 +116,7 @@ pub struct Metadata {
     pub checker_flags: Vec<String>,
     pub checker_limits: Limits,
     pub grading: FileGrading,
-    pub timing: Timing,
+    pub timing: TimeRules,
     pub code_limit: u64,
     /// What all the tests share.
     pub rules: Rules,
@@ -215,13 +215,13 @@ impl FileLimits {
         config: &mut Config,
         version: Version,
         other_limit: Option<Duration>,
-    ) -> io::Result<Timing> {
+    ) -> io::Result<TimeRules> {
         let (below, above) = if version == Version::Legacy { (5.0, 2.0) } else { (2.0, 1.5) };
         let multipliers = self.time_multipliers.as_ref();
         let limit = self.time_limit.as_ref().map(|own| config.time("time_limit", own, SECONDS));
         let resolution = self.time_resolution.as_deref().unwrap_or("1");
         let resolution = config.time("time_resolution", resolution, SECONDS)?;
-        Ok(Timing {
+        Ok(TimeRules {
             limit: limit.transpose()?.or(other_limit),
             margin_below: or(
                 multipliers.and_then(|own| own.ac_to_time_limit).or(self.time_multiplier),
@@ -235,7 +235,7 @@ impl FileLimits {
         })
     }
 
-    fn rules(&self, config: &mut Config, timing: Timing) -> io::Result<Rules> {
+    fn rules(&self, config: &mut Config, timing: TimeRules) -> io::Result<Rules> {
         let defaults = Rules::default();
         Ok(Rules {
             time_limit: timing.limit.unwrap_or(defaults.time_limit),

@@ -4,10 +4,10 @@ use std::io;
 use std::path::Path;
 
 use super::metadata::{Metadata, Version};
-use crate::exec::{Bundle, Language, Languages, Method};
+use crate::exec::{BuildMethod, Bundle, Language, Languages};
 use crate::package::code::{Files, OTHER_LANGUAGES};
 use crate::package::tree::{Node, Tree, fault};
-use crate::package::{Additions, Code, Judging, Style, Validator};
+use crate::package::{Additions, Code, Judging, Style, ValidatorDefinition};
 use crate::support::path::{Shown, folder_of, has_extension};
 
 const VALID: i32 = 42;
@@ -121,14 +121,14 @@ impl<'a> Programs<'a> {
         })
     }
 
-    pub fn validators(&mut self) -> io::Result<Vec<Validator>> {
+    pub fn validators(&mut self) -> io::Result<Vec<ValidatorDefinition>> {
         let mut programs = self.jury_programs("input_format_validators")?;
         programs.extend(self.jury_programs("input_validators")?);
         let validator = |code: Code| {
             // Checktestdata's two implementations differ in this.
             let valid_codes: &[i32] =
                 if has_extension(&code.name, &["ctd"]) { &[0, VALID] } else { &[VALID] };
-            Validator { code, valid_codes, input_file: None }
+            ValidatorDefinition { code, valid_codes, input_file: None }
         };
         Ok(programs.into_iter().map(validator).collect())
     }
@@ -143,7 +143,7 @@ impl<'a> Programs<'a> {
         let has_scripts =
             node.is_folder() && files.iter().any(|(name, _)| name == "build" || name == "run");
         let method = if has_scripts {
-            Some(Method::Scripts)
+            Some(BuildMethod::Scripts)
         } else {
             self.method(&files, Declared::default())?
         };
@@ -168,12 +168,14 @@ impl<'a> Programs<'a> {
         &self,
         files: &Files,
         Declared { language, entry }: Declared,
-    ) -> io::Result<Option<Method>> {
-        let known =
-            |language: &Language| Method::Language { language: Box::new(language.clone()), entry };
+    ) -> io::Result<Option<BuildMethod>> {
+        let known = |language: &Language| BuildMethod::Language {
+            language: Box::new(language.clone()),
+            entry,
+        };
         if let Some(code) = language {
             return Ok(Some(
-                self.languages.with_key(key_of(&code)).map_or(Method::Unknown(code), known),
+                self.languages.with_key(key_of(&code)).map_or(BuildMethod::Unknown(code), known),
             ));
         }
         let languages: Vec<&Language> =
@@ -185,7 +187,9 @@ impl<'a> Programs<'a> {
         let Some(&language) = languages.iter().max_by_key(weight) else {
             let other = files.iter().find(|(name, _)| has_extension(name, OTHER_LANGUAGES));
             let extension = other.and_then(|(name, _)| name.rsplit('.').next());
-            return Ok(extension.map(|extension| Method::Unknown(format!(".{extension} files"))));
+            return Ok(
+                extension.map(|extension| BuildMethod::Unknown(format!(".{extension} files")))
+            );
         };
         for (_, contents) in files.iter().filter(|_| language.key == "python") {
             let head = String::from_utf8_lossy(&contents.head(200)?).into_owned();
@@ -210,7 +214,7 @@ fn origin(node: &Node) -> &Path {
     if node.is_folder() { &node.path } else { folder_of(&node.path) }
 }
 
-fn code(node: &Node, files: Files, method: Method, size: u64) -> Code {
+fn code(node: &Node, files: Files, method: BuildMethod, size: u64) -> Code {
     let bundle = Bundle { origin: origin(node).into(), files, method };
     Code { name: node.within.clone(), path: node.path.clone(), bundle, size }
 }

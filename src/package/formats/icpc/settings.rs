@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::package::config::{self, Config, Keys};
 use crate::package::tree::{Node, fault};
 use crate::package::yaml::{self, Loose, Words};
-use crate::package::{Additions, Validator};
+use crate::package::{Additions, ValidatorDefinition};
 use crate::support::path::has_extension;
 use crate::text::compare::{Comparison, Tolerance};
 use crate::text::pieces::Spacing;
@@ -140,8 +140,8 @@ impl Settings {
     }
 
     /// For each validator. A script of Checktestdata takes none.
-    pub fn validator_arguments(&self, validators: &[Validator]) -> Vec<Vec<String>> {
-        let arguments = |validator: &Validator| {
+    pub fn validator_arguments(&self, validators: &[ValidatorDefinition]) -> Vec<Vec<String>> {
+        let arguments = |validator: &ValidatorDefinition| {
             if has_extension(&validator.code.name, &["ctd"]) {
                 return Vec::new();
             }

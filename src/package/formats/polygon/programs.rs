@@ -8,7 +8,8 @@ use crate::package::draft::Draft;
 use crate::package::finder::stem;
 use crate::package::loader::TESTLIB;
 use crate::package::{
-    Class, Code, Expectation, Generation, Requirement, Scale, Solution, Validator, standard,
+    Class, Code, Expectation, Generation, Requirement, Scale, Solution, ValidatorDefinition,
+    standard,
 };
 
 pub fn add_all(draft: &mut Draft, problem: &Problem) -> io::Result<()> {
@@ -25,7 +26,11 @@ pub fn add_all(draft: &mut Draft, problem: &Problem) -> io::Result<()> {
 
     for validator in assets.validator.iter().chain(&assets.validators.items) {
         let code = load(draft, &validator.source)?;
-        draft.definition.validators.push(Validator { code, valid_codes: &[0], input_file: None });
+        draft.definition.validators.push(ValidatorDefinition {
+            code,
+            valid_codes: &[0],
+            input_file: None,
+        });
     }
     let is_for_solutions =
         |file: &&File| file.assets.items.iter().any(|asset| asset.name == "solution");
