@@ -1,10 +1,9 @@
 //! What each free slot does next: build, run a solution, or check the data.
 //!
 //! Builds come first, since they are the longest, and then the questions to a grader that solutions
-//! wait for. Then comes one run of each solution that may
-//! fail, the slowest first, since each of its runs decides whether the next is needed. What can
-//! all be done at once fills the other slots: the runs of right solutions, and the checks of the
-//! data. Only then comes work that may be wasted.
+//! wait for. Then comes one run of each solution that may fail, the slowest first, since each of its
+//! runs decides whether the next is needed. What can all be done at once fills the other slots: the
+//! runs of right solutions, and the checks of the data. Only then comes work that may be wasted.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet, VecDeque};

@@ -49,7 +49,8 @@ pub fn is_marker(file: &Path) -> bool {
 }
 
 fn marker_meant(name: &str) -> Option<&'static str> {
-    // This is asked of every file in a folder, and nearly all are tests.
+    // Nearly all of a folder's files are tests, and the first letter rules most of them out cheaply.
+    // So a typo in that letter goes unseen.
     let starts_as = |marker: &&str| {
         name.as_bytes().first().is_some_and(|own| own.eq_ignore_ascii_case(&marker.as_bytes()[0]))
     };

@@ -40,16 +40,17 @@ impl SampleTests {
                 }
             }
             let own = &input.source.path;
-            match packages.around(&path, zip.as_deref()) {
-                Some((package, inside)) if package.has_sample(inside) => {
-                    samples.insert(own.clone())
+            if let Some((package, inside)) = packages.around(&path, zip.as_deref()) {
+                if package.has_sample(inside) {
+                    samples.insert(own.clone());
                 }
-                Some(_) => continue,
-                None if is_below_secret(&path) => continue,
-                None if is_named_as_sample(own) => samples.insert(own.clone()),
-                None if is_in_folder_of_samples(own) => by_folder.insert(own.clone()),
-                None => continue,
-            };
+            } else if !is_below_secret(&path) {
+                if is_named_as_sample(own) {
+                    samples.insert(own.clone());
+                } else if is_in_folder_of_samples(own) {
+                    by_folder.insert(own.clone());
+                }
+            }
         }
         // A folder that holds all the tests only happens to be called `example`.
         let is_marked = |own: &Input| {
